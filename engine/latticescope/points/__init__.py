@@ -1,0 +1,1 @@
+"""Point clouds, their classes and their local geometry."""
