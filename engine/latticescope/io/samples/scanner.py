@@ -2,7 +2,7 @@
 
 Saved documents hold indices into what it makes. So its only source of chance is `RandomState`'s uniform
 stream, which NumPy has frozen, and whether a point exists is decided by arithmetic and square roots alone,
-which round alike on every platform. Lengths are in metres and colours in 0..255.
+never by the platform's maths library. Lengths are in metres and colours in 0..255.
 """
 
 from dataclasses import dataclass
@@ -89,7 +89,7 @@ class Scanner:
     def pulses(self, length: float, width: float, spacing: float = _SPACING) -> np.ndarray:
         """(2, n) places that cover a rectangle about the origin, in loose rows."""
         counts = np.array([[max(1, round(side / spacing))] for side in (length, width)])
-        cells = np.indices(counts.ravel()).reshape(2, -1)
+        cells = np.indices(counts.ravel().tolist()).reshape(2, -1)
         return ((cells + self.uniform(0.1, 0.9, cells.shape)) / counts - 0.5) * [[length], [width]]
 
     def add(self, code: int, places: np.ndarray, z: np.ndarray, rgb: ArrayLike, intensity: ArrayLike) -> None:
@@ -109,7 +109,7 @@ class Scanner:
         sunward = (-1 - 1j) * plot.heading.conjugate() * 0.01
         fall = (z - solid.top(along + sunward.real, across + sunward.imag)) / 0.01
         light = 1 + 0.2 * fall.clip(-1, 1)
-        self.add(code, plot.place(along, across), z, np.outer(light, rgb), self.uniform(700, 1500))
+        self.add(code, plot.place(along, across), z, np.multiply.outer(light, rgb), self.uniform(700, 1500))
 
     def _walls(self, code: int, solid: Solid, rgb: ArrayLike) -> None:
         plot = solid.plot
@@ -152,7 +152,7 @@ class Scanner:
 
     def _leaves(self, places: np.ndarray, z: np.ndarray, light: np.ndarray, rgb: ArrayLike) -> None:
         dapple = 1 + 0.1 * self.noise(len(z))
-        self.add(VEGETATION, places, z, np.outer(light * dapple, rgb), self.uniform(300, 1300, len(z)))
+        self.add(VEGETATION, places, z, np.multiply.outer(light * dapple, rgb), self.uniform(300, 1300, len(z)))
 
     def cloud(self) -> Cloud:
         places, z, rgb, intensity, codes = (np.concatenate(each) for each in zip(*self._parts, strict=True))
@@ -170,8 +170,10 @@ class Scanner:
 
     def _photograph(self, xyz: np.ndarray, rgb: np.ndarray) -> np.ndarray:
         light = 1 - np.outer(_shade(xyz), (0.36, 0.33, 0.24))  # the sky makes shadows blue
-        grain = 1 + 0.05 * self.noise(len(xyz), 1) + 0.02 * self.noise(len(xyz), 3)
-        return (rgb * light * grain).clip(0, 255).astype(np.uint8)
+        grain = 1 + 0.05 * self.noise(len(xyz), 1) + 0.03 * self.noise(len(xyz), 3)
+        x, y, _ = xyz.T
+        patches = 1 + np.outer(wave(x / 11 + 0.5 * wave(y / 19)) * wave(y / 9 + x / 37), (0.13, 0.07, 0.08))
+        return (rgb * light * grain * patches).clip(0, 255).astype(np.uint8)
 
     def _echoes(self, intensity: np.ndarray, codes: np.ndarray, depth: np.ndarray) -> dict[str, np.ndarray]:
         """Leaves split a pulse: what lies under them is a later and weaker return."""
