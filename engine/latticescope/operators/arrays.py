@@ -1,7 +1,7 @@
 """What the public functions accept as arrays, and the scale on which they work."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 
 def as_numbers(value: ArrayLike, name: str) -> np.ndarray:
@@ -33,3 +33,10 @@ def require_finite(array: np.ndarray, name: str) -> None:
         raise ValueError(
             f"{name}[{where}] is {'NaN' if np.isnan(array[place]) else 'infinite'}; it must be finite."
         )
+
+
+def read_only(array: np.ndarray, dtype: DTypeLike) -> np.ndarray:
+    """A contiguous view or copy that cannot be written, so that every input meets the same compiled kernel."""
+    view = np.require(array, dtype, ["C", "ALIGNED", "ENSUREARRAY"]).view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,94 @@
+"""The CPU as a device: kernels compiled by Numba, run on ranges by a pool of threads.
+
+The kernels release the GIL and the threads are Python's own. Numba's threading layers are not used, so calls
+from several threads at once, and from forked processes, are safe everywhere.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
+from functools import cache
+from itertools import pairwise
+from threading import Lock
+from typing import Any, TypeVar
+
+import numba
+
+from latticescope.backend import simd
+from latticescope.backend.cache import cache_folder
+from latticescope.backend.linker import Linker
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+LANES = simd.LANES
+CHANNEL_LANES = simd.CHANNEL_LANES
+THREADS: int = numba.config.NUMBA_NUM_THREADS
+
+# Kernels allocate nothing, so they need no reference counting.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_linker = Linker(vars(simd), numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
+_linking = Lock()
+_threads = ContextVar("threads", default=THREADS)  # how many the current work may use
+
+
+@cache
+def compiled(kernel: Callable[..., Any]) -> Callable[..., Any]:
+    """`kernel`, ready to call on this thread."""
+    with _linking:
+        # Numba reads its cache folder from a global setting, which other users of Numba share.
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+        try:
+            return numba.njit(nogil=True, cache=True, **_OPTIONS)(_linker.link(kernel))
+        finally:
+            numba.config.CACHE_DIR = usual
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(THREADS - 1, "latticescope")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def each(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`function` of every item, shared among the threads. The caller works too, so it never queues."""
+    if (threads := min(_threads.get(), len(items))) <= 1:
+        return [function(item) for item in items]
+    results: list[Any] = [None] * len(items)
+    waiting = iter(range(len(items)))
+
+    def work() -> None:
+        _threads.set(1)
+        for index in waiting:
+            results[index] = function(items[index])
+
+    helpers = [_pool().submit(copy_context().run, work) for _ in range(threads - 1)]
+    try:
+        copy_context().run(work)
+    finally:
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return results
+
+
+def split(count: int, grain: int, per_thread: int = 1) -> list[range]:
+    """Ranges that cover `count` items, begin on whole packs, and hold at least about `grain` items each."""
+    threads = _threads.get()
+    parts = max(1, min(threads * per_thread, count // grain)) if threads > 1 else 1
+    starts = sorted({count * part // parts // LANES * LANES for part in range(parts)})
+    return [range(*ends) for ends in pairwise([*starts, count])]
+
+
+def launch(kernel: Callable[..., Result], count: int, *arguments: Any, grain: int = 8192) -> list[Result]:
+    """Run `kernel` over `count` items. `grain` is how many are worth waking a thread for, some 50 µs of work."""
+    run = compiled(kernel)
+    return each(lambda part: run(part.start, part.stop, *arguments), split(count, grain, per_thread=4))
+
+
+def describe() -> str:
+    return f"CPU, {THREADS} thread{'s' * (THREADS != 1)}"

@@ -1,0 +1,102 @@
+"""The vocabulary of kernels.
+
+A kernel works on a *pack*: `LANES` points side by side, with ordinary operators. On a GPU each thread holds one
+point, a pack is a plain number, and the definitions below are the whole truth. On the CPU a pack is a vector
+register, and `simd.py` replaces each of them with vector instructions.
+
+    total = table[row, ALL] + 1          # a pack from a (rows, LANES) array
+    table[row, lane]                     # one point's number, as usual
+    points[ragged(first, count), axis]   # a pack from any array, safe at its end
+"""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Pack: TypeAlias = Any
+
+LANES = 1  # points in a pack
+CHANNEL_LANES = 1  # value channels in a pack
+ALL: Any = 0  # the index of every lane of a row
+
+
+def scratch(shape: int | tuple[int, int], dtype: Any) -> np.ndarray:
+    """An uninitialised array of a constant shape that lives as long as the calling function."""
+    return np.empty(shape, dtype)
+
+
+def span(first: int) -> Any:
+    """The index of `LANES` consecutive elements of the last axis."""
+    return first
+
+
+def ragged(first: int, stop: int) -> Any:
+    """Like `span`, along any axis. Lanes from `stop` on read the last element and write nothing."""
+    return first
+
+
+def channel_span(first: int) -> Any:
+    """The index of `CHANNEL_LANES` consecutive elements of the last axis."""
+    return first
+
+
+def ragged_channels(first: int, stop: int) -> Any:
+    """Like `channel_span`. Lanes from `stop` on read the last element and write nothing."""
+    return min(first, stop - 1)
+
+
+def numbered(index: Any) -> Pack:
+    """The element numbers that a span covers."""
+    return np.int32(index)
+
+
+def spread(value: Any) -> Pack:
+    """`value` in every lane."""
+    return value
+
+
+def where(condition: Pack, chosen: Pack, otherwise: Pack) -> Pack:
+    return chosen if condition else otherwise
+
+
+def minimum(first: Pack, second: Pack) -> Pack:
+    return first if first < second else second
+
+
+def maximum(first: Pack, second: Pack) -> Pack:
+    return first if first > second else second
+
+
+def floor(value: Pack) -> Pack:
+    return type(value)(math.floor(value))
+
+
+def cast(value: Pack, dtype: Any) -> Pack:
+    """`value` as a NumPy scalar type, or as an array's `.dtype.type`."""
+    return dtype(value)
+
+
+def any_lane(condition: Pack) -> bool:
+    return bool(condition)
+
+
+def last_lane(value: Pack) -> Any:
+    return value
+
+
+def largest_lane(value: Pack) -> Any:
+    return value
+
+
+def smallest_lane(value: Pack) -> Any:
+    return value
+
+
+def accumulate(array: np.ndarray, index: tuple[Any, ...], value: Pack) -> None:
+    """`array[index] += value`, where GPU threads share `array` and each CPU thread has its own."""
+    array[index] += value
+
+
+def prefetch(array: np.ndarray, index: int) -> None:
+    """Hint that `array[index]` is about to be read."""

@@ -1,0 +1,5 @@
+"""Image filters, each a choice of positions."""
+
+from latticescope.filters.bilateral import BILATERAL, bilateral
+
+__all__ = ["BILATERAL", "bilateral"]

@@ -1,0 +1,1 @@
+"""Ways to the Gaussian sum other than the lattice."""

@@ -1,0 +1,72 @@
+"""Blur the vertices' values with [1 2 1]/4 along each of the d+1 lattice directions."""
+
+import math
+
+import numpy as np
+
+from latticescope.backend import cpu, kernel, pool
+from latticescope.backend.lanes import ALL, CHANNEL_LANES, LANES, channel_span, ragged, scratch
+from latticescope.backend.memory import require_memory
+from latticescope.lattice.positions import MAX_AXES
+from latticescope.lattice.table import ABSENT, Table, find_all
+from latticescope.operators import checkpoint
+
+
+def find_neighbours(table: Table, multipliers: np.ndarray) -> np.ndarray:
+    """(2, d+1, vertices + 1): the vertex at +u_j, then at −u_j, of each vertex. Either may be `ABSENT`."""
+    shape = (2, len(multipliers), table.size + 1)
+    require_memory(4 * math.prod(shape), f"A lattice of {table.size:,} vertices")
+    neighbours = pool.empty(shape, np.uint32)
+    ahead, behind = neighbours
+    cpu.launch(_look_ahead, shape[2], table, multipliers, ahead, grain=2048)
+    ahead[:, ABSENT] = ABSENT
+    invert = cpu.compiled(_look_behind)
+    directions = [range(axis, axis + 1) for axis in range(shape[1])] if table.size > 20_000 else [range(shape[1])]
+    cpu.each(lambda axes: invert(axes.start, axes.stop, ahead, behind), directions)
+    return neighbours
+
+
+def blur(grid: np.ndarray, neighbours: np.ndarray, *, transpose: bool = False) -> np.ndarray:
+    """Blur along every direction in turn, using up `grid`. The reverse order is the transpose."""
+    spare = pool.empty(grid.shape, grid.dtype)
+    directions = range(neighbours.shape[1])
+    for axis in reversed(directions) if transpose else directions:
+        checkpoint()
+        cpu.launch(blur_along, len(grid), neighbours[0, axis], neighbours[1, axis], grid, spare, grain=200_000 // grid.shape[1])
+        grid, spare = spare, grid
+    return grid
+
+
+@kernel
+def _look_ahead(start: int, stop: int, table: Table, multipliers: np.ndarray, ahead: np.ndarray) -> None:
+    axes = len(multipliers)
+    keys = scratch((MAX_AXES, LANES), np.uint64)
+    vertices = scratch((MAX_AXES, LANES), np.uint32)
+    for first in range(start, stop, LANES):
+        own = table.keys[ragged(first, stop)]
+        for axis in range(axes):
+            keys[axis, ALL] = own + multipliers[axis]
+        find_all(table, axes, keys, vertices)
+        for axis in range(axes):
+            ahead[axis, ragged(first, stop)] = vertices[axis, ALL]
+
+
+@kernel
+def _look_behind(start: int, stop: int, ahead: np.ndarray, behind: np.ndarray) -> None:
+    """A vertex is behind the one that is ahead of it, which saves half of the look-ups."""
+    for axis in range(start, stop):
+        for vertex in range(ahead.shape[1]):
+            behind[axis, vertex] = ABSENT
+        for vertex in range(ahead.shape[1]):
+            behind[axis, ahead[axis, vertex]] = vertex
+        behind[axis, ABSENT] = ABSENT
+
+
+@kernel
+def blur_along(start: int, stop: int, ahead: np.ndarray, behind: np.ndarray, grid: np.ndarray, blurred: np.ndarray) -> None:
+    """The absent vertex's row is zero and stays so, so a missing neighbour needs no test."""
+    for vertex in range(np.uint32(start), np.uint32(stop)):
+        for group in range(grid.shape[1] // CHANNEL_LANES):
+            channels = channel_span(group * CHANNEL_LANES)
+            sides = grid[ahead[vertex], channels] + grid[behind[vertex], channels]
+            blurred[vertex, channels] = sides * np.float32(0.25) + grid[vertex, channels] * np.float32(0.5)

@@ -1,0 +1,90 @@
+"""Splat and slice: carry values from points to vertices and back.
+
+A grid is (vertices + 1, width), its width padded to whole packs of channels. The padding is splatted as 1, so
+where there is any, the last column is the homogeneous coordinate.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from latticescope.backend import cpu, formula, kernel
+from latticescope.backend.lanes import (
+    CHANNEL_LANES,
+    Pack,
+    accumulate,
+    cast,
+    channel_span,
+    last_lane,
+    numbered,
+    ragged_channels,
+    where,
+)
+from latticescope.lattice.footprints import Footprints, entry_of
+from latticescope.lattice.table import ABSENT
+
+_ONE = np.float32(1)
+_LEAST_MASS = np.float32(1e-37)
+
+
+class Values(NamedTuple):
+    """One row for each point."""
+
+    rows: np.ndarray  # (n, any) bytes or float32
+    channels: int  # columns beyond these are neither read nor written
+    full_scale: np.float32 = np.float32(1)  # divides what is read, and what is written unnormalised
+
+
+def grid_width(channels: int, *, homogeneous: bool) -> int:
+    return -(-(channels + homogeneous) // cpu.CHANNEL_LANES) * cpu.CHANNEL_LANES
+
+
+@kernel
+def splat(start: int, stop: int, footprints: Footprints, values: Values, sums: np.ndarray) -> None:
+    """Share each point's value among its vertices."""
+    for point in range(start, stop):
+        for column in range(0, sums.shape[1], CHANNEL_LANES):
+            channels = channel_span(column)
+            stored = values.rows[point, ragged_channels(column, values.channels)]
+            value = where(numbered(channels) < values.channels, cast(stored, np.float32) / values.full_scale, _ONE)
+            for remainder in range(footprints.axes):
+                entry = entry_of(footprints.axes, point - footprints.first, remainder)
+                accumulate(sums, (footprints.vertices[entry], channels), value * footprints.weights[entry])
+
+
+@formula
+def interpolate(footprints: Footprints, point: int, grid: np.ndarray, column: int) -> Pack:
+    total = grid[ABSENT, channel_span(column)]
+    for remainder in range(footprints.axes):
+        entry = entry_of(footprints.axes, point - footprints.first, remainder)
+        total += grid[footprints.vertices[entry], channel_span(column)] * footprints.weights[entry]
+    return total
+
+
+@kernel
+def slice_(start: int, stop: int, footprints: Footprints, grid: np.ndarray, normalize: bool, out: Values) -> None:
+    """Give each point the weighted sum of its vertices. A point that no mass reached gets 0."""
+    last = grid.shape[1] - CHANNEL_LANES
+    for point in range(start, stop):
+        tail = interpolate(footprints, point, grid, last)
+        mass = max(last_lane(tail), _LEAST_MASS) if normalize else out.full_scale
+        if last < out.channels:
+            out.rows[point, ragged_channels(last, out.channels)] = tail / mass
+        for column in range(0, last, CHANNEL_LANES):
+            out.rows[point, channel_span(column)] = interpolate(footprints, point, grid, column) / mass
+
+
+@kernel
+def add_rows(start: int, stop: int, sums: np.ndarray, renamed: np.ndarray, grid: np.ndarray) -> None:
+    """`grid[renamed] += sums`, where no two rows share a name."""
+    for row in range(np.uint32(start), np.uint32(stop)):
+        for column in range(0, grid.shape[1], CHANNEL_LANES):
+            grid[renamed[row], channel_span(column)] += cast(sums[row, channel_span(column)], np.float32)
+
+
+@kernel
+def take_rows(start: int, stop: int, grid: np.ndarray, renamed: np.ndarray, own: np.ndarray) -> None:
+    """`own = grid[renamed]`, several times faster than NumPy for such short rows."""
+    for row in range(np.uint32(start), np.uint32(stop)):
+        for column in range(0, grid.shape[1], CHANNEL_LANES):
+            own[row, channel_span(column)] = grid[renamed[row], channel_span(column)]
