@@ -18,7 +18,7 @@ class Cloud:
     xyz: (n, 3), kept as float64.
     rgb: (n, 3) or None, kept as float32. Like an image, uint8 and uint16 are scaled to 0..1.
     fields: raw arrays of n rows under laspy's names, such as `intensity` and `return_number`.
-    source: the `laspy.LasData` that the cloud was read from, which lets a save keep all the rest.
+    source: the `header` and `points` of the LAS file that it was read from, so that a save can keep them.
 
     >>> len(Cloud([[0, 0, 0], [1, 0, 2]], fields={"intensity": [310, 95]}))
     2
@@ -35,6 +35,8 @@ class Cloud:
         self.xyz = _as_coordinates(xyz)
         self.rgb = None if rgb is None else _as_colours(rgb, len(self))
         self.fields = {name: _as_field(name, values, len(self)) for name, values in (fields or {}).items()}
+        if source is not None and len(source.points) != len(self):
+            raise ValueError(f"source has {len(source.points)} points and xyz {len(self)}. Leave source out.")
         self.source = source
 
     def __len__(self) -> int:

@@ -1,0 +1,66 @@
+"""Write a file whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from latticescope.io.errors import AnyPath
+
+
+def check_writable(path: AnyPath, overwrite: bool = False) -> None:
+    """Raise the `OSError` that `replacing` would, so that a command can refuse before it computes."""
+    target = Path(os.path.realpath(path))
+    if target.is_dir():
+        raise IsADirectoryError(f"Cannot write {path}: it is a folder. Name a file in it.")
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"Cannot write {path}: there is no folder {target.parent}. Create it first.")
+    if target.exists() and not overwrite:
+        raise FileExistsError(f"{path} already exists. Choose another name, or replace it with --overwrite.")
+    if target.exists() and not target.is_file():
+        raise OSError(f"Cannot write {path}: it is not an ordinary file. Choose another name.")
+    if not all(os.access(each, os.W_OK) for each in (target, target.parent) if each.exists()):
+        raise PermissionError(f"Cannot write {path}: it or its folder is read-only. Choose another place.")
+
+
+@contextmanager
+def replacing(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
+    """Yield a temporary path with the same suffix, which becomes `path` if the block succeeds.
+
+    If `path` is a symbolic link, the file that it points to is replaced.
+    """
+    check_writable(path, overwrite)
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f".partial-{secrets.token_hex(6)}{Path(path).suffix}")
+    with _naming_failures(path):
+        temporary.touch(exist_ok=False)  # unlike tempfile's files, it has ordinary permissions
+        try:
+            if target.exists():
+                shutil.copymode(target, temporary)
+            yield temporary
+            _sync(temporary)
+            check_writable(path, overwrite)  # the name may have been taken meanwhile
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def _naming_failures(path: AnyPath) -> Iterator[None]:
+    """The system's errors name the temporary file, or no file at all."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None and str(path) in str(error):
+            raise
+        cause = error.strerror or str(error).rstrip(".")
+        named = type(error)(f"Cannot write {path}: {cause}. Check the disk, or choose another place.")
+        named.errno = error.errno
+        raise named from error
+
+
+def _sync(path: Path) -> None:
+    with path.open("rb+") as file:  # Windows syncs only a file that is open for writing
+        os.fsync(file.fileno())

@@ -1,0 +1,85 @@
+"""Between a cloud and the named columns of a table-like file, under whatever names its writer used."""
+
+import numpy as np
+
+from latticescope.io.errors import Unreadable, require_room
+from latticescope.io.values import exactly_as, unit_colours
+from latticescope.points.cloud import Cloud
+
+Columns = dict[str, np.ndarray]  # each (n,) or (n, k)
+
+AXES = ("x", "y", "z")
+CHANNELS = ("red", "green", "blue")
+
+_LAS_NAMES = (
+    "intensity", "return_number", "number_of_returns", "scan_direction_flag", "edge_of_flight_line",
+    "classification", "scan_angle", "scan_angle_rank", "user_data", "point_source_id", "gps_time", "nir",
+)  # fmt: skip
+_STANDARD_NAMES = {name.replace("_", ""): name for name in (*AXES, *CHANNELS, *_LAS_NAMES)}
+_STANDARD_NAMES |= {spelling: name for name in CHANNELS for spelling in (name[0], f"diffuse{name}")}
+_CLOUD_BYTES_PER_POINT = 36  # xyz and rgb
+
+
+def require_room_for_points(count: int, record_bytes: int) -> None:
+    """The records, their columns and the cloud all exist at once."""
+    if count <= 0:
+        raise Unreadable("it holds no points. Export it again with some.")
+    require_room(count * (2 * record_bytes + _CLOUD_BYTES_PER_POINT), f"A cloud of {count:,} points")
+
+
+def cloud_from(columns: Columns) -> Cloud:
+    fields = _renamed(columns)
+    if not all(axis in fields for axis in AXES):
+        raise Unreadable("it has no x, y and z. Export it again with its coordinates.")
+    xyz = np.stack([fields.pop(axis) for axis in AXES], axis=1, dtype=np.float64)
+    rgb = None
+    if all(channel in fields for channel in CHANNELS):
+        rgb = unit_colours(np.column_stack([fields.pop(channel) for channel in CHANNELS]))
+    if "classification" in fields and (codes := exactly_as(fields["classification"], np.uint8)) is not None:
+        fields["classification"] = codes  # CloudCompare saves them as floats
+    return Cloud(xyz, rgb, fields)
+
+
+def _renamed(columns: Columns) -> Columns:
+    """Under laspy's names: `scalar_Intensity` is `intensity`, and `GpsTime` is `gps_time`."""
+    renamed: Columns = {}
+    for name, values in columns.items():
+        bare = name.removeprefix("scalar_") or name
+        standard = _STANDARD_NAMES.get(bare.lower().replace("_", ""), bare)
+        lone_letter = bare in ("r", "g", "b") and not {"r", "g", "b"} <= columns.keys()
+        renamed[name if standard in columns or standard in renamed or lone_letter else standard] = values
+    return renamed
+
+
+def coordinate_columns(xyz: np.ndarray) -> Columns:
+    """float32, which every program reads, where that loses nothing."""
+    single = exactly_as(xyz, np.float32)
+    return dict(zip(AXES, (xyz if single is None else single).T, strict=True))
+
+
+def storable(fields: Columns) -> Columns:
+    """In types that files have: none has booleans or half floats."""
+    wider = {"?": np.uint8, "e": np.float32}
+    return {
+        name: values.astype(wider.get(values.dtype.char, values.dtype), copy=False)
+        for name, values in fields.items()
+    }
+
+
+def flattened(name: str, values: np.ndarray) -> Columns:
+    """An (n, k) field as k columns, `name_0` and so on."""
+    return (
+        {name: values} if values.ndim == 1 else {f"{name}_{k}": column for k, column in enumerate(values.T)}
+    )
+
+
+def joined(*parts: Columns) -> Columns:
+    """All the columns, under names that are one word each and distinct."""
+    columns: Columns = {}
+    for part in parts:
+        for name, values in part.items():
+            word = "_".join(name.split())
+            while not word or word in columns:
+                word += "_"
+            columns[word] = values
+    return columns

@@ -1,0 +1,93 @@
+"""Read and write labels and strokes: whole numbers, which no scaling or lossy format may touch."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from latticescope.io.atomic import replacing
+from latticescope.io.errors import AnyPath, Unreadable, output_suffix, reading, require_room
+from latticescope.io.images import TIFF_SUFFIXES, decoder_for
+from latticescope.io.values import whole_numbers
+from latticescope.operators.arrays import as_numbers
+
+LABEL_SUFFIXES = (".png", *TIFF_SUFFIXES, ".npy")
+
+
+def read_labels(path: AnyPath) -> np.ndarray:
+    """Integers: a picture's (H, W) palette indices or grey values, or the array in an NPY file."""
+    path = Path(path)
+    with reading(path, LABEL_SUFFIXES):
+        if path.suffix.lower() == ".npy":
+            values = _read_array(path)
+        else:
+            values = _grey(decoder_for(path).read_samples(path, as_labels=True))
+        labels = whole_numbers(values)
+        if labels is None:
+            raise Unreadable("it holds fractions, not labels. Save the labels as integers.")
+        return labels
+
+
+def _read_array(path: Path) -> np.ndarray:
+    mapped = np.lib.format.open_memmap(path, mode="r")  # refuses pickles, and allocates nothing
+    if mapped.size == 0:
+        raise Unreadable("its array is empty. Export it again.")
+    require_room(mapped.nbytes, f"An array of shape {mapped.shape}")
+    return np.array(as_numbers(mapped, "Labels"), mapped.dtype.newbyteorder("="))
+
+
+def _grey(samples: np.ndarray) -> np.ndarray:
+    if samples.ndim == 2:
+        return samples
+    if samples.shape[2] in (2, 4):  # strokes painted on a clear layer
+        samples = np.where(samples[..., -1:] > 0, samples[..., :-1], 0)
+    if (samples != samples[..., :1]).any():
+        raise Unreadable(
+            "its classes are coded as colours. Save it as a palette or grey picture of class numbers."
+        )
+    return samples[..., 0].copy()
+
+
+def write_labels(path: AnyPath, labels: ArrayLike, *, overwrite: bool = False) -> None:
+    """Save (H, W) labels as PNG or TIFF, or labels of any shape as NPY."""
+    suffix = output_suffix(path, LABEL_SUFFIXES)
+    numbers = whole_numbers(as_numbers(labels, "labels"))
+    if numbers is None or numbers.size == 0:
+        raise ValueError("labels must be one or more whole numbers.")
+    if suffix != ".npy":
+        numbers = _as_picture(path, numbers)
+    with replacing(path, overwrite=overwrite) as temporary:
+        if suffix == ".npy":
+            with temporary.open("wb") as file:  # given a name, NumPy would add to an upper-case suffix
+                np.save(file, numbers)
+        else:
+            _write_picture(temporary, numbers, suffix)
+
+
+def _as_picture(path: AnyPath, labels: np.ndarray) -> np.ndarray:
+    if labels.ndim != 2:
+        raise ValueError(
+            f"Cannot write {path}: labels of shape {labels.shape} are no picture. Save them as NPY."
+        )
+    if labels.min() < 0 or labels.max() > 65535:
+        raise ValueError(
+            f"Cannot write {path}: a picture holds labels from 0 to 65535 only. Save them as NPY."
+        )
+    return np.ascontiguousarray(labels, np.min_scalar_type(labels.max()))
+
+
+def _write_picture(path: Path, labels: np.ndarray, suffix: str) -> None:
+    from latticescope.io import pictures, tiff
+
+    if suffix in TIFF_SUFFIXES:
+        tiff.write(path, labels, None)
+    elif labels.dtype == np.uint8:
+        pictures.write_palette_png(path, labels, _palette())
+    else:
+        pictures.write_png(path, labels, None)
+
+
+def _palette() -> np.ndarray:
+    """(256, 3) PASCAL VOC colours: a label's bits are dealt to red, green and blue in turn."""
+    bits = (np.arange(256)[:, None] >> np.arange(9)) & 1
+    return (np.array([128, 64, 32]) @ bits.reshape(256, 3, 3)).astype(np.uint8)

@@ -1,0 +1,138 @@
+"""LAS and LAZ, through laspy. A cloud keeps its source, so that a save changes only what the user did."""
+
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from io import SEEK_END, BufferedReader, FileIO
+from pathlib import Path
+from typing import BinaryIO
+
+import laspy
+import numpy as np
+
+from latticescope.io import las_points
+from latticescope.io.columns import Columns, require_room_for_points
+from latticescope.io.errors import Unreadable
+from latticescope.io.records import require_bytes
+from latticescope.operators.progress import report
+from latticescope.points.cloud import Cloud
+
+_BATCH_POINTS = 1_000_000  # between reports of progress
+_LONGEST_HEADER_BYTES = 375
+_VLR_COUNT_OFFSET, _VLR_HEADER_BYTES = 100, 54
+_WAVEFORM_POINTER_OFFSET = 227
+
+# Parts of the header, by byte, that laspy recomputes on saving.
+_CREATION_DATE, _LEGACY_COUNTS = slice(90, 94), slice(107, 131)
+_BOUNDS, _COUNTS_BY_RETURN = slice(179, 227), slice(255, 375)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """All that a file held."""
+
+    header: laspy.LasHeader  # with its VLRs and EVLRs
+    points: laspy.ScaleAwarePointRecord
+    header_bytes: bytes
+    waveforms: bytes  # from the start of any waveform record to the end of the file
+
+
+class _WholeReader(BufferedReader):
+    """laspy takes a short read for a short record."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        require_bytes(self, size or 0)
+        return super().read(size)
+
+
+def read(path: Path) -> Cloud:
+    with _WholeReader(FileIO(path)) as file:
+        header_bytes = _checked_start(file)
+        header = laspy.LasHeader.read_from(file, read_evlrs=True)
+        if not header.are_points_compressed:
+            require_bytes(file, header.point_count * header.point_format.size)
+        waveforms = _read_waveforms(file, header)
+    require_room_for_points(header.point_count, header.point_format.size)
+    for records in (header.vlrs, header.evlrs or []):  # these describe a layout that saving does not keep
+        records[:] = [each for each in records if each.user_id not in ("copc", "laszip encoded")]
+    source = Source(header, _read_points(path, header), header_bytes, waveforms)
+    return Cloud(*las_points.unpack(source.points), source=source)
+
+
+def _checked_start(file: BufferedReader) -> bytes:
+    start = file.peek(_LONGEST_HEADER_BYTES)[:_LONGEST_HEADER_BYTES]
+    if not start.startswith(b"LASF"):
+        raise Unreadable("it is not a LAS or LAZ file. Give it its true suffix, or export it again.")
+    require_bytes(file, int.from_bytes(start[_VLR_COUNT_OFFSET:][:4], "little") * _VLR_HEADER_BYTES)
+    return start
+
+
+def _read_waveforms(file: BinaryIO, header: laspy.LasHeader) -> bytes:
+    start = header.start_of_waveform_data_packet_record
+    if not (start and header.global_encoding.waveform_data_packets_internal):
+        return b""
+    file.seek(start)
+    return file.read()
+
+
+def _read_points(path: Path, header: laspy.LasHeader) -> laspy.ScaleAwarePointRecord:
+    points = laspy.ScaleAwarePointRecord.zeros(header.point_count, header=header)
+    records = las_points.as_bytes(points)
+    with laspy.open(path, read_evlrs=False) as reader:
+        for start in range(0, len(points), _BATCH_POINTS):
+            report("Reading", start / len(points))
+            records[start : start + _BATCH_POINTS] = las_points.as_bytes(reader.read_points(_BATCH_POINTS))
+    report("Reading", 1)
+    return points
+
+
+def writer(cloud: Cloud, fields: Columns) -> Callable[[Path], None]:
+    return partial(_write, *las_points.pack(cloud, fields), cloud.source)
+
+
+def _write(
+    header: laspy.LasHeader, points: laspy.ScaleAwarePointRecord, source: Source | None, path: Path
+) -> None:
+    # As plain VLRs, the descriptions of extra bytes escape laspy's faulty update of their ranges.
+    header.vlrs[:] = [
+        laspy.VLR(each.user_id, each.record_id, each.description, each.record_data_bytes())
+        for each in header.vlrs
+    ]
+    compress = path.suffix.lower() == ".laz"
+    with path.open("wb+") as file:
+        with laspy.LasWriter(file, header, compress, closefd=False, encoding_errors="ignore") as output:
+            for start in range(0, len(points), _BATCH_POINTS):
+                report("Writing", start / len(points))
+                output.write_points(points[start : start + _BATCH_POINTS])
+            if header.evlrs:
+                output.write_evlrs(header.evlrs)
+        if source is not None:
+            _restore_header(file, source, points)
+            _restore_waveforms(file, source)
+    report("Writing", 1)
+
+
+def _restore_header(file: BinaryIO, source: Source, points: laspy.ScaleAwarePointRecord) -> None:
+    def unchanged(*names: str) -> bool:
+        return all(np.array_equal(points[name], source.points[name]) for name in names)
+
+    parts = [_CREATION_DATE]
+    if unchanged("X", "Y", "Z"):
+        parts += [_BOUNDS]
+    if unchanged("return_number"):
+        parts += [_LEGACY_COUNTS, _COUNTS_BY_RETURN] if source.header.version.minor >= 4 else [_LEGACY_COUNTS]
+    for part in parts:
+        file.seek(part.start)
+        file.write(source.header_bytes[part])
+
+
+def _restore_waveforms(file: BinaryIO, source: Source) -> None:
+    if not source.waveforms:
+        return
+    file.seek(0, SEEK_END)
+    if source.header.version.minor < 4:  # from 1.4 they are an EVLR, which laspy has written
+        file.write(source.waveforms)
+    start = file.tell() - len(source.waveforms)
+    file.seek(_WAVEFORM_POINTER_OFFSET)
+    file.write(struct.pack("<Q", start))
