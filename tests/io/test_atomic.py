@@ -1,10 +1,13 @@
 import errno
 import os
 import stat
+from contextlib import contextmanager
 
+import numpy as np
 import pytest
 
-from latticescope.io import check_writable, replacing
+from latticescope.io import CLOUD_SUFFIXES, check_writable, replacing, write_cloud, write_image, write_labels
+from latticescope.points.cloud import Cloud
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and links")
 
@@ -90,3 +93,31 @@ def test_a_pipe_is_never_replaced(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(OSError, match="not an ordinary file"):
         check_writable(tmp_path / "pipe", overwrite=True)
+
+
+@contextmanager
+def room_for(size_bytes):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size_bytes, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".jpg", ".tif", ".npy", *CLOUD_SUFFIXES])
+@pytest.mark.parametrize("missing_bytes", [1, 15_000])
+def test_every_writer_notices_running_out_of_room(tmp_path, rng, suffix, missing_bytes):
+    path = tmp_path / f"out{suffix}"
+    write, content = write_image, rng.integers(0, 256, (101, 103, 3), np.uint8)
+    if suffix == ".npy":
+        write = write_labels
+    elif suffix in CLOUD_SUFFIXES:
+        write, content = write_cloud, Cloud(rng.random((30_000, 3)))
+    write(path, content)
+    whole = path.read_bytes()
+    with pytest.raises(OSError, match=r"^Cannot write .*out\."), room_for(len(whole) - missing_bytes):
+        write(path, content, overwrite=True)
+    assert path.read_bytes() == whole
+    assert list(tmp_path.iterdir()) == [path]

@@ -49,7 +49,7 @@ def test_real_files_match_an_independent_reader(data, subtests, capfd):
 
 @pytest.mark.parametrize("suffix", [".png", ".TIF"])
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
-@pytest.mark.parametrize("shape", [(5, 3), (3, 7, 2), (4, 8, 3), (1, 1, 3), (3, 4, 4)])
+@pytest.mark.parametrize("shape", [(5, 3), (3, 7, 2), (4, 8, 3), (1, 1, 3), (300, 401, 4)])
 def test_every_depth_and_layout_survives_being_read_and_written_like_itself(
     tmp_path, rng, suffix, dtype, shape
 ):

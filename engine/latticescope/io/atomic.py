@@ -5,9 +5,20 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedWriter, FileIO, UnsupportedOperation
 from pathlib import Path
 
 from latticescope.io.errors import AnyPath
+
+
+class CheckedFile(BufferedWriter):
+    """A file to write that hides its descriptor. Given one, Pillow and NumPy can miss a full disk."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(FileIO(path, "w"))
+
+    def fileno(self) -> int:
+        raise UnsupportedOperation("fileno")
 
 
 def check_writable(path: AnyPath, overwrite: bool = False) -> None:

@@ -82,7 +82,7 @@ def check_image_output(path: AnyPath, image: ArrayLike) -> None:
         )
     if max(pixels.shape[:2]) > _LONGEST_JPEG_SIDE:
         raise ValueError(
-            f"Cannot write {path}: JPEG stops at {_LONGEST_JPEG_SIDE:,} pixels a side. Save it as PNG or TIFF."
+            f"Cannot write {path}: JPEG stops at {_LONGEST_JPEG_SIDE:,} pixels a side. Use PNG or TIFF."
         )
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from latticescope.io.atomic import replacing
+from latticescope.io.atomic import CheckedFile, replacing
 from latticescope.io.errors import AnyPath, Unreadable, output_suffix, reading, require_room
 from latticescope.io.images import TIFF_SUFFIXES, decoder_for
 from latticescope.io.values import whole_numbers
@@ -58,7 +58,7 @@ def write_labels(path: AnyPath, labels: ArrayLike, *, overwrite: bool = False) -
         numbers = _as_picture(path, numbers)
     with replacing(path, overwrite=overwrite) as temporary:
         if suffix == ".npy":
-            with temporary.open("wb") as file:  # given a name, NumPy would add to an upper-case suffix
+            with CheckedFile(temporary) as file:
                 np.save(file, numbers)
         else:
             _write_picture(temporary, numbers, suffix)

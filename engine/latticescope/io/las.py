@@ -10,6 +10,8 @@ from typing import BinaryIO
 
 import laspy
 import numpy as np
+from laspy import ScaleAwarePointRecord as Points
+from lazrs import LazrsError
 
 from latticescope.io import las_points
 from latticescope.io.columns import Columns, require_room_for_points
@@ -33,7 +35,7 @@ class Source:
     """All that a file held."""
 
     header: laspy.LasHeader  # with its VLRs and EVLRs
-    points: laspy.ScaleAwarePointRecord
+    points: Points
     header_bytes: bytes
     waveforms: bytes  # from the start of any waveform record to the end of the file
 
@@ -76,8 +78,8 @@ def _read_waveforms(file: BinaryIO, header: laspy.LasHeader) -> bytes:
     return file.read()
 
 
-def _read_points(path: Path, header: laspy.LasHeader) -> laspy.ScaleAwarePointRecord:
-    points = laspy.ScaleAwarePointRecord.zeros(header.point_count, header=header)
+def _read_points(path: Path, header: laspy.LasHeader) -> Points:
+    points = Points.zeros(header.point_count, header=header)
     records = las_points.as_bytes(points)
     with laspy.open(path, read_evlrs=False) as reader:
         for start in range(0, len(points), _BATCH_POINTS):
@@ -91,29 +93,33 @@ def writer(cloud: Cloud, fields: Columns) -> Callable[[Path], None]:
     return partial(_write, *las_points.pack(cloud, fields), cloud.source)
 
 
-def _write(
-    header: laspy.LasHeader, points: laspy.ScaleAwarePointRecord, source: Source | None, path: Path
-) -> None:
+def _write(header: laspy.LasHeader, points: Points, source: Source | None, path: Path) -> None:
     # As plain VLRs, the descriptions of extra bytes escape laspy's faulty update of their ranges.
     header.vlrs[:] = [
         laspy.VLR(each.user_id, each.record_id, each.description, each.record_data_bytes())
         for each in header.vlrs
     ]
-    compress = path.suffix.lower() == ".laz"
     with path.open("wb+") as file:
-        with laspy.LasWriter(file, header, compress, closefd=False, encoding_errors="ignore") as output:
-            for start in range(0, len(points), _BATCH_POINTS):
-                report("Writing", start / len(points))
-                output.write_points(points[start : start + _BATCH_POINTS])
-            if header.evlrs:
-                output.write_evlrs(header.evlrs)
+        try:
+            _write_points(file, header, points, compress=path.suffix.lower() == ".laz")
+        except LazrsError as error:  # its only word for a full disk
+            raise OSError(error) from error
         if source is not None:
             _restore_header(file, source, points)
             _restore_waveforms(file, source)
+
+
+def _write_points(file: BinaryIO, header: laspy.LasHeader, points: Points, *, compress: bool) -> None:
+    with laspy.LasWriter(file, header, compress, closefd=False, encoding_errors="ignore") as output:
+        for start in range(0, len(points), _BATCH_POINTS):
+            report("Writing", start / len(points))
+            output.write_points(points[start : start + _BATCH_POINTS])
+        if header.evlrs:
+            output.write_evlrs(header.evlrs)
     report("Writing", 1)
 
 
-def _restore_header(file: BinaryIO, source: Source, points: laspy.ScaleAwarePointRecord) -> None:
+def _restore_header(file: BinaryIO, source: Source, points: Points) -> None:
     def unchanged(*names: str) -> bool:
         return all(np.array_equal(points[name], source.points[name]) for name in names)
 

@@ -12,6 +12,7 @@ import imagecodecs
 import numpy as np
 from PIL import Image
 
+from latticescope.io.atomic import CheckedFile
 from latticescope.io.errors import Unreadable
 from latticescope.io.pixels import ORIENTATION_TAG, Encoding, require_room_for_pixels, upright
 
@@ -88,7 +89,8 @@ def _decode_png(picture: Image.Image, content: bytes) -> tuple[np.ndarray, Image
 
 
 def write_jpeg(path: Path, samples: np.ndarray, profile: bytes | None) -> None:
-    Image.fromarray(samples).save(path, "JPEG", quality=95, subsampling="4:4:4", icc_profile=profile)
+    with CheckedFile(path) as file:
+        Image.fromarray(samples).save(file, "JPEG", quality=95, subsampling="4:4:4", icc_profile=profile)
 
 
 def write_png(path: Path, samples: np.ndarray, profile: bytes | None) -> None:

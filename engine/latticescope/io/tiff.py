@@ -5,11 +5,14 @@ from pathlib import Path
 import numpy as np
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage, imwrite
 
+from latticescope.io.atomic import CheckedFile
 from latticescope.io.errors import CUT_SHORT, Unreadable
 from latticescope.io.pixels import ORIENTATION_TAG, Encoding, require_room_for_pixels, upright
 from latticescope.io.values import unit_colours
 from latticescope.operators.arrays import as_numbers, as_unit_floats, full_scale
 
+_STRIP_BYTES = 1 << 18
+_MOST_CLASSIC_BYTES = 4_000_000_000  # offsets have 32 bits, except in BigTIFF
 _COLOUR_CHANNELS: dict[int, int] = {
     PHOTOMETRIC.MINISWHITE: 1,
     PHOTOMETRIC.MINISBLACK: 1,
@@ -99,12 +102,18 @@ def _with_alpha(colours: np.ndarray, alpha: np.ndarray, page: TiffPage) -> np.nd
 
 def write(path: Path, samples: np.ndarray, profile: bytes | None) -> None:
     channels = np.atleast_3d(samples).shape[2]
-    imwrite(
-        path,
-        samples,
-        photometric="rgb" if channels >= 3 else "minisblack",
-        planarconfig="contig" if channels > 1 else None,
-        extrasamples=["unassalpha"] if channels in (2, 4) else None,
-        iccprofile=profile,
-        metadata=None,
-    )
+    rows = max(1, _STRIP_BYTES // samples[0].nbytes)
+    with CheckedFile(path) as file:
+        imwrite(
+            file,
+            (samples[start : start + rows].tobytes() for start in range(0, len(samples), rows)),
+            shape=samples.shape,
+            dtype=samples.dtype,
+            rowsperstrip=rows,
+            bigtiff=samples.nbytes > _MOST_CLASSIC_BYTES,
+            photometric="rgb" if channels >= 3 else "minisblack",
+            planarconfig="contig" if channels > 1 else None,
+            extrasamples=["unassalpha"] if channels in (2, 4) else None,
+            iccprofile=profile,
+            metadata=None,
+        )
