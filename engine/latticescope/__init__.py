@@ -1,0 +1,2 @@
+from latticescope.filters import bilateral
+from latticescope.lattice import Lattice, locate

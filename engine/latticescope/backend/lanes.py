@@ -100,3 +100,8 @@ def accumulate(array: np.ndarray, index: tuple[Any, ...], value: Pack) -> None:
 
 def prefetch(array: np.ndarray, index: int) -> None:
     """Hint that `array[index]` is about to be read."""
+
+
+def gather(array: np.ndarray, indices: Pack) -> Pack:
+    """Each lane's own element of a flat array, by unsigned index."""
+    return array[indices]

@@ -24,6 +24,42 @@ def kernel(function: Function) -> Function:
     return function
 
 
+def common_sizes(*common: tuple[int, ...]) -> Callable[[Function], Function]:
+    """For a kernel of `(start, stop, sizes, ...)`: compile extra copies in which `sizes` is a constant.
+
+    Their loops unroll, which saves about a third. The kernel still has one signature and takes any sizes.
+    """
+
+    def specialise(function: Any) -> Any:
+        name = function.__name__
+        body = general = formula(function)
+        for sizes in common:
+            names = {"__name__": function.__module__, "COMMON": sizes, "body": body, "general": general}
+            general = formula(_copy(_choose, names, "_".join(map(str, (name, *sizes)))))
+        general.__doc__ = function.__doc__
+        return general
+
+    return specialise
+
+
+COMMON: Any
+body: Any
+general: Any
+
+
+def _choose(start: int, stop: int, sizes: tuple[int, ...], *arguments: Any) -> Any:
+    """A template: `common_sizes` binds its three global names."""
+    if sizes == COMMON:  # noqa: F821
+        return body(start, stop, COMMON, *arguments)  # noqa: F821
+    return general(start, stop, sizes, *arguments)  # noqa: F821
+
+
+def _copy(function: Callable[..., Any], names: dict[str, Any], name: str) -> FunctionType:
+    copy = FunctionType(function.__code__, names, name)
+    copy.__qualname__ = name  # Numba's cache tells functions apart by it
+    return copy
+
+
 class Linker:
     """`vocabulary` holds a device's replacements for names in `lanes.py`; `inline` compiles a formula for it."""
 
@@ -34,8 +70,10 @@ class Linker:
     def link(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """A copy of `function` that sees the device's version of each global name."""
         names = function.__globals__
-        bound = {name: self._resolve(name, names[name]) for name in function.__code__.co_names if name in names}
-        return FunctionType(function.__code__, names | bound, function.__name__)
+        bound = {
+            name: self._resolve(name, names[name]) for name in function.__code__.co_names if name in names
+        }
+        return _copy(function, names | bound, function.__name__)
 
     def _resolve(self, name: str, value: Any) -> Any:
         in_vocabulary = name in vars(lanes) and vars(lanes)[name] is value

@@ -31,7 +31,12 @@ class _Lease:
 
     def __init__(self, block: _Block, shape: tuple[int, ...], dtype: np.dtype) -> None:
         self._block = block
-        self.__array_interface__ = {"version": 3, "shape": shape, "typestr": dtype.str, "data": (block.address, False)}
+        self.__array_interface__ = {
+            "version": 3,
+            "shape": shape,
+            "typestr": dtype.str,
+            "data": (block.address, False),
+        }
 
     def __del__(self, finalizing: Callable[[], bool] = is_finalizing) -> None:
         if not finalizing():

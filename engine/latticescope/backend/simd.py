@@ -81,7 +81,9 @@ def numbered(typing_context: Any, index: SpanType) -> Any:
 
 
 def _conversion(source: types.Type, target: PackType) -> Callable[..., ir.Value]:
-    return lambda context, builder, signature, arguments: as_pack(context, builder, arguments[0], source, target)
+    return lambda context, builder, signature, arguments: as_pack(
+        context, builder, arguments[0], source, target
+    )
 
 
 @intrinsic
@@ -115,7 +117,9 @@ def _extreme(sign: str, first: Any, second: Any) -> Any:
     assert pack is not None
 
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
-        pair = [as_pack(context, builder, *each, pack) for each in zip(arguments, signature.args, strict=True)]
+        pair = [
+            as_pack(context, builder, *each, pack) for each in zip(arguments, signature.args, strict=True)
+        ]
         return builder.select(compare(builder, pack.dtype, sign, *pair), *pair)
 
     return pack(first, second), lower
@@ -166,7 +170,9 @@ def smallest_lane(typing_context: Any, value: PackType) -> Any:
 @intrinsic
 def last_lane(typing_context: Any, value: PackType) -> Any:
     last = LANE_NUMBER(value.width - 1)
-    return value.dtype(value), lambda context, builder, signature, arguments: builder.extract_element(arguments[0], last)
+    return value.dtype(value), lambda context, builder, signature, arguments: builder.extract_element(
+        arguments[0], last
+    )
 
 
 def accumulate(array: Any, index: Any, value: Any) -> None:
@@ -183,3 +189,20 @@ def prefetch(typing_context: Any, array: types.Array, index: Any) -> Any:
         builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), for_reading, keep_near, as_data])
 
     return types.none(array, types.intp), lower
+
+
+@intrinsic
+def gather(typing_context: Any, array: types.Array, indices: PackType) -> Any:
+    pack = PackType(array.dtype, indices.width)
+
+    def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        value = context.get_value_type(pack)(None)
+        for lane in map(LANE_NUMBER, range(pack.width)):
+            index = context.cast(
+                builder, builder.extract_element(arguments[1], lane), indices.dtype, types.uintp
+            )
+            value = builder.insert_element(value, builder.load(builder.gep(data, [index])), lane)
+        return value
+
+    return pack(array, indices), lower

@@ -28,8 +28,20 @@ def exact_means(space: PixelSpace, values: np.ndarray, pixels: np.ndarray) -> np
     sums = np.zeros((len(pixels), values.shape[2] + 1))
     scale = 1 / space.sigmas
     scale[2:] /= full_scale(space.guide.dtype)
-    arrays = read_only(space.guide, space.guide.dtype), read_only(values, values.dtype), read_only(pixels, np.int64)
-    cpu.launch(_sum_windows, len(pixels), *arrays, scale, _radius(space), sums, grain=1 + 8192 // window_pixels(space))
+    arrays = (
+        read_only(space.guide, space.guide.dtype),
+        read_only(values, values.dtype),
+        read_only(pixels, np.int64),
+    )
+    cpu.launch(
+        _sum_windows,
+        len(pixels),
+        *arrays,
+        scale,
+        _radius(space),
+        sums,
+        grain=1 + 8192 // window_pixels(space),
+    )
     return sums[:, :-1] / sums[:, -1:] / full_scale(values.dtype)
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from latticescope.backend import cpu, kernel, pool
+from latticescope.backend import common_sizes, cpu, kernel, pool
 from latticescope.backend.lanes import ALL, CHANNEL_LANES, LANES, channel_span, ragged, scratch
 from latticescope.backend.memory import require_memory
 from latticescope.lattice.positions import MAX_AXES
@@ -21,7 +21,9 @@ def find_neighbours(table: Table, multipliers: np.ndarray) -> np.ndarray:
     cpu.launch(_look_ahead, shape[2], table, multipliers, ahead, grain=2048)
     ahead[:, ABSENT] = ABSENT
     invert = cpu.compiled(_look_behind)
-    directions = [range(axis, axis + 1) for axis in range(shape[1])] if table.size > 20_000 else [range(shape[1])]
+    directions = (
+        [range(axis, axis + 1) for axis in range(shape[1])] if table.size > 20_000 else [range(shape[1])]
+    )
     cpu.each(lambda axes: invert(axes.start, axes.stop, ahead, behind), directions)
     return neighbours
 
@@ -32,7 +34,15 @@ def blur(grid: np.ndarray, neighbours: np.ndarray, *, transpose: bool = False) -
     directions = range(neighbours.shape[1])
     for axis in reversed(directions) if transpose else directions:
         checkpoint()
-        cpu.launch(blur_along, len(grid), neighbours[0, axis], neighbours[1, axis], grid, spare, grain=200_000 // grid.shape[1])
+        cpu.launch(
+            blur_along,
+            len(grid),
+            grid.shape[1:],
+            *neighbours[:, axis],
+            grid,
+            spare,
+            grain=200_000 // grid.shape[1],
+        )
         grid, spare = spare, grid
     return grid
 
@@ -63,10 +73,20 @@ def _look_behind(start: int, stop: int, ahead: np.ndarray, behind: np.ndarray) -
 
 
 @kernel
-def blur_along(start: int, stop: int, ahead: np.ndarray, behind: np.ndarray, grid: np.ndarray, blurred: np.ndarray) -> None:
+@common_sizes((4,), (8,))
+def blur_along(
+    start: int,
+    stop: int,
+    sizes: tuple[int],
+    ahead: np.ndarray,
+    behind: np.ndarray,
+    grid: np.ndarray,
+    blurred: np.ndarray,
+) -> None:
     """The absent vertex's row is zero and stays so, so a missing neighbour needs no test."""
+    (width,) = sizes
     for vertex in range(np.uint32(start), np.uint32(stop)):
-        for group in range(grid.shape[1] // CHANNEL_LANES):
-            channels = channel_span(group * CHANNEL_LANES)
+        for column in range(0, width, CHANNEL_LANES):
+            channels = channel_span(column)
             sides = grid[ahead[vertex], channels] + grid[behind[vertex], channels]
             blurred[vertex, channels] = sides * np.float32(0.25) + grid[vertex, channels] * np.float32(0.5)

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latticescope.backend import cpu, formula, kernel, pool
+from latticescope.backend import common_sizes, cpu, formula, kernel, pool
 from latticescope.backend.lanes import ALL, LANES, scratch, span
 from latticescope.lattice.keys import vertex_keys
-from latticescope.lattice.positions import MAX_AXES, Positions
+from latticescope.lattice.positions import COLOUR_AXES, GREY_AXES, MAX_AXES, Positions
 from latticescope.lattice.simplex import enclose
 from latticescope.lattice.table import Table, find_all, has_room, insert_all
 
@@ -18,14 +18,13 @@ class Footprints(NamedTuple):
     """Flat arrays, pack by pack and then by remainder, as the kernels produce them. See `entry_of`."""
 
     first: int  # the point that they begin with
-    axes: int  # d+1
     vertices: np.ndarray  # uint32
     weights: np.ndarray  # float32
 
 
 def empty_footprints(first: int, count: int, axes: int) -> Footprints:
     vertices, weights = pool.empty((2, -(-count // cpu.LANES) * cpu.LANES * axes), np.uint32)
-    return Footprints(first, axes, vertices, weights.view(np.float32))
+    return Footprints(first, vertices, weights.view(np.float32))
 
 
 @formula
@@ -35,11 +34,19 @@ def entry_of(axes: int, point: int, remainder: int) -> np.uint64:
 
 
 @kernel
+@common_sizes((GREY_AXES,), (COLOUR_AXES,))
 def place(
-    start: int, stop: int, positions: Positions, multipliers: np.ndarray, table: Table, grow: bool, out: Footprints
+    start: int,
+    stop: int,
+    sizes: tuple[int],
+    positions: Positions,
+    multipliers: np.ndarray,
+    table: Table,
+    grow: bool,
+    out: Footprints,
 ) -> int:
     """Find the points' footprints. Returns the point reached, which is short of `stop` if the table filled up."""
-    axes = len(multipliers)
+    (axes,) = sizes
     origin = scratch((MAX_AXES, LANES), positions.scale.dtype)
     rank = scratch((MAX_AXES, LANES), np.int32)
     weights = scratch((MAX_AXES, LANES), np.float32)
@@ -51,7 +58,7 @@ def place(
         enclose(axes, positions, first, origin, rank, weights)
         vertex_keys(axes, multipliers, origin, rank, keys)
         if grow:
-            insert_all(table, axes, min(LANES, stop - first), keys, vertices)
+            insert_all(table, axes, keys, vertices)
         else:
             find_all(table, axes, keys, vertices)
         for remainder in range(axes):

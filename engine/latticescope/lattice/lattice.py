@@ -64,7 +64,12 @@ class Lattice:
         return self._structure.nbytes
 
     def filter(
-        self, values: ArrayLike, normalize: bool = True, *, transpose: bool = False, at: ArrayLike | None = None
+        self,
+        values: ArrayLike,
+        normalize: bool = True,
+        *,
+        transpose: bool = False,
+        at: ArrayLike | None = None,
     ) -> np.ndarray:
         """Splat, blur and slice `values`, (n, c) or (n,), into float32 of the same form.
 
@@ -93,7 +98,12 @@ class Lattice:
         return response / response.sum()
 
     def _apply(
-        self, source: list[Part], rows: np.ndarray, target: list[Part], normalize: bool = False, transpose: bool = False
+        self,
+        source: list[Part],
+        rows: np.ndarray,
+        target: list[Part],
+        normalize: bool = False,
+        transpose: bool = False,
     ) -> np.ndarray:
         channels, count = rows.shape[1], target[-1].points.stop
         width = grid_width(channels, homogeneous=normalize)
@@ -102,8 +112,12 @@ class Lattice:
         if not np.isfinite(grid).all():
             require_finite(rows, "values")
             raise ValueError("The values are too large to sum in float32. Scale them down.")
-        out = Values(np.empty((count, channels), np.float32), channels, np.float32(1 / gaussian_gain(self.dimensions)))
-        self._structure.slice(target, self._structure.blur(grid, transpose=transpose), out, normalize=normalize)
+        out = Values(
+            np.empty((count, channels), np.float32), channels, np.float32(1 / gaussian_gain(self.dimensions))
+        )
+        self._structure.slice(
+            target, self._structure.blur(grid, transpose=transpose), out, normalize=normalize
+        )
         return out.rows
 
     def _parts_at(self, positions: ArrayLike) -> list[Part]:
@@ -118,5 +132,7 @@ class Lattice:
 def _checked_values(values: ArrayLike, parts: list[Part]) -> np.ndarray:
     given, count = as_numbers(values, "values"), parts[-1].points.stop
     if given.ndim not in (1, 2) or len(given) != count or not given.size:
-        raise ValueError(f"values must be ({count}, c) or ({count},), one row for each position, not {given.shape}.")
+        raise ValueError(
+            f"values must be ({count}, c) or ({count},), one row for each position, not {given.shape}."
+        )
     return given

@@ -24,20 +24,27 @@ class Part:
     """
 
     def __init__(
-        self, positions: Positions, multipliers: np.ndarray, points: range, keep: bool, table: Table | None = None
+        self,
+        positions: Positions,
+        multipliers: np.ndarray,
+        points: range,
+        keep: bool,
+        table: Table | None = None,
     ) -> None:
         self.points, self.positions, self._multipliers = points, positions, multipliers
-        self._keep, self._grow = keep, table is None
+        self._axes, self._keep, self._grow = len(multipliers), keep, table is None
         self._most_vertices = (len(points) + cpu.LANES) * len(multipliers)
         self.table = table or empty_table(min(self._most_vertices, _FIRST_CAPACITY))
         self.kept: Footprints | None = None
         self.vertex_count: int | None = None  # known once every point has been placed
-        self.renamed: np.ndarray | None = None  # the whole lattice's number for each vertex, where that differs
+        self.renamed: np.ndarray | None = (
+            None  # the whole lattice's number for each vertex, where that differs
+        )
 
     def chunks(self) -> Iterator[tuple[int, int, Footprints]]:
         """(start, stop, footprints that cover them), for all the points."""
         count = len(self.points) if self._keep else min(len(self.points), _CHUNK_POINTS)
-        footprints = self.kept or empty_footprints(self.points.start, count, len(self._multipliers))
+        footprints = self.kept or empty_footprints(self.points.start, count, self._axes)
         for start in self.points[::_CHUNK_POINTS]:
             checkpoint()
             stop = min(start + _CHUNK_POINTS, self.points.stop)
@@ -56,11 +63,17 @@ class Part:
 
     def _place(self, start: int, stop: int, out: Footprints) -> None:
         run = cpu.compiled(place)
-        while (start := run(start, stop, self.positions, self._multipliers, self.table, self._grow, out)) < stop:
+        while (
+            start := run(
+                start, stop, (self._axes,), self.positions, self._multipliers, self.table, self._grow, out
+            )
+        ) < stop:
             # Expect the remaining points to bring new vertices at the rate of those so far.
             growth = len(self.points) / max(start - self.points.start, 1)
             capacity = int(self.table.capacity * min(max(growth, 2), _MOST_GROWTH))
-            self.table = with_room(self.table, max(min(capacity, self._most_vertices), self.table.capacity + 1))
+            self.table = with_room(
+                self.table, max(min(capacity, self._most_vertices), self.table.capacity + 1)
+            )
 
     def names(self) -> np.ndarray:
         """The whole lattice's number for each of this part's vertices."""
@@ -72,9 +85,12 @@ class Part:
         for start, stop, footprints in self.chunks():
             if len(sums) <= (needed := self.vertex_count or self.table.size):
                 may_grow = self.vertex_count is None and stop < self.points.stop
-                earlier, sums = sums, pool.zeros((1 + (self.table.capacity if may_grow else needed), width), np.float64)
+                earlier, sums = (
+                    sums,
+                    pool.zeros((1 + (self.table.capacity if may_grow else needed), width), np.float64),
+                )
                 sums[: len(earlier)] = earlier
-            cpu.compiled(splat)(start, stop, footprints, values, sums)
+            cpu.compiled(splat)(start, stop, (self._axes, width), footprints, values, sums)
         return sums[: 1 + (self.vertex_count or 0)]
 
     def collect(self, sums: np.ndarray, grid: np.ndarray) -> None:
@@ -88,7 +104,15 @@ class Part:
             own = pool.empty((len(self.renamed), grid.shape[1]), np.float32)
             cpu.compiled(take_rows)(0, len(own), grid, self.renamed, own)
         for start, stop, footprints in self.chunks():
-            cpu.compiled(slice_)(max(start, only.start), min(stop, only.stop), footprints, own, normalize, out)
+            cpu.compiled(slice_)(
+                max(start, only.start),
+                min(stop, only.stop),
+                (self._axes, grid.shape[1]),
+                footprints,
+                own,
+                normalize,
+                out,
+            )
 
     @property
     def nbytes(self) -> int:

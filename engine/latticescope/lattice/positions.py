@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from latticescope.backend import formula
-from latticescope.backend.lanes import Pack, cast, floor, numbered, ragged, span
+from latticescope.backend.lanes import LANES, Pack, cast, floor, minimum, numbered, ragged, span
 from latticescope.operators.arrays import as_numbers, read_only, require_finite
 
 MAX_DIMENSIONS = 20
 MAX_AXES = MAX_DIMENSIONS + 1
+GREY_AXES, COLOUR_AXES = 4, 6  # of the bilateral filter, for which the kernels hold unrolled copies
 
 SINGLE_PRECISION_REACH = 1e3  # in σ; float32 places a point within 10⁻⁴ σ up to here
 DOUBLE_PRECISION_REACH = 1e12  # and float64 up to here
@@ -73,7 +74,9 @@ def column_bounds(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     whole = len(table) // 64 * 64
     folded, columns = table[:whole].reshape(-1, 64 * table.shape[1]), table.shape[1]
     if whole:
-        table = np.vstack([folded.min(0).reshape(-1, columns), folded.max(0).reshape(-1, columns), table[whole:]])
+        table = np.vstack(
+            [folded.min(0).reshape(-1, columns), folded.max(0).reshape(-1, columns), table[whole:]]
+        )
     return table.min(0).astype(np.float64), table.max(0).astype(np.float64)
 
 
@@ -88,7 +91,9 @@ def pixel_coordinates(positions: Positions, first: int) -> tuple[Pack, Pack]:
     real = positions.scale.dtype
     width = cast(positions.width, real)
     row = first // positions.width
-    along = cast(numbered(span(first - row * positions.width)), real)
+    column = first - row * positions.width
+    last = column + min(len(positions.features) - first, LANES) - 1  # spare lanes repeat the last pixel
+    along = cast(minimum(numbered(span(column)), last), real)
     rows_on = floor((along + cast(0.5, real)) / width)  # a pack may run into the next rows
     return along - rows_on * width + cast(positions.left, real), rows_on + cast(row + positions.top, real)
 

@@ -80,7 +80,9 @@ def barycentric_weights(axes: int, offset: np.ndarray, rank: np.ndarray, weights
 
 
 @formula
-def enclose(axes: int, positions: Positions, first: int, origin: np.ndarray, rank: np.ndarray, weights: np.ndarray) -> None:
+def enclose(
+    axes: int, positions: Positions, first: int, origin: np.ndarray, rank: np.ndarray, weights: np.ndarray
+) -> None:
     """The simplex around each position: its remainder-0 vertex, the order of its edges, and the weights."""
     offset = scratch((MAX_AXES, LANES), origin.dtype)
     elevate(axes, positions, first, offset)

@@ -30,8 +30,14 @@ class Structure:
     def _split(self, positions: Positions, keep: bool, table: Table | None = None) -> list[Part]:
         points = len(positions.features)
         if keep:
-            require_memory(points * len(self.multipliers) * BYTES_PER_VERTEX_OF_A_POINT, f"A lattice of {points:,} points")
-        return [Part(positions, self.multipliers, each, keep, table) for each in cpu.split(points, _POINTS_WORTH_A_THREAD)]
+            require_memory(
+                points * len(self.multipliers) * BYTES_PER_VERTEX_OF_A_POINT,
+                f"A lattice of {points:,} points",
+            )
+        return [
+            Part(positions, self.multipliers, each, keep, table)
+            for each in cpu.split(points, _POINTS_WORTH_A_THREAD)
+        ]
 
     @cached_property
     def table(self) -> Table:
@@ -68,7 +74,9 @@ class Structure:
     def blur(self, grid: np.ndarray, *, transpose: bool = False) -> np.ndarray:
         return blur(grid, self.neighbours, transpose=transpose)
 
-    def slice(self, parts: list[Part], grid: np.ndarray, out: Values, *, normalize: bool, only: range | None = None) -> None:
+    def slice(
+        self, parts: list[Part], grid: np.ndarray, out: Values, *, normalize: bool, only: range | None = None
+    ) -> None:
         cpu.each(lambda part: part.slice(grid, normalize, out, only or part.points), parts)
 
     @property
@@ -81,5 +89,7 @@ def structure_of(positions: Positions, box: Box, *, keep: bool = True, hashed: b
     if not hashed and (multipliers := exact_multipliers(box)) is not None:
         return Structure(positions, multipliers, hashed=False, keep=keep)
     # Two of m vertices share a key about once in 2⁶⁴/m² attempts.
-    attempts = (Structure(positions, hashed_multipliers(len(box.low), n), hashed=True, keep=True) for n in count())
+    attempts = (
+        Structure(positions, hashed_multipliers(len(box.low), n), hashed=True, keep=True) for n in count()
+    )
     return next(each for each in attempts if not confirm.drop_impostors(each.parts, each.coordinates))

@@ -5,14 +5,24 @@ from typing import NamedTuple
 import numpy as np
 
 from latticescope.backend import cpu, formula, kernel, pool
-from latticescope.backend.lanes import ALL, LANES, Pack, cast, prefetch, ragged, scratch
+from latticescope.backend.lanes import (
+    ALL,
+    LANES,
+    Pack,
+    cast,
+    prefetch,
+    ragged,
+    scratch,
+    where,
+    gather,
+    any_lane,
+)
 from latticescope.backend.memory import require_memory
 from latticescope.lattice.positions import MAX_AXES
 
 ABSENT = 0
 _SLOTS_PER_VERTEX = 4  # at least; a mispredicted second look costs more than the empty slots do
 _CACHED_SLOTS = 1 << 18  # a table beyond this is worth prefetching
-_MOST_KEYS = MAX_AXES * cpu.LANES
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
 _BYTES_PER_VERTEX = 64  # key and slots, and a share of the arrays that follow
 
@@ -67,8 +77,8 @@ def home_slot(table: Table, key: Pack) -> Pack:
 
 
 @formula
-def next_slot(table: Table, slot: np.uint32) -> np.uint32:
-    return np.uint32((slot + 1) & (len(table.slots) - 1))
+def next_slot(table: Table, slot: Pack) -> Pack:
+    return cast((slot + 1) & (len(table.slots) - 1), np.uint32)
 
 
 @formula
@@ -106,36 +116,28 @@ def insert(table: Table, key: np.uint64, home: np.uint32) -> np.uint32:
 
 
 @formula
-def insert_all(table: Table, rows: int, lanes: int, keys: np.ndarray, vertices: np.ndarray) -> None:
+def insert_all(table: Table, rows: int, keys: np.ndarray, vertices: np.ndarray) -> None:
     """Turn (rows, LANES) keys into vertices, adding those that are new."""
     home_slots(table, rows, keys, vertices)
     for row in range(rows):
-        for lane in range(lanes):
+        for lane in range(LANES):
             vertices[row, lane] = insert(table, keys[row, lane], vertices[row, lane])
 
 
 @formula
 def find_all(table: Table, rows: int, keys: np.ndarray, vertices: np.ndarray) -> None:
-    """Turn (rows, LANES) keys into vertices, or `ABSENT`.
-
-    Found, absent or collided is a coin toss that a processor would mispredict. So nothing here branches on it:
-    each round looks once for every key that is still unsettled, and lists the collisions for the next.
-    """
+    """Turn (rows, LANES) keys into vertices, or `ABSENT`. The lanes search in step, so few branches are taken."""
     slots = scratch((MAX_AXES, LANES), np.uint32)
-    unsettled = scratch(_MOST_KEYS, np.uint32)
     home_slots(table, rows, keys, slots)
-    count = rows * LANES
-    for entry in range(count):
-        unsettled[entry] = entry
-    while count:
-        collisions = np.uint32(0)
-        for entry in unsettled[:count]:
-            row, lane = entry // np.uint32(LANES), entry % np.uint32(LANES)
-            vertex = vertices[row, lane] = table.slots[slots[row, lane]]
-            slots[row, lane] = next_slot(table, slots[row, lane])
-            unsettled[collisions] = entry
-            collisions = np.uint32(collisions + ((vertex != ABSENT) & (table.keys[vertex] != keys[row, lane])))
-        count = np.int64(collisions)
+    for row in range(rows):
+        slot, key = slots[row, ALL], keys[row, ALL]
+        while True:
+            vertex = gather(table.slots, slot)
+            collided = (vertex != ABSENT) & (gather(table.keys, vertex) != key)
+            if not any_lane(collided):
+                break
+            slot = where(collided, next_slot(table, slot), slot)
+        vertices[row, ALL] = vertex
 
 
 @kernel
@@ -144,5 +146,5 @@ def _absorb(start: int, stop: int, table: Table, source: np.ndarray, renamed: np
     vertices = scratch((1, LANES), np.uint32)
     for first in range(start, stop, LANES):
         keys[0, ALL] = source[ragged(first, stop)]
-        insert_all(table, 1, min(LANES, stop - first), keys, vertices)
+        insert_all(table, 1, keys, vertices)
         renamed[ragged(first, stop)] = vertices[0, ALL]

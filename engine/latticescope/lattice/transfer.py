@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latticescope.backend import cpu, formula, kernel
+from latticescope.backend import common_sizes, cpu, formula, kernel
 from latticescope.backend.lanes import (
     CHANNEL_LANES,
     Pack,
@@ -21,8 +21,10 @@ from latticescope.backend.lanes import (
     where,
 )
 from latticescope.lattice.footprints import Footprints, entry_of
+from latticescope.lattice.positions import COLOUR_AXES, GREY_AXES
 from latticescope.lattice.table import ABSENT
 
+_IMAGE_SIZES = (GREY_AXES, 4), (COLOUR_AXES, 4)  # (d+1, the grid's width)
 _ONE = np.float32(1)
 _LEAST_MASS = np.float32(1e-37)
 
@@ -40,38 +42,54 @@ def grid_width(channels: int, *, homogeneous: bool) -> int:
 
 
 @kernel
-def splat(start: int, stop: int, footprints: Footprints, values: Values, sums: np.ndarray) -> None:
+@common_sizes(*_IMAGE_SIZES)
+def splat(
+    start: int, stop: int, sizes: tuple[int, int], footprints: Footprints, values: Values, sums: np.ndarray
+) -> None:
     """Share each point's value among its vertices."""
+    axes, width = sizes
     for point in range(start, stop):
-        for column in range(0, sums.shape[1], CHANNEL_LANES):
+        for column in range(0, width, CHANNEL_LANES):
             channels = channel_span(column)
             stored = values.rows[point, ragged_channels(column, values.channels)]
-            value = where(numbered(channels) < values.channels, cast(stored, np.float32) / values.full_scale, _ONE)
-            for remainder in range(footprints.axes):
-                entry = entry_of(footprints.axes, point - footprints.first, remainder)
+            value = where(
+                numbered(channels) < values.channels, cast(stored, np.float32) / values.full_scale, _ONE
+            )
+            for remainder in range(axes):
+                entry = entry_of(axes, point - footprints.first, remainder)
                 accumulate(sums, (footprints.vertices[entry], channels), value * footprints.weights[entry])
 
 
 @formula
-def interpolate(footprints: Footprints, point: int, grid: np.ndarray, column: int) -> Pack:
-    total = grid[ABSENT, channel_span(column)]
-    for remainder in range(footprints.axes):
-        entry = entry_of(footprints.axes, point - footprints.first, remainder)
+def interpolate(axes: int, footprints: Footprints, point: int, grid: np.ndarray, column: int) -> Pack:
+    total = grid[ABSENT, channel_span(column)]  # zeros
+    for remainder in range(axes):
+        entry = entry_of(axes, point - footprints.first, remainder)
         total += grid[footprints.vertices[entry], channel_span(column)] * footprints.weights[entry]
     return total
 
 
 @kernel
-def slice_(start: int, stop: int, footprints: Footprints, grid: np.ndarray, normalize: bool, out: Values) -> None:
+@common_sizes(*_IMAGE_SIZES)
+def slice_(
+    start: int,
+    stop: int,
+    sizes: tuple[int, int],
+    footprints: Footprints,
+    grid: np.ndarray,
+    normalize: bool,
+    out: Values,
+) -> None:
     """Give each point the weighted sum of its vertices. A point that no mass reached gets 0."""
-    last = grid.shape[1] - CHANNEL_LANES
+    axes, width = sizes
+    last = width - CHANNEL_LANES
     for point in range(start, stop):
-        tail = interpolate(footprints, point, grid, last)
+        tail = interpolate(axes, footprints, point, grid, last)
         mass = max(last_lane(tail), _LEAST_MASS) if normalize else out.full_scale
         if last < out.channels:
             out.rows[point, ragged_channels(last, out.channels)] = tail / mass
         for column in range(0, last, CHANNEL_LANES):
-            out.rows[point, channel_span(column)] = interpolate(footprints, point, grid, column) / mass
+            out.rows[point, channel_span(column)] = interpolate(axes, footprints, point, grid, column) / mass
 
 
 @kernel
