@@ -1,0 +1,6 @@
+"""How near a result is to the truth."""
+
+from latticescope.metrics.confusion import Confusion, confusion, miou
+from latticescope.metrics.psnr import psnr
+
+__all__ = ["Confusion", "confusion", "miou", "psnr"]
