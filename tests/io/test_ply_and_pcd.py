@@ -4,7 +4,8 @@ import imagecodecs
 import numpy as np
 import pytest
 
-from latticescope.io import read_cloud
+from latticescope.io import read_cloud, write_cloud
+from latticescope.points.cloud import Cloud
 
 XYZ = "property float x\nproperty float y\nproperty float z\n"
 FACES = "element face 3\nproperty list uchar int vertex_indices\n"
@@ -61,12 +62,15 @@ def test_a_binary_mesh_gives_its_vertices_if_it_is_whole(read, order, encoding, 
     [
         (f"element vertex 2\n{XYZ}", b"1 2 3\n", "cut short"),
         (f"element vertex 2\n{XYZ}", b"1 2 3\n4 5", "damaged"),
+        (f"element vertex 2\n{XYZ}", b"1 2 3\n4 5 .5 6\n", "row 2 has 4 values, not 3"),
+        (f"element vertex 2\n{XYZ}", b"1 2 3\n4 5 6x\n", "damaged"),
         (f"element vertex 1\n{XYZ}{FACES}", b"1 2 3\n3 0 0 0\n", "cut short"),
         (f"element vertex 9000000000000\n{XYZ}", b"1 2 3\n", "cut short"),
         (f"element vertex -1\n{XYZ}", b"1 2 3\n", "bad header line"),
         (f"element vertex 0\n{XYZ}", b"", "no points"),
         ("element vertex 1\nproperty float x\n", b"1\n", "no x, y and z"),
         (f"element vertex 1\n{XYZ}property list uchar int views\n", b"1 2 3 1 0\n", "lists"),
+        (f"element vertex 1\n{XYZ}property 9float w\n", b"1 2 3 4\n", "unknown type"),
         (FACES, b"", "no vertices"),
     ],
 )
@@ -104,3 +108,66 @@ def test_a_pcd_that_claims_too_much_is_refused_before_allocating(read):
             "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nPOINTS 9000000000000\nDATA binary_compressed\n",
             bytes(99),
         )
+
+
+def test_a_long_text_ply_keeps_its_order_and_its_points_that_are_not_finite(read):
+    count = 50_001
+    body = "".join(f"{index} nan\t-inf\n\n" for index in range(count)).encode()
+    capitals = "".join(f"property float {axis}\n" for axis in "XYZ")
+    cloud = read(".ply", f"ply\nformat ascii 1.0\nelement vertex {count}\n{capitals}end_header\n", body)
+    np.testing.assert_array_equal(cloud.xyz, [[index, np.nan, -np.inf] for index in range(count)])
+
+
+def test_a_text_pcd_of_one_point_keeps_its_digits_and_names(read):
+    header = "FIELDS x y z range(m) stamp\r\nSIZE 4 4 4 4 8\r\nTYPE F F F F U\r\nPOINTS 1\r\nDATA ascii\r\n"
+    cloud = read(".pcd", header, b" 770500.123  6277550.456\t7 2.5 1700000000123456789 \r\n")
+    assert cloud.xyz.tolist() == [[770500.123, 6277550.456, 7]]
+    assert {name: values.tolist() for name, values in cloud.fields.items()} == {
+        "range(m)": [2.5],
+        "stamp": [1700000000123456789],
+    }
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding", "body", "cause"),
+    [
+        ("x y z", "ascii", b"1 2 3\n#4 5 6\n", "damaged"),
+        ("x y z", "ascii", b"1 2 3\n4 5 6 7\n", "row 2 has 4 values"),
+        ("x y y", "ascii", b"1 2 3\n4 5 6\n", "same name"),
+        ("x y z", "zipped", bytes(24), "unknown encoding"),
+        ("x y z", "binary_compressed", struct.pack("<II", 13, 12) + b"\x0b" + bytes(12), "disagree"),
+        ("x y z", "binary_compressed", struct.pack("<II", 13, 24) + b"\x0b" + bytes(12), "damaged"),
+    ],
+)
+def test_flawed_pcds_are_refused(read, names, encoding, body, cause):
+    with pytest.raises(OSError, match=cause):
+        read(".pcd", f"FIELDS {names}\nSIZE 4 4 4\nTYPE F F F\nPOINTS 2\nDATA {encoding}\n", body)
+
+
+@pytest.mark.parametrize("suffix", [".ply", ".pcd"])
+def test_fields_keep_their_types_names_and_order(tmp_path, capfd, suffix):
+    fields = {
+        f"é/{dtype}": np.array([np.iinfo(dtype).min, np.iinfo(dtype).max], dtype)
+        for dtype in ("int8", "uint8", "int16", "uint16", "int32", "uint32")
+    }
+    fields |= {"colors": np.array([np.inf, np.nan], "f4"), "swapped": np.array([0.1, 2], ">f8")}
+    cloud = Cloud([[np.inf, 0, 1], [2, -np.inf, np.nan]], fields=fields)
+    write_cloud(tmp_path / f"a{suffix}", cloud)
+    read = read_cloud(tmp_path / f"a{suffix}")
+    np.testing.assert_array_equal(read.xyz, cloud.xyz)
+    assert list(read.fields) == list(fields)
+    for name, values in fields.items():
+        np.testing.assert_array_equal(read.fields[name], values.astype(values.dtype.name), strict=True)
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "header"),
+    [
+        (".ply", f"ply\nformat binary_little_endian 1.0\nelement vertex 1\n{XYZ}end_header\n"),
+        (".pcd", "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nPOINTS 1\nDATA binary\n"),
+    ],
+)
+def test_a_signalling_nan_is_read_without_a_warning(read, suffix, header):
+    cloud = read(suffix, header, struct.pack("<Iff", 0x7F800001, 2, 3))
+    np.testing.assert_array_equal(cloud.xyz, [[np.nan, 2, 3]])

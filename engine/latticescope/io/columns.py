@@ -10,6 +10,7 @@ Columns = dict[str, np.ndarray]  # each (n,) or (n, k)
 
 AXES = ("x", "y", "z")
 CHANNELS = ("red", "green", "blue")
+NO_COORDINATES = "it has no x, y and z. Export it again with its coordinates."
 
 _LAS_NAMES = (
     "intensity", "return_number", "number_of_returns", "scan_direction_flag", "edge_of_flight_line",
@@ -30,8 +31,9 @@ def require_room_for_points(count: int, record_bytes: int) -> None:
 def cloud_from(columns: Columns) -> Cloud:
     fields = _renamed(columns)
     if not all(axis in fields for axis in AXES):
-        raise Unreadable("it has no x, y and z. Export it again with its coordinates.")
-    xyz = np.stack([fields.pop(axis) for axis in AXES], axis=1, dtype=np.float64)
+        raise Unreadable(NO_COORDINATES)
+    with np.errstate(invalid="ignore"):  # widening a signalling NaN would warn
+        xyz = np.stack([fields.pop(axis) for axis in AXES], axis=1, dtype=np.float64)
     rgb = None
     if all(channel in fields for channel in CHANNELS):
         rgb = unit_colours(np.column_stack([fields.pop(channel) for channel in CHANNELS]))
@@ -58,10 +60,10 @@ def coordinate_columns(xyz: np.ndarray) -> Columns:
 
 
 def storable(fields: Columns) -> Columns:
-    """In types that files have: none has booleans or half floats."""
-    wider = {"?": np.uint8, "e": np.float32}
+    """In types that files have: none has booleans, half floats or long doubles."""
+    nearest = {"?": np.uint8, "e": np.float32, "g": np.float64}
     return {
-        name: values.astype(wider.get(values.dtype.char, values.dtype), copy=False)
+        name: values.astype(nearest.get(values.dtype.char, values.dtype.name), copy=False)
         for name, values in fields.items()
     }
 

@@ -1,12 +1,14 @@
-"""PCD, the Point Cloud Library's format: text, binary or compressed."""
+"""PCD, the Point Cloud Library's format, through pypcd4: text, binary or compressed."""
 
+import math
 import struct
 from collections.abc import Callable
-from functools import partial
+from io import BufferedReader, BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
+from pypcd4 import MetaData, PointCloud
 
 from latticescope.io import records
 from latticescope.io.columns import (
@@ -14,6 +16,7 @@ from latticescope.io.columns import (
     Columns,
     cloud_from,
     coordinate_columns,
+    flattened,
     joined,
     require_room_for_points,
 )
@@ -21,51 +24,73 @@ from latticescope.io.errors import Unreadable
 from latticescope.io.values import quantised
 from latticescope.points.cloud import Cloud
 
-_PADDING = " "  # starts the names that we give to padding, as no field's name can
-_SHIFTS = dict(zip(CHANNELS, (16, 8, 0), strict=True))  # within a packed colour
+_Fields = list[tuple[str, np.dtype, int]]  # each one's name, type and number of values
 
 
 def read(path: Path) -> Cloud:
     with path.open("rb") as file:
-        header = {keyword: values for keyword, *values in records.header_lines(file, "DATA")}
-        read_body = {
-            "ascii": records.read_text,
-            "binary": records.read_binary,
-            "binary_compressed": _read_compressed,
-        }
-        columns = read_body[header["DATA"][0].lower()](file, _record(header), _count(header))
-    return cloud_from(_unpacked({name: values for name, values in columns.items() if name[0] != _PADDING}))
+        fields, count, encoding = _read_header(file)
+        table = _decoded(file, fields, count, encoding)
+    parts = (table[name] for name in table.dtype.names or ())  # one for each value of each field
+    columns: Columns = {}
+    for name, dtype, width in fields:
+        own = [next(parts) for _ in range(width)]
+        # pypcd4 cuts a compressed field into consecutive runs, but it is stored point by point.
+        values = np.concatenate(own) if encoding == "binary_compressed" else np.column_stack(own)
+        values = values.reshape((count, width) if width > 1 else count)
+        if name != "_":  # padding
+            columns[name] = records.as_declared(name, values, dtype) if encoding == "ascii" else values
+    return cloud_from(_unpacked(columns))
 
 
-def _record(header: dict[str, list[str]]) -> np.dtype:
-    names = [f"{_PADDING}{place}" if name == "_" else name for place, name in enumerate(header["FIELDS"])]
-    types = [f"<{kind.lower()}{size}" for kind, size in zip(header["TYPE"], header["SIZE"], strict=True)]
-    shapes = [() if count == "1" else (int(count),) for count in header.get("COUNT", ["1"] * len(names))]
-    return np.dtype(list(zip(names, types, shapes, strict=True)))
+def _read_header(file: BinaryIO) -> tuple[_Fields, int, str]:
+    """pypcd4 takes no header without COUNT or POINTS, and no name with a bracket or a slash."""
+    header = {keyword: values for keyword, *values in records.header_lines(file, "DATA")}
+    names, encoding = header["FIELDS"], header["DATA"][0].lower()
+    if encoding not in ("ascii", "binary", "binary_compressed"):
+        raise ValueError(f"unknown encoding {encoding!r}")
+    if any(names.count(name) > 1 for name in set(names) - {"_"}):
+        raise ValueError("two fields have the same name")
+    types = [np.dtype(kind.lower() + size) for kind, size in zip(header["TYPE"], header["SIZE"], strict=True)]
+    fields = list(zip(names, types, map(int, header.get("COUNT", ["1"] * len(names))), strict=True))
+    sides = header.get("POINTS") or [*header["WIDTH"], *header.get("HEIGHT", [])]
+    return fields, math.prod(map(int, sides)), encoding
 
 
-def _count(header: dict[str, list[str]]) -> int:
-    if "POINTS" in header:
-        return int(header["POINTS"][0])
-    return int(header["WIDTH"][0]) * int(header.get("HEIGHT", ["1"])[0])
+def _decoded(file: BinaryIO, fields: _Fields, count: int, encoding: str) -> np.ndarray:
+    stand_ins = [
+        (f"f{place}", np.dtype(float) if encoding == "ascii" and dtype.itemsize < 8 else dtype, width)
+        for place, (_, dtype, width) in enumerate(fields)
+    ]
+    header = _metadata(stand_ins, count, data=encoding).compose_header().encode()
+    content = BytesIO(header + _whole_body(file, stand_ins, count, encoding))
+    return PointCloud.from_fileobj(BufferedReader(content)).pc_data.reshape(-1)
 
 
-def _read_compressed(file: BinaryIO, record: np.dtype, count: int) -> Columns:
-    """One LZF block, which holds all of the first field, then all of the second, and so on."""
-    from imagecodecs import lzf_decode
-
-    require_room_for_points(count, record.itemsize)
+def _whole_body(file: BinaryIO, fields: _Fields, count: int, encoding: str) -> bytes:
+    record_bytes = sum(dtype.itemsize * width for _, dtype, width in fields)
+    if encoding != "binary_compressed":
+        records.require_bytes(file, count * record_bytes if encoding == "binary" else count)
+    require_room_for_points(count, record_bytes)
+    if encoding == "ascii":
+        rows = b"\n".join(records.text_rows(file, count, sum(width for *_, width in fields)))
+        if b"#" in rows:  # pypcd4 would drop the rest of that row
+            raise ValueError("a point holds a #")
+        return rows
+    if encoding == "binary":
+        return file.read(count * record_bytes)
     records.require_bytes(file, 8)
-    packed_size, size = struct.unpack("<II", file.read(8))
+    packed_size, size = struct.unpack("<II", sizes := file.read(8))
     records.require_bytes(file, packed_size)
-    if size != count * record.itemsize:
+    if size != count * record_bytes:
         raise Unreadable("its header and its points disagree in size. Export it again.")
-    block = lzf_decode(file.read(packed_size), out=size)
-    layout = dict(record.fields or {})
-    return {
-        name: np.frombuffer(block, kind, count, count * start).copy()
-        for name, (kind, start, *_) in layout.items()
-    }
+    return sizes + file.read(packed_size)
+
+
+def _metadata(fields: _Fields, count: int, **others: Any) -> MetaData:
+    names, types, widths = zip(*fields, strict=True)
+    kinds, sizes = zip(*((dtype.kind.upper(), dtype.itemsize) for dtype in types), strict=True)
+    return MetaData(fields=names, type=kinds, size=sizes, count=widths, width=count, points=count, **others)
 
 
 def _unpacked(columns: Columns) -> Columns:
@@ -73,34 +98,19 @@ def _unpacked(columns: Columns) -> Columns:
     for name in ("rgb", "rgba"):
         if name in columns and columns[name].ndim == 1:
             stored = columns.pop(name)
-            words = stored.view(np.uint32) if stored.itemsize == 4 else stored.astype(np.int64)
-            shifts = _SHIFTS | ({"alpha": 24} if name == "rgba" else {})
-            columns |= {channel: (words >> shift).astype(np.uint8) for channel, shift in shifts.items()}
+            words = stored if stored.itemsize == 4 else stored.astype(np.int64).astype(np.uint32)
+            columns |= dict(zip(CHANNELS, PointCloud.decode_rgb(words).T, strict=True))
+            if name == "rgba":
+                columns["alpha"] = (words.view(np.uint32) >> 24).astype(np.uint8)
     return columns
 
 
 def writer(cloud: Cloud, fields: Columns) -> Callable[[Path], None]:
     for name in fields.keys() & {"rgb", "rgba", "_"}:
         raise ValueError(f"PCD reserves the name {name!r}. Rename that field.")
-    columns = joined(
-        coordinate_columns(cloud.xyz), {} if cloud.rgb is None else {"rgb": _packed(cloud.rgb)}, fields
-    )
-    header = {
-        "VERSION": ["0.7"],
-        "FIELDS": list(columns),
-        "SIZE": [str(values.itemsize) for values in columns.values()],
-        "TYPE": [values.dtype.kind.upper() for values in columns.values()],
-        "COUNT": [str(values[0].size) for values in columns.values()],
-        "WIDTH": [str(len(cloud))],
-        "HEIGHT": ["1"],
-        "VIEWPOINT": ["0 0 0 1 0 0 0"],
-        "POINTS": [str(len(cloud))],
-        "DATA": ["binary"],
-    }
-    lines = [" ".join([keyword, *values]) for keyword, values in header.items()]
-    return partial(records.write_binary, lines, columns)
-
-
-def _packed(rgb: np.ndarray) -> np.ndarray:
-    shifted = quantised(rgb, np.uint8) << np.array(list(_SHIFTS.values()), np.uint32)
-    return shifted.sum(axis=1, dtype=np.uint32).view(np.float32)
+    colours = {} if cloud.rgb is None else {"rgb": PointCloud.encode_rgb(quantised(cloud.rgb, np.uint8))}
+    columns = joined(coordinate_columns(cloud.xyz), colours, fields)
+    metadata = _metadata([(name, each.dtype, each[0].size) for name, each in columns.items()], len(cloud))
+    record = metadata.build_dtype()
+    parts = [part for name, values in columns.items() for part in flattened(name, values).values()]
+    return lambda path: PointCloud(metadata, np.rec.fromarrays(parts, dtype=record)).save(path)

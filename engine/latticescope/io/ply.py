@@ -1,32 +1,42 @@
-"""PLY: the vertices of a cloud or a mesh, with all their properties."""
+"""PLY: the vertices of a cloud or a mesh, decoded by trimesh and encoded by meshio.
 
-import os
+trimesh is handed the vertices alone. It refuses a binary mesh that mixes triangles with other polygons,
+and takes a text file that ends early for a whole one.
+"""
+
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from io import BytesIO
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, Literal
 
 import numpy as np
 
 from latticescope.io import records
-from latticescope.io.columns import CHANNELS, Columns, cloud_from, coordinate_columns, flattened, joined
+from latticescope.io.columns import (
+    AXES,
+    CHANNELS,
+    NO_COORDINATES,
+    Columns,
+    cloud_from,
+    coordinate_columns,
+    flattened,
+    joined,
+    require_room_for_points,
+)
 from latticescope.io.errors import CUT_SHORT, Unreadable
 from latticescope.io.values import exactly_as, quantised
 from latticescope.points.cloud import Cloud
 
-# Types may also be written under NumPy's names, such as `float32`.
-_TYPES = {
-    "char": "int8", "uchar": "uint8", "short": "int16", "ushort": "uint16",
-    "int": "int32", "uint": "uint32", "float": "float32", "double": "float64",
-}  # fmt: skip
-_TYPE_NAMES = {dtype: name for name, dtype in _TYPES.items()}
-_BYTE_ORDERS: dict[str, Literal["=", "<", ">"]] = {
-    "ascii": "=",
-    "binary_little_endian": "<",
-    "binary_big_endian": ">",
+# NumPy knows PLY's other type names, but takes these for 64 bits.
+_TYPES = {"char": "int8", "uchar": "uint8", "int": "int32", "uint": "uint32", "float": "float32"}
+_BYTE_ORDERS: dict[str, Literal["little", "big"]] = {
+    "binary_little_endian": "little",
+    "binary_big_endian": "big",
 }
+_BATCH_ROWS = 50_000  # trimesh makes an array of each row of text
 
 
 @dataclass
@@ -38,20 +48,19 @@ class _Element:
 
 def read(path: Path) -> Cloud:
     with path.open("rb") as file:
-        is_text, elements = _read_header(file)
+        encoding, elements = _read_header(file)
         vertices = _vertices(elements)
         for element in elements.values():
             if element is vertices:
-                read_body = records.read_text if is_text else records.read_binary
-                columns = read_body(file, np.dtype(list(element.types.items())), element.count)
-            elif is_text:
+                columns = _text(file, element) if encoding == "ascii" else _binary(file, element, encoding)
+            elif encoding == "ascii":
                 deque(records.text_rows(file, element.count), maxlen=0)
             else:
-                _skip_binary(file, element)
+                _skip_binary(file, element, _BYTE_ORDERS[encoding])
     return cloud_from(columns)
 
 
-def _read_header(file: BinaryIO) -> tuple[bool, dict[str, _Element]]:
+def _read_header(file: BinaryIO) -> tuple[str, dict[str, _Element]]:
     lines = records.header_lines(file, "end_header")
     if next(lines)[0].lower() != "ply":
         raise Unreadable("it is not a PLY file. Give it its true suffix, or export it again.")
@@ -59,22 +68,23 @@ def _read_header(file: BinaryIO) -> tuple[bool, dict[str, _Element]]:
     encoding, element = "ascii", _Element(0)
     for words in lines:
         match words:
-            case ["format", name, *_]:
+            case ["format", name, *_] if name == "ascii" or name in _BYTE_ORDERS:
                 encoding = name
             case ["element", name, count] if count.isdigit():
                 element = elements[name] = _Element(int(count))
             case ["property", "list", length_type, item_type, name]:
-                element.length_types[name] = _dtype(length_type, encoding)
-                element.types[name] = _dtype(item_type, encoding)
+                element.length_types[name], element.types[name] = _dtype(length_type), _dtype(item_type)
             case ["property", item_type, *name] if name and " ".join(name) not in element.types:
-                element.types[" ".join(name)] = _dtype(item_type, encoding)
-            case ["element" | "property", *_]:
+                element.types[" ".join(name)] = _dtype(item_type)
+            case ["format" | "element" | "property", *_]:
                 raise ValueError(f"bad header line {' '.join(words)!r}")
-    return encoding == "ascii", elements
+    return encoding, elements
 
 
-def _dtype(name: str, encoding: str) -> np.dtype:
-    return np.dtype(_TYPES.get(name, name)).newbyteorder(_BYTE_ORDERS[encoding])
+def _dtype(name: str) -> np.dtype:
+    if not name[0].isalpha():  # NumPy would take `9float` for nine floats
+        raise ValueError(f"unknown type {name!r}")
+    return np.dtype(_TYPES.get(name, name))
 
 
 def _vertices(elements: dict[str, _Element]) -> _Element:
@@ -87,65 +97,86 @@ def _vertices(elements: dict[str, _Element]) -> _Element:
         raise Unreadable(
             f"its vertices hold lists ({', '.join(vertices.length_types)}). Export it without them."
         )
+    if len(vertices.types) < len(AXES):
+        raise Unreadable(NO_COORDINATES)
     return vertices
 
 
-def _skip_binary(file: BinaryIO, element: _Element) -> None:
+def _binary(file: BinaryIO, vertices: _Element, encoding: str) -> Columns:
+    record_bytes = sum(dtype.itemsize for dtype in vertices.types.values())
+    records.require_bytes(file, vertices.count * record_bytes)
+    require_room_for_points(vertices.count, record_bytes)
+    columns = _decoded(encoding, vertices, file.read(vertices.count * record_bytes))
+    return {name: values.astype(vertices.types[name]) for name, values in columns.items()}
+
+
+def _text(file: BinaryIO, vertices: _Element) -> Columns:
+    doubles = dict.fromkeys(vertices.types, _dtype("double"))
+    records.require_bytes(file, vertices.count)
+    require_room_for_points(vertices.count, 8 * len(doubles))
+    rows, batches = records.text_rows(file, vertices.count, len(doubles)), []
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        batches.append(_decoded("ascii", _Element(len(batch), doubles), b"\n".join(batch)))
+    return {
+        name: records.as_declared(name, np.concatenate([each[name] for each in batches], dtype=float), dtype)
+        for name, dtype in vertices.types.items()
+    }
+
+
+def _decoded(encoding: str, vertices: _Element, body: bytes) -> Columns:
+    from trimesh.exchange.ply import load_ply
+
+    # trimesh needs an x, y and z, and no name of two words, so it is told names that stand for places.
+    aliases = dict(zip(vertices.types, [*AXES, *map(str, range(len(vertices.types)))], strict=False))
+    properties = "".join(f"property {vertices.types[name]} {alias}\n" for name, alias in aliases.items())
+    header = f"ply\nformat {encoding} 1.0\nelement vertex {vertices.count}\n{properties}end_header\n"
+    with np.errstate(invalid="ignore"):  # it casts them to one type, and a signalling NaN would warn
+        loaded = load_ply(BytesIO(header.encode() + body), skip_materials=True)
+    table = loaded["metadata"]["_ply_raw"]["vertex"]["data"]
+    return {name: table[alias].reshape(vertices.count) for name, alias in aliases.items()}
+
+
+def _skip_binary(file: BinaryIO, element: _Element, order: Literal["little", "big"]) -> None:
     """Step over faces and the like, which must be whole too."""
-    start = file.tell()
-    if element.count == 0 or _skip_if_uniform(file, element):
+    if element.count == 0:
         return
-    file.seek(start)
-    for _ in range(element.count):
-        _skip_record(file, element)
-    records.require_bytes(file, 0)
+    start, rest = file.tell(), file.read()
 
+    def record_end(place: int, length_places: list[int]) -> int:
+        for name, item_type in element.types.items():
+            length = 1
+            if name in element.length_types:
+                first, place = place, place + element.length_types[name].itemsize
+                length = int.from_bytes(rest[first:place], order)
+                length_places += range(first, place)
+            place += length * item_type.itemsize
+        if place > len(rest):
+            raise Unreadable(CUT_SHORT)
+        return place
 
-def _skip_if_uniform(file: BinaryIO, element: _Element) -> bool:
-    """The quick way, for when every list is as long as in the first record: all triangles, say."""
-    start = file.tell()
-    length_places = _skip_record(file, element)
-    size = file.tell() - start
-    if not length_places:
-        file.seek(start + element.count * size)
-        records.require_bytes(file, 0)
-        return True
-    if start + element.count * size > os.fstat(file.fileno()).st_size:
-        return False
-    file.seek(start)
-    rows = np.frombuffer(file.read(element.count * size), np.uint8).reshape(element.count, size)
-    lengths = rows[:, [place - start for place in length_places]]
-    return bool((lengths == lengths[0]).all())
-
-
-def _skip_record(file: BinaryIO, element: _Element) -> list[int]:
-    """Returns where in the file the bytes of its lists' lengths are."""
     length_places: list[int] = []
-    for name, item_type in element.types.items():
-        length = 1
-        if name in element.length_types:
-            length_type = element.length_types[name]
-            length_places += range(file.tell(), file.tell() + length_type.itemsize)
-            stored = file.read(length_type.itemsize)
-            if len(stored) < length_type.itemsize:
-                raise Unreadable(CUT_SHORT)
-            length = int.from_bytes(stored, "big" if length_type.str[0] == ">" else "little")
-        file.seek(length * item_type.itemsize, os.SEEK_CUR)
-    return length_places
+    size = record_end(0, length_places)
+    end = size * element.count  # if every list is as long as in the first record: all triangles, say
+    if end > len(rest) or any(len(set(rest[place:end:size])) > 1 for place in length_places):
+        end = 0
+        for _ in range(element.count):
+            end = record_end(end, [])
+    file.seek(start + end)
 
 
 def writer(cloud: Cloud, fields: Columns) -> Callable[[Path], None]:
+    import meshio
+
     colours = {} if cloud.rgb is None else dict(zip(CHANNELS, quantised(cloud.rgb, np.uint8).T, strict=True))
     properties = (flattened(name, _in_ply_type(name, values)) for name, values in fields.items())
     columns = joined(coordinate_columns(cloud.xyz), colours, *properties)
-    header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(cloud)}"]
-    header += [f"property {_TYPE_NAMES[values.dtype.name]} {name}" for name, values in columns.items()]
-    return partial(records.write_binary, [*header, "end_header"], columns)
+    xyz = np.column_stack([columns.pop(axis) for axis in AXES])
+    return lambda path: meshio.ply.write(path, meshio.Mesh(xyz, [], point_data=columns))
 
 
 def _in_ply_type(name: str, values: np.ndarray) -> np.ndarray:
     """PLY has no 64-bit integers."""
-    if values.dtype.name in _TYPE_NAMES:
+    if values.dtype.kind == "f" or values.itemsize < 8:
         return values
     if (narrow := exactly_as(values, np.int32)) is not None:
         return narrow

@@ -1,17 +1,15 @@
-"""The body of a PLY or PCD file: fixed records, as text or as bytes, which NumPy reads and writes.
+"""Checks that a file holds the records that its header declares, made before a library decodes them.
 
-Open3D is not used for these formats: it pads a truncated file with made-up points and drops some fields.
+The libraries trust the header: given a damaged file, they return fewer points, or shifted values.
 """
 
 import os
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
-from latticescope.io.columns import Columns, require_room_for_points
 from latticescope.io.errors import CUT_SHORT, Unreadable
 from latticescope.io.values import exactly_as
 
@@ -28,48 +26,26 @@ def header_lines(file: BinaryIO, last_keyword: str) -> Iterator[list[str]]:
     raise Unreadable("its header never ends, so it is cut short or misnamed. Copy or export it again.")
 
 
-def text_rows(file: BinaryIO, count: int) -> Iterator[bytes]:
-    """The next `count` lines that are not blank."""
-    found = 0
-    for row in islice(filter(bytes.strip, file), count):
-        found += 1
-        yield row
-    if found < count:
-        raise Unreadable(CUT_SHORT)
-
-
 def require_bytes(file: BinaryIO, size: int) -> None:
     if file.tell() + size > os.fstat(file.fileno()).st_size:
         raise Unreadable(CUT_SHORT)
 
 
-def read_binary(file: BinaryIO, record: np.dtype, count: int) -> Columns:
-    require_bytes(file, count * record.itemsize)
-    require_room_for_points(count, record.itemsize)
-    records = np.frombuffer(file.read(count * record.itemsize), record)
-    return {name: records[name].astype(record[name].base.newbyteorder("=")) for name in record.names or ()}
+def text_rows(file: BinaryIO, count: int, width: int | None = None) -> Iterator[bytes]:
+    """The next `count` lines that are not blank, each of `width` values, with single spaces between them."""
+    found = 0
+    for found, words in enumerate(islice(filter(None, map(bytes.split, file)), count), start=1):
+        if width is not None and len(words) != width:
+            raise ValueError(f"row {found:,} has {len(words)} values, not {width}")
+        yield b" ".join(words)
+    if found < count:
+        raise Unreadable(CUT_SHORT)
 
 
-def read_text(file: BinaryIO, record: np.dtype, count: int) -> Columns:
-    names = record.names or ()
-    doubles = np.dtype([(name, np.float64, record[name].shape) for name in names])
-    require_bytes(file, count)
-    require_room_for_points(count, doubles.itemsize)
-    records = np.loadtxt(text_rows(file, count), doubles, ndmin=1, encoding="latin-1")
-    return {name: _as_declared(name, records[name], record[name].base) for name in names}
-
-
-def _as_declared(name: str, values: np.ndarray, dtype: np.dtype) -> np.ndarray:
+def as_declared(name: str, values: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """A column of text that was decoded at full precision, in its declared type if that can hold it."""
     if name.lower() in ("x", "y", "z"):
         return values  # text may hold millimetres that its declared float32 cannot
     with np.errstate(over="ignore"):
         declared = values.astype(dtype) if dtype.kind == "f" else exactly_as(values, dtype)
-    return values.copy() if declared is None else declared
-
-
-def write_binary(header: list[str], columns: Columns, path: Path) -> None:
-    """The header's lines, and then one little-endian record for each point."""
-    record = [(name, values.dtype.newbyteorder("<"), values.shape[1:]) for name, values in columns.items()]
-    with path.open("wb") as file:
-        file.write("".join(f"{line}\n" for line in header).encode())
-        file.write(np.rec.fromarrays(list(columns.values()), dtype=np.dtype(record)).data)
+    return values if declared is None else declared
