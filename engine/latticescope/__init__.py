@@ -1,2 +1,6 @@
+"""Fast Gaussian sums on the permutohedral lattice, for images and point clouds. Arrays in, arrays out."""
+
 from latticescope.filters import bilateral
+from latticescope.io import read_cloud, read_image, read_labels, write_cloud, write_image, write_labels
 from latticescope.lattice import Lattice, locate
+from latticescope.points.cloud import Cloud

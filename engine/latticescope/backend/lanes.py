@@ -73,8 +73,8 @@ def floor(value: Pack) -> Pack:
 
 
 def cast(value: Pack, dtype: Any) -> Pack:
-    """`value` as a NumPy scalar type, or as an array's `.dtype.type`."""
-    return dtype(value)
+    """`value` as a NumPy scalar type, or as an array's `.dtype`."""
+    return np.dtype(dtype).type(value)
 
 
 def any_lane(condition: Pack) -> bool:
@@ -105,3 +105,16 @@ def prefetch(array: np.ndarray, index: int) -> None:
 def gather(array: np.ndarray, indices: Pack) -> Pack:
     """Each lane's own element of a flat array, by unsigned index."""
     return array[indices]
+
+
+def lane_sum(value: Pack) -> Any:
+    return value
+
+
+def sqrt(value: Pack) -> Pack:
+    return type(value)(math.sqrt(value))
+
+
+def exp(value: Pack) -> Pack:
+    """Of float32 up to 88. Below −87 the result may be any number under 10⁻³⁷."""
+    return np.float32(math.exp(value))

@@ -1,5 +1,6 @@
 """Bind a kernel, and every formula that it calls, to one device's compiler and vocabulary."""
 
+import dis
 from collections.abc import Callable, Mapping
 from types import FunctionType
 from typing import Any, TypeVar
@@ -36,7 +37,7 @@ def common_sizes(*common: tuple[int, ...]) -> Callable[[Function], Function]:
         for sizes in common:
             names = {"__name__": function.__module__, "COMMON": sizes, "body": body, "general": general}
             general = formula(_copy(_choose, names, "_".join(map(str, (name, *sizes)))))
-        general.__doc__ = function.__doc__
+        general.__doc__, general.__name__ = function.__doc__, f"{name}_sized"
         return general
 
     return specialise
@@ -70,16 +71,16 @@ class Linker:
     def link(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """A copy of `function` that sees the device's version of each global name."""
         names = function.__globals__
-        bound = {
-            name: self._resolve(name, names[name]) for name in function.__code__.co_names if name in names
-        }
+        used = {step.argval for step in dis.get_instructions(function) if step.opname == "LOAD_GLOBAL"}
+        bound = {name: self._resolve(name, names[name]) for name in used & names.keys()}
         return _copy(function, names | bound, function.__name__)
 
     def _resolve(self, name: str, value: Any) -> Any:
-        in_vocabulary = name in vars(lanes) and vars(lanes)[name] is value
-        if in_vocabulary:
+        if name in vars(lanes) and vars(lanes)[name] is value:
             value = self._vocabulary.get(name, value)
-        if not isinstance(value, FunctionType) or not (in_vocabulary or value in _FORMULAS):
+        if not isinstance(value, FunctionType) or not (
+            value in _FORMULAS or value.__module__ == lanes.__name__
+        ):
             return value
         if value not in self._inlined:
             self._inlined[value] = self._inline(self.link(value))

@@ -11,6 +11,7 @@ from numba.core.imputils import lower_constant
 from numba.extending import intrinsic, typeof_impl
 from numba.np.arrayobj import populate_array
 
+from latticescope.backend.linker import formula
 from latticescope.backend.packs import LANE_NUMBER, PackType, SpanType, as_pack, common_pack, compare
 
 LANES = 16  # LLVM splits a pack into as many registers as the processor needs
@@ -175,6 +176,7 @@ def last_lane(typing_context: Any, value: PackType) -> Any:
     )
 
 
+@formula
 def accumulate(array: Any, index: Any, value: Any) -> None:
     array[index] += cast(value, array.dtype)
 
@@ -206,3 +208,42 @@ def gather(typing_context: Any, array: types.Array, indices: PackType) -> Any:
         return value
 
     return pack(array, indices), lower
+
+
+@intrinsic
+def lane_sum(typing_context: Any, value: PackType) -> Any:
+    def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        total, add = arguments[0], builder.fadd if isinstance(value.dtype, types.Float) else builder.add
+        for bit in reversed(range(value.width.bit_length() - 1)):
+            partners = ir.VectorType(LANE_NUMBER, value.width)(
+                [lane ^ (1 << bit) for lane in range(value.width)]
+            )
+            total = add(total, builder.shuffle_vector(total, total, partners))
+        return builder.extract_element(total, LANE_NUMBER(0))
+
+    return value.dtype(value), lower
+
+
+@intrinsic
+def sqrt(typing_context: Any, value: PackType) -> Any:
+    return _llvm_function("sqrt", value, value)
+
+
+@intrinsic
+def _float_of_bits(typing_context: Any, bits: PackType) -> Any:
+    pack = PackType(types.float32, bits.width)
+    return pack(bits), lambda context, builder, _, arguments: builder.bitcast(
+        arguments[0], context.get_value_type(pack)
+    )
+
+
+@formula
+def exp(value: Any) -> Any:
+    """2ⁿ·eʳ with |r| ≤ ln(2)/2, since LLVM would call the C library once for each lane."""
+    value = maximum(value, -87.0)
+    whole = floor(value * 1.442695041 + 0.5)
+    rest = value - whole * 0.693359375 + whole * 2.12194440e-4  # ln 2 in two parts, the first exact
+    series = 1 + rest * (
+        1 + rest * (1 / 2 + rest * (1 / 6 + rest * (1 / 24 + rest * (1 / 120 + rest * (1 / 720)))))
+    )
+    return series * _float_of_bits((cast(whole, types.int32) + 127) * (1 << 23))
