@@ -1,0 +1,111 @@
+"""Thin a cloud on a grid of voxels, into a form that has no origin and no unit."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from latticescope.neighbours import Voxels, knn, voxels_of
+from latticescope.neighbours.voxels import REACH
+from latticescope.operators import report
+from latticescope.points.cloud import Cloud
+
+_USUAL_NODES = 45_000  # what a stroke can relabel between two frames
+_MOST_POINTS_A_NODE = 8
+_TRIAL_POINTS = 4096
+_FINEST = (
+    0.61803  # in point spacings. No round number, or a regular grid of points would lie on voxels' faces
+)
+_STEPS_A_SPACING = 1024  # rounding to these hides the last bits, in which a moved cloud differs
+_CHUNK_POINTS = 1 << 16
+
+
+@dataclass(frozen=True, eq=False)
+class Subsample:
+    """A *node* is the mean of the points in one voxel."""
+
+    xyz: np.ndarray  # (m, 3) float32, in voxels from the middle of the cloud
+    voxel_size: float  # in the cloud's own unit
+    owners: np.ndarray  # (n,) int32: each point's node, or −1 if the point is not finite
+    sizes: np.ndarray  # (m,) float32: how many points each node stands for
+    rgb: np.ndarray  # (m, 3), or (m, 0) if the cloud has no colour
+    echoes: np.ndarray  # (m, 0 to 3): of intensity, whether a pulse returned again, and whether it went on
+
+    def __len__(self) -> int:
+        return len(self.xyz)
+
+    def to_points(self, values: np.ndarray, missing: float) -> np.ndarray:
+        """(n,) from the nodes' (m,) `values`. A point that is not finite gets `missing`."""
+        return np.append(values, values.dtype.type(missing)).take(self.owners)
+
+
+def subsample(cloud: Cloud) -> Subsample:
+    """The finest grid, down to the points' own spacing, that leaves few enough nodes to work on."""
+    report("Thinning the cloud", 0)
+    kept = _finite_rows(cloud.xyz)
+    xyz = cloud.xyz[kept]
+    if not len(xyz):
+        raise ValueError("The cloud has no point with finite coordinates.")
+    middle, spacing = _middle_and_spacing(xyz)
+    local = _in_spacings(xyz, middle, spacing)
+    voxels, size = _voxels_within(local, max(_USUAL_NODES, len(xyz) // _MOST_POINTS_A_NODE))
+    owners = np.full(len(cloud), -1, np.int32)
+    owners[kept] = voxels.owners
+    rgb = np.empty((voxels.count, 0), np.float32) if cloud.rgb is None else voxels.means(cloud.rgb[kept])
+    nodes = voxels.means(local) / np.float32(size)
+    sizes = np.bincount(voxels.owners).astype(np.float32)
+    return Subsample(nodes, spacing * size, owners, sizes, rgb, voxels.means(_echoes(cloud)[kept]))
+
+
+def _finite_rows(xyz: np.ndarray) -> np.ndarray | slice:
+    finite = np.isfinite(xyz)
+    return slice(None) if finite.all() else finite.all(axis=1)
+
+
+def _middle_and_spacing(xyz: np.ndarray) -> tuple[np.ndarray, float]:
+    """Medians over some of the points, so that neither strays nor duplicates matter."""
+    chosen = np.random.default_rng(0).choice(len(xyz), min(len(xyz), _TRIAL_POINTS), replace=False)
+    middle = np.quantile(xyz[chosen], 0.5, axis=0, method="lower")
+    distinct = np.unique((xyz[chosen] - middle).clip(-1e100, 1e100), axis=0)
+    if len(distinct) == 1:
+        return middle, 1.0
+    others = min(len(distinct) - 1, 4)
+    reach = float(np.quantile(knn(distinct, others + 1)[1][:, -1], 0.5, method="lower"))
+    # On a surface, each of the others has a share of a disc, and the points left out lie between them.
+    return middle, reach * math.sqrt(math.pi / others * len(chosen) / len(xyz)) or 1.0
+
+
+def _in_spacings(xyz: np.ndarray, middle: np.ndarray, spacing: float) -> np.ndarray:
+    local = np.empty(xyz.shape, np.float32)
+    for start in range(0, len(xyz), _CHUNK_POINTS):
+        rows = slice(start, start + _CHUNK_POINTS)
+        near = (xyz[rows] - middle).clip(-REACH * spacing, REACH * spacing)
+        local[rows] = np.rint(near * (_STEPS_A_SPACING / spacing)) / _STEPS_A_SPACING
+    return local
+
+
+def _voxels_within(xyz: np.ndarray, most: int) -> tuple[Voxels, float]:
+    size = _FINEST * max(1, math.sqrt(len(xyz) / most))
+    while (voxels := voxels_of(xyz, size)).count > most:
+        report("Thinning the cloud", most / voxels.count)
+        size *= 1.04 * (voxels.count / most) ** 0.7
+    return voxels, size
+
+
+def _echoes(cloud: Cloud) -> np.ndarray:
+    """What a laser records beside position. No other field is read, since any may hold the answer."""
+    intensity, number, count = (
+        field if (field := cloud.fields.get(name)) is not None and field.ndim == 1 else None
+        for name in ("intensity", "return_number", "number_of_returns")
+    )
+    columns = (
+        []
+        if intensity is None
+        else [np.nan_to_num(intensity, posinf=0, neginf=0).clip(None, np.float64(1e30))]
+    )
+    if count is not None:
+        columns += [count > 1] if number is None else [count > 1, number < count]
+    echoes = np.empty((len(cloud), len(columns)), np.float32)
+    for place, column in enumerate(columns):
+        echoes[:, place] = column
+    return echoes

@@ -1,0 +1,98 @@
+"""The unary of a cloud: what each node looks like, how near it is to each class's strokes, and how common that is."""
+
+import numpy as np
+
+from latticescope.backend.memory import require_memory
+from latticescope.operators import report
+from latticescope.segment.classifier import fit, softmax
+from latticescope.segment.geodesic import Graph, geodesic_distances
+from latticescope.segment.strokes import Seeds
+
+# A class that is painted in one place is probably one object, and the paths from its stroke tell most. One that
+# is painted in many is a kind of thing, and has taught the classifier more. Values lie between these two cases.
+_PATCHES = (1.5, 5.0)
+_FARTHEST = (1000.0, 20.0)  # the cost of a path beyond which it tells nothing
+_TRUST_IN_PATHS = (3.5, 1.7)
+_NEAREST = 1.0  # and the cost within which all are as good
+
+_DOUBT = 0.02  # added to the classifier's probabilities, so that it can never rule a class out
+_TRUST_IN_SHARES, _LEAST_SHARE = 0.6, 1e-3
+
+_SEEDS_A_CLASS = 256
+_PUPILS = 2000  # unpainted nodes that join the examples with the class that they were last given
+_ROUNDS = 3
+_PUPILS_WEIGHT = 3.0  # all together, where the painted examples weigh 1
+_STEP = "Learning from the strokes"
+
+
+def remoteness(graph: Graph, neighbours: np.ndarray, seeds: Seeds, reach: float) -> np.ndarray:
+    """(L, m) in log-odds: how unlikely each class is at each node, judged by the paths from its strokes."""
+    require_memory(40.0 * seeds.class_count * len(neighbours), f"Segmenting into {seeds.class_count} classes")
+    patches = seeds.patches_a_class(neighbours)
+    limit = _between(patches, _FARTHEST) * min(max(reach, 1e-6), 1e6)
+    costs = geodesic_distances(graph, seeds.by_class(), limit)
+    costs += _NEAREST
+    np.log(costs, out=costs)
+    costs *= _between(patches, _TRUST_IN_PATHS)
+    return costs
+
+
+def _between(patches: float, cases: tuple[float, float]) -> float:
+    return float(np.exp(np.interp(np.log(patches), np.log(_PATCHES), np.log(cases))))
+
+
+def unary_of(features: np.ndarray, remote: np.ndarray, seeds: Seeds, locality: float) -> np.ndarray:
+    """(m, L) costs. The classifier learns from the seeds, and then again from its own conclusions."""
+    pupils = _spread_over(np.arange(features.shape[1]), _PUPILS)
+    taught = _examples(seeds)
+    examples = features.take(np.concatenate([taught.nodes, pupils]), axis=1)
+    balanced = 1 / (np.bincount(taught.classes)[taught.classes] * seeds.class_count)
+    coefficients = np.zeros((seeds.class_count, len(features)), np.float32)
+    coefficients = fit(examples[:, : len(balanced)], taught.classes, balanced, coefficients)
+    looks, nearby = examples[:, len(balanced) :], locality * remote[:, pupils]
+    for done in range(_ROUNDS):
+        report(_STEP, done / _ROUNDS)
+        logits = _logits(coefficients, looks, nearby)
+        classes, weights = _conclusions(softmax(logits + _log_shares(logits)))
+        coefficients = fit(
+            examples, np.append(taught.classes, classes), np.append(balanced, weights), coefficients
+        )
+    logits = _logits(coefficients, features, locality * remote)
+    logits += _log_shares(logits[:, pupils])
+    unary = np.negative(logits.T, order="C")
+    seeds.enforce(unary)
+    return unary
+
+
+def _spread_over(items: np.ndarray, most: int) -> np.ndarray:
+    """At most `most` of them. The steps are uneven, or they could keep time with a scanner's rows."""
+    if len(items) <= most:
+        return items
+    return items[
+        ((np.arange(most) + np.random.default_rng(0).random(most)) * len(items) / most).astype(np.intp)
+    ]
+
+
+def _examples(seeds: Seeds) -> Seeds:
+    groups = [_spread_over(nodes, _SEEDS_A_CLASS) for nodes in seeds.by_class()]
+    return Seeds(np.repeat(np.arange(len(groups)), [len(each) for each in groups]), np.concatenate(groups))
+
+
+def _logits(coefficients: np.ndarray, features: np.ndarray, remote: np.ndarray) -> np.ndarray:
+    logits = softmax(coefficients @ features)
+    logits += _DOUBT
+    np.log(logits, out=logits)
+    logits -= remote
+    return logits
+
+
+def _log_shares(logits: np.ndarray) -> np.ndarray:
+    """(L, 1) a prior. Strokes do not say which classes are rare, but the nodes' own beliefs do."""
+    return _TRUST_IN_SHARES * np.log(softmax(logits).mean(axis=1, keepdims=True) + _LEAST_SHARE)
+
+
+def _conclusions(beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each pupil's class and weight. Sure pupils count most, and large classes are partly held back."""
+    classes, weights = beliefs.argmax(axis=0), beliefs.max(axis=0).astype(np.float64) ** 4
+    weights /= np.bincount(classes, weights)[classes] ** 0.3
+    return classes, weights * (_PUPILS_WEIGHT / weights.sum())
