@@ -3,4 +3,21 @@
 from latticescope.filters import bilateral
 from latticescope.io import read_cloud, read_image, read_labels, write_cloud, write_image, write_labels
 from latticescope.lattice import Lattice, locate
+from latticescope.neighbours import knn
 from latticescope.points.cloud import Cloud
+from latticescope.segment import segment_cloud
+
+__all__ = [
+    "Cloud",
+    "Lattice",
+    "bilateral",
+    "knn",
+    "locate",
+    "read_cloud",
+    "read_image",
+    "read_labels",
+    "segment_cloud",
+    "write_cloud",
+    "write_image",
+    "write_labels",
+]

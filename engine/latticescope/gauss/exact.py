@@ -11,11 +11,13 @@ from latticescope.operators.arrays import full_scale, read_only
 _RADIUS_SIGMAS = 4  # the weight beyond is under 0.04% of the centre's
 
 
-def exact_weights(space: PixelSpace, pixel: int, sources: np.ndarray) -> np.ndarray:
-    """exp(−‖p_i − p_j‖²/2) from one pixel to some others, unnormalised. Pixels are numbered row by row."""
-    width = space.guide.shape[1]
-    offsets = space.positions(*np.divmod(sources, width)) - space.positions(*np.divmod([pixel], width))
-    return np.exp(-np.einsum("ij,ij->i", offsets, offsets) / 2)
+def exact_weights(space: PixelSpace, pixel: tuple[int, int], rows: slice, columns: slice) -> np.ndarray:
+    """(h, w) exp(−‖p_i − p_j‖²/2) from the pixel at (row, column) to each of a window's."""
+    features = space.guide[..., : len(space.sigmas) - 2]
+    scale = (1 / space.sigmas[2:] / full_scale(features.dtype)).astype(np.float32)
+    colour = np.subtract(features[rows, columns], features[pixel], dtype=np.float32) * scale
+    down, across = (np.r_[rows] - pixel[0]) / space.sigmas[1], (np.r_[columns] - pixel[1]) / space.sigmas[0]
+    return np.exp(-(np.add.outer(down**2, across**2) + np.einsum("ijk,ijk->ij", colour, colour)) / 2)
 
 
 def window_pixels(space: PixelSpace) -> int:

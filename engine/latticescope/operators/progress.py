@@ -45,3 +45,10 @@ def report(step: str, fraction: float) -> None:
     watcher = _watcher.get()
     if watcher is not None:
         watcher.on_progress(step, fraction)
+
+
+def pause(seconds: float) -> None:
+    """Wait before work that is worth doing only if nothing cancels it first."""
+    watcher = _watcher.get()
+    if watcher is not None and watcher.cancelled.wait(seconds):
+        raise Cancelled

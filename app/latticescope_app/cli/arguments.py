@@ -1,0 +1,50 @@
+"""What the commands' arguments share. Flags for parameters come from their declarations."""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    from latticescope.operators import Parameter
+
+COMMANDS = {
+    "filter": "Smooth an image with the bilateral filter.",
+    "segment": "Label every point of a cloud, or pixel of an image, from a few strokes.",
+    "render": "Save a picture of a workspace or of a saved document.",
+    "doctor": "Check the installation, and name the processor and the graphics in use.",
+}
+
+
+class UsageError(ValueError):
+    pass
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message.rstrip('.')}. See `{self.prog} --help`.")
+
+    def add_output(self, what: str) -> None:
+        self.add_argument("output", metavar="OUT", type=Path, help=what)
+        self.add_argument("--overwrite", action="store_true", help="replace OUT if it exists")
+
+    def add_parameters(self, parameters: Iterable["Parameter"]) -> None:
+        for each in parameters:
+            details = f"{each.help} Default {each.default:g} {each.unit}".rstrip()
+            self.add_argument(_flag(each), metavar="N", help=details.replace("%", "%%") + ".")
+
+
+def given_parameters(parameters: Iterable["Parameter"], arguments: argparse.Namespace) -> dict[str, float]:
+    """The values of those flags that were given."""
+    values = {}
+    for each in parameters:
+        if (text := getattr(arguments, each.name)) is not None:
+            try:
+                values[each.name] = each.parse(text)
+            except ValueError as error:
+                raise UsageError(str(error).replace(each.name, _flag(each), 1)) from None
+    return values
+
+
+def _flag(parameter: "Parameter") -> str:
+    return "--" + parameter.name.replace("_", "-")

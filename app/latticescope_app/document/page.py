@@ -1,0 +1,49 @@
+"""The document: one page for each workspace. Every edit makes a new value."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from latticescope.points.classes import PointClass
+from latticescope_app.document.strokes import Strokes
+
+
+@dataclass(frozen=True)
+class Source:
+    """An input: a built-in sample, or a file and the hash of what it held."""
+
+    sample: str = ""
+    path: str = ""
+    digest: str = ""
+
+    @classmethod
+    def of_file(cls, path: str | Path) -> "Source":
+        return cls(path=str(Path(path).absolute()))
+
+    @property
+    def label(self) -> str:
+        return self.sample or Path(self.path).name
+
+
+@dataclass(frozen=True)
+class Page:
+    source: Source
+    parameters: Mapping[str, float] = field(default_factory=dict)
+    classes: tuple[PointClass, ...] = ()
+    strokes: Strokes = field(default_factory=Strokes)
+    probe: int | None = None  # the pinned pixel or point
+    view: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # camera and display choices; undo leaves them alone
+    # What "auto" stood for, so that a later release can repeat the result.
+    resolved: Mapping[str, str] = field(default_factory=lambda: {"method": "lattice", "device": "cpu"})
+
+
+@dataclass(frozen=True)
+class Document:
+    workspace: str  # the one in front
+    pages: Mapping[str, Page] = field(default_factory=dict)
+
+    def with_page(self, workspace: str, page: Page) -> "Document":
+        return replace(self, pages={**self.pages, workspace: page})

@@ -1,0 +1,43 @@
+"""Painted points, held as indices."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Strokes:
+    """Never changed in place, so that undo can keep earlier ones."""
+
+    indices: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))  # ascending, each once
+    numbers: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))  # the class of each
+
+    @classmethod
+    def from_dense(cls, marks: np.ndarray) -> "Strokes":
+        indices = np.flatnonzero(marks)
+        return cls(indices, marks[indices].astype(np.int64))
+
+    def dense(self, count: int) -> np.ndarray:
+        """(count,) class numbers, with 0 where nothing is painted."""
+        marks = np.zeros(count, np.int32)
+        marks[self.indices] = self.numbers
+        return marks
+
+    def painted(self, indices: np.ndarray, number: int) -> "Strokes":
+        """With these points given to a class, or erased if `number` is 0."""
+        every, first = np.unique(np.concatenate([indices, self.indices]), return_index=True)
+        numbers = np.concatenate([np.full(len(indices), number), self.numbers])[first]
+        return Strokes(every[numbers > 0], numbers[numbers > 0])
+
+    def of(self, number: int) -> np.ndarray:
+        return self.indices[self.numbers == number]
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Strokes)
+            and np.array_equal(self.indices, other.indices)
+            and np.array_equal(self.numbers, other.numbers)
+        )

@@ -1,0 +1,125 @@
+"""What a workspace tells the shell and the commands. Given this, it has sliders, undo, saving and export."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+from latticescope.operators import Operator, Stages, resolve
+from latticescope_app.document.page import Page, Source
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Input:
+    """A source that has been read. Each workspace adds its data."""
+
+    source: Source  # with the digest of what was found
+    count: int  # of pixels or points
+    summary: str  # such as "512 × 512, colour"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Outcome:
+    """A page's result, ready to draw. Each workspace adds its data."""
+
+    page: Page
+    facts: tuple[str, ...]  # for the status bar
+    is_draft: bool = False
+
+
+class Workspace(ABC):
+    """Its methods use no Qt, and the shell calls the slow ones on worker threads."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    place: ClassVar[int]  # among the tabs
+    operator: ClassVar[Operator]
+    samples: ClassVar[tuple[str, ...]]  # the window opens on the first
+    suffixes: ClassVar[tuple[str, ...]]  # of the files that it opens
+    export_suffixes: ClassVar[tuple[str, ...]]
+    export_tag: ClassVar[str]  # ends the name suggested for an export
+    default_view: ClassVar[Mapping[str, Any]]
+    framing: ClassVar[tuple[str, ...]]  # the entries of the view that make up the camera
+
+    def source_named(self, name: str) -> Source:
+        """The file of this name, or else the sample."""
+        return (
+            Source(sample=name) if name in self.samples and not Path(name).exists() else Source.of_file(name)
+        )
+
+    @abstractmethod
+    def load(self, source: Source) -> Input: ...
+
+    @abstractmethod
+    def prepare(self, given: Any) -> None:
+        """Make what drawing an input needs, so that the window need not wait for it and a command can skip it."""
+
+    @abstractmethod
+    def new_page(self, given: Any, previous: Page | None) -> Page:
+        """The page for an input that has just been chosen, in place of `previous`."""
+
+    def wanted(self, page: Page) -> object:
+        """The parts of a page that its outcome depends on."""
+        return page.source, page.parameters, page.strokes
+
+    def draft(self, page: Page, given: Any) -> Outcome | None:
+        """A quick stand-in for `compute`, where that is slow."""
+        return None
+
+    @abstractmethod
+    def compute(self, page: Page, given: Any, stages: Stages) -> Outcome: ...
+
+    def assess(self, outcome: Any, given: Any) -> str:
+        """One more fact, too slow to hold the picture back for."""
+        return ""
+
+    @abstractmethod
+    def explain(self, outcome: Any, given: Any, index: int, stages: Stages) -> object:
+        """What the panel needs to show why pixel or point `index` came out as it did."""
+
+    @abstractmethod
+    def export(self, page: Page, given: Any, stages: Stages, path: Path, *, overwrite: bool) -> None:
+        """Write the full result. Whatever is wrong with `path` is refused before computing."""
+
+    @abstractmethod
+    def rehearse(self) -> None:
+        """Run every kernel that the controls can reach, on a small input, so that all are compiled."""
+
+    @abstractmethod
+    def panel_type(self) -> Any:
+        """Its `views.panel.Panel` class. Imported here, as only the window needs Qt."""
+
+    def reopened(self, page: Page, given: Input) -> Page:
+        """A stored page, checked against its input and with anything that it leaves out filled in."""
+        if page.strokes and page.source.digest != given.source.digest:
+            raise ValueError(
+                f"The strokes were painted on other points than {given.source.label} now holds. Use the original file."
+            )
+        if not _all_within(given.count, [*page.strokes.indices[:1], *page.strokes.indices[-1:]]):
+            raise ValueError(
+                f"The strokes mark points that {given.source.label} does not have. Use the original file."
+            )
+        if len({each.number for each in page.classes}) < len(page.classes):
+            raise ValueError("Two classes have the same number.")
+        stored = {key: value for key, value in page.view.items() if _alike(value, self.default_view.get(key))}
+        return replace(
+            page,
+            source=given.source,
+            parameters=resolve(self.operator.parameters, page.parameters),
+            probe=page.probe if page.probe is not None and _all_within(given.count, [page.probe]) else None,
+            view={**self.default_view, **stored},
+        )
+
+
+def _all_within(count: int, indices: Iterable[int]) -> bool:
+    return all(0 <= index < count for index in indices)
+
+
+def _alike(value: Any, default: Any) -> bool:
+    if isinstance(default, list):
+        return isinstance(value, list) and len(value) == len(default) and all(map(_alike, value, default))
+    if isinstance(default, int | float):
+        return isinstance(value, int | float) and abs(value) < 1e9 and math.isfinite(value)
+    return isinstance(default, str) and isinstance(value, str)

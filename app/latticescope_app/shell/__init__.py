@@ -1,0 +1,1 @@
+"""The window around the workspaces: workers, undo, files, menus and status."""

@@ -1,0 +1,47 @@
+"""The first start compiles each workspace's kernels in a process of its own, which leaves the window free."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from latticescope.backend.cache import cache_folder
+from latticescope.backend.linker import KERNELS
+from latticescope.operators import report
+from latticescope_app.workspaces import workspaces
+
+_POLL_SECONDS = 0.05
+
+
+class Compilation:
+    def __init__(self, names: Iterable[str]) -> None:
+        """A process that fails says nothing: its kernels then compile, or fail visibly, when they are used."""
+        self._processes = {
+            name: subprocess.Popen([sys.executable, "-P", "-m", __name__, name], stderr=subprocess.DEVNULL)
+            for name in names
+            if not _receipt(name).exists()
+        }
+
+    def wait_for(self, name: str) -> None:
+        """On a worker, with progress."""
+        while name in self._processes and self._processes[name].poll() is None:
+            compiled = sum(1 for _ in cache_folder().glob("*/*.nbi"))
+            report("Compiling for this computer, on the first start only", min(compiled / len(KERNELS), 1))
+            time.sleep(_POLL_SECONDS)
+
+    def stop(self) -> None:
+        for process in self._processes.values():
+            process.terminate()
+            process.wait()
+
+
+def _receipt(name: str) -> Path:
+    return cache_folder() / f"{name}.compiled"
+
+
+if __name__ == "__main__":
+    workspaces()[sys.argv[1]].rehearse()
+    with suppress(OSError):
+        _receipt(sys.argv[1]).touch()

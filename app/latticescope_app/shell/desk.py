@@ -1,0 +1,99 @@
+"""One workspace's tab: the controls that every workspace gets, around its own panel."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QScrollArea, QSizePolicy, QWidget
+
+from latticescope.operators import Parameter
+from latticescope_app.document.page import Source
+from latticescope_app.document.workspace import Workspace
+from latticescope_app.shell.filing import Filing
+from latticescope_app.shell.session import Session
+from latticescope_app.views.controls import button, column, holding, label, row
+from latticescope_app.views.panel import Panel
+from latticescope_app.views.slider import ParameterSlider
+from latticescope_app.views.theme import PADDING, Theme
+
+_CONTROLS_WIDTH = 280
+
+
+class Desk(QWidget):
+    def __init__(self, workspace: Workspace, session: Session, filing: Filing) -> None:
+        super().__init__()
+        self._workspace, self._session, self._filing = workspace, session, filing
+        self.panel: Panel = workspace.panel_type()(session)
+        self.inputs, self._summary = QComboBox(), label(role="note")
+        self.inputs.addItems(workspace.samples)
+        self.inputs.setAccessibleName("Input")
+        self.inputs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.sliders = {each.name: self._slider(each) for each in workspace.operator.parameters}
+        self.export = button("Export…", filing.export, "primary")
+        self._tuning = holding(
+            column(
+                column(*self.sliders.values(), spacing=4), self.panel.controls, self.export, spacing=PADDING
+            )
+        )
+        opener = button("Open…", filing.choose_file)
+        opener.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        source = column(row(label("Input", "heading"), None, self._summary), row(self.inputs, opener))
+        self._controls = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._controls.setWidget(holding(column(source, self._tuning, spacing=PADDING), "panel", PADDING))
+        self._controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._controls.setFixedWidth(_CONTROLS_WIDTH)
+        self.setLayout(row(self._controls, self.panel.canvas, self.panel.sheet, spacing=0))
+        self.inputs.activated.connect(self._choose_sample)
+        canvas = self.panel.canvas
+        canvas.hovered.connect(session.hover)
+        canvas.clicked.connect(session.pin)
+        canvas.looked.connect(lambda view: session.look(**view))
+        canvas.failed.connect(session.complain, Qt.ConnectionType.QueuedConnection)
+
+    def show_input(self) -> None:
+        given = self._session.shown.given
+        assert given is not None
+        self._summary.setText(given.summary)
+        self.inputs.removeItem(len(self._workspace.samples))
+        if given.source.path:
+            self.inputs.addItem(given.source.label)
+        self._show_source()
+        self.panel.show_input(given)
+        self.panel.show_explanation(None)
+
+    def show_page(self) -> None:
+        for part in self._tuning, self.panel.canvas:
+            part.setEnabled(self._session.is_ready)
+        if self._session.is_ready:
+            page = self._session.page
+            for name, slider in self.sliders.items():
+                slider.show_value(page.parameters[name])
+            self.panel.show_page(page)
+
+    def show_panels(self, visible: bool) -> None:
+        self._controls.setVisible(visible)
+        self.panel.sheet.setVisible(visible)
+
+    def show_theme(self, theme: Theme) -> None:
+        for place, slider in enumerate(self.sliders.values()):
+            slider.show_hue(theme.nth("parameters", place))
+        self.panel.show_theme(theme)
+
+    def _slider(self, parameter: Parameter) -> ParameterSlider:
+        slider = ParameterSlider(parameter)
+        slider.changed.connect(partial(self._set_parameter, parameter))
+        slider.refused.connect(self._session.complain)
+        return slider
+
+    def _set_parameter(self, parameter: Parameter, value: float, gesture: object) -> None:
+        parameters = {**self._session.page.parameters, parameter.name: value}
+        self._session.edit(f"Change {parameter.label.lower()}", gesture=gesture, parameters=parameters)
+
+    def _choose_sample(self, place: int) -> None:
+        if place < len(self._workspace.samples):
+            self._filing.open_input(self._workspace, Source(sample=self._workspace.samples[place]))
+            self._show_source()  # until the new one has been read
+
+    def _show_source(self) -> None:
+        if given := self._session.shown.given:
+            samples, sample = self._workspace.samples, given.source.sample
+            self.inputs.setCurrentIndex(samples.index(sample) if sample else len(samples))

@@ -1,0 +1,198 @@
+"""Open, save and export: the dialogs, the questions and the list of recent files."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from latticescope.operators import report
+from latticescope_app.document.files import SUFFIX, load_document, save_document
+from latticescope_app.document.page import Document, Source
+from latticescope_app.document.workspace import Input, Workspace
+from latticescope_app.shell.session import Session
+from latticescope_app.workspaces import check_known, workspace_for, workspaces
+
+Button = QMessageBox.StandardButton
+
+_MOST_RECENT = 10
+
+
+class Filing(QObject):
+    said = Signal(str)  # such as "Saved town.lscope"
+    path_changed = Signal()
+
+    def __init__(self, window: QWidget, session: Session, settings: QSettings) -> None:
+        super().__init__(window)
+        self._window, self._session, self._settings = window, session, settings
+        self.path: Path | None = None  # of the document
+
+    @property
+    def recent(self) -> list[Path]:
+        stored = self._settings.value("recent", [], list)
+        return [Path(each) for each in stored] if isinstance(stored, list) else []
+
+    # Opening
+
+    def choose_file(self) -> None:
+        suffixes = [SUFFIX, *(suffix for each in workspaces().values() for suffix in each.suffixes)]
+        kinds = f"{_kind('Photos, clouds and documents', suffixes)};;All files (*)"
+        if chosen := QFileDialog.getOpenFileName(self._window, "Open", str(self._folder), kinds)[0]:
+            self.open(Path(chosen))
+
+    def open(self, path: Path) -> None:
+        """Nothing changes until the file has been read whole."""
+        if path.suffix.lower() == SUFFIX:
+            if self.may_discard():
+                self._session.files.append(
+                    lambda: self._read_document(path), lambda found: self._show_document(path, *found)
+                )
+            return
+        try:
+            self.open_input(workspace_for(path, self._session.document.workspace), Source.of_file(path))
+        except OSError as error:
+            self._session.complain(str(error))
+
+    def open_input(self, workspace: Workspace, source: Source) -> None:
+        def work() -> Iterator[Input]:
+            report(f"Reading {source.label}", 0)
+            yield self._session.read(workspace, source)
+
+        self._session.files.append(work, lambda given: self._show_input(workspace, given))
+
+    def _show_input(self, workspace: Workspace, given: Input) -> None:
+        session = self._session
+        previous = session.document.pages.get(workspace.name)
+        session.adopt(workspace.name, given)
+        page = (
+            previous if previous and previous.source == given.source else workspace.new_page(given, previous)
+        )
+        if previous and page is not previous:
+            session.history.commit(f"Open {given.source.label}", workspace.name, page)
+        else:
+            session.history.set(
+                replace(session.document.with_page(workspace.name, page), workspace=workspace.name)
+            )
+        if given.source.path:
+            self._remember(Path(given.source.path))
+
+    def _read_document(self, path: Path) -> Iterator[tuple[Document, dict[str, Input]]]:
+        report(f"Reading {path.name}", 0)
+        document, inputs = load_document(path), {}
+        try:
+            check_known(document)
+            for name, page in document.pages.items():
+                inputs[name] = self._session.read(workspaces()[name], page.source)
+                document = document.with_page(name, workspaces()[name].reopened(page, inputs[name]))
+        except (OSError, ValueError) as error:
+            raise OSError(f"Cannot open {path.name}. {error}") from None
+        yield document, inputs
+
+    def _show_document(self, path: Path, document: Document, inputs: dict[str, Input]) -> None:
+        for name, given in inputs.items():
+            self._session.adopt(name, given)
+        self._session.history.restart(document)
+        self._name_document(path)
+
+    # Saving
+
+    def may_discard(self) -> bool:
+        """Whether the document may go, having asked what to do with unsaved changes."""
+        if self._session.history.stack.isClean():
+            return True
+        answer = self._ask(
+            "Save your changes first?", Button.Save | Button.Discard | Button.Cancel, Button.Save
+        )
+        return answer == Button.Discard or (answer == Button.Save and self.save())
+
+    def may_close(self) -> bool:
+        if self._session.files.is_busy:
+            question = "A file is still being read or exported. Stop that and quit?"
+            if self._ask(question, Button.Yes | Button.No, Button.No) != Button.Yes:
+                return False
+        return self.may_discard()
+
+    def save(self) -> bool:
+        return self._save_to(self.path) if self.path else self.save_as()
+
+    def save_as(self) -> bool:
+        suggestion = self.path or self._folder / f"{self._stem}{SUFFIX}"
+        path = self._choose_target("Save as", suggestion, {"LatticeScope documents": [SUFFIX]})
+        return path is not None and self._save_to(path)
+
+    def _save_to(self, path: Path) -> bool:
+        try:
+            save_document(path, self._session.document, overwrite=True)
+        except OSError as error:
+            self._session.complain(str(error))
+            return False
+        self._session.history.stack.setClean()
+        self._name_document(path)
+        self.said.emit(f"Saved {path.name}")
+        return True
+
+    def export(self) -> None:
+        session, workspace = self._session, self._session.workspace
+        if not session.is_ready:
+            return
+        page, given = session.page, session.shown.given
+        own = Path(page.source.path).suffix.lower()
+        suffix = own if own in workspace.export_suffixes else workspace.export_suffixes[0]
+        suggestion = self._folder / f"{self._stem}-{workspace.export_tag}{suffix}"
+        if (
+            path := self._choose_target("Export", suggestion, {"Results": workspace.export_suffixes})
+        ) is None:
+            return
+        confirmed = path.exists()
+
+        def work() -> Iterator[str]:
+            report(f"Exporting {path.name}", 0)
+            workspace.export(page, given, session.stages, path, overwrite=confirmed)
+            yield f"Exported {path.name}"
+
+        session.files.append(work, self.said.emit)
+
+    def _choose_target(self, title: str, suggestion: Path, kinds: dict[str, Sequence[str]]) -> Path | None:
+        """A path that is free, or that the user has agreed to replace."""
+        ((name, suffixes),) = kinds.items()
+        chosen = QFileDialog.getSaveFileName(self._window, title, str(suggestion), _kind(name, suffixes))[0]
+        if not chosen or Path(chosen).suffix.lower() in suffixes:
+            return Path(chosen) if chosen else None
+        # The dialog has confirmed another name than this one.
+        path = Path(chosen + suggestion.suffix)
+        question = f"{path.name} already exists. Replace it?"
+        return (
+            path
+            if not path.exists() or self._ask(question, Button.Yes | Button.No, Button.No) == Button.Yes
+            else None
+        )
+
+    def _ask(self, question: str, buttons: Button, default: Button) -> Button:
+        box = QMessageBox(QMessageBox.Icon.NoIcon, "LatticeScope", question, buttons, self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setDefaultButton(default)
+        answer = Button(box.exec())
+        box.deleteLater()
+        return answer
+
+    @property
+    def _folder(self) -> Path:
+        return next((each.parent for each in self.recent if each.parent.is_dir()), Path.cwd())
+
+    @property
+    def _stem(self) -> str:
+        return Path(self._session.page.source.label).stem if self._session.is_ready else "untitled"
+
+    def _name_document(self, path: Path) -> None:
+        self.path = path.absolute()
+        self._remember(self.path)
+        self.path_changed.emit()
+
+    def _remember(self, path: Path) -> None:
+        paths = [path, *(each for each in self.recent if each != path)][:_MOST_RECENT]
+        self._settings.setValue("recent", [str(each) for each in paths])
+
+
+def _kind(name: str, suffixes: Sequence[str]) -> str:
+    return f"{name} ({' '.join(f'*{each}' for each in suffixes)})"

@@ -1,0 +1,108 @@
+"""A worker thread that runs one job at a time, and hands each thing that it yields to the interface thread."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from latticescope.operators import Cancelled, Watcher, watched
+
+# A job that has shown nothing yet may run this long before a newer one stops it. Without it, a steady drag
+# would cancel every job and the picture would never move.
+_GRACE_SECONDS = 0.2
+
+
+@dataclass(eq=False)
+class _Job:
+    work: Callable[[], Iterable[Any]]
+    receive: Callable[[Any], object]
+    watcher: Watcher = field(default_factory=Watcher)
+    started: float = 0
+    has_yielded: bool = False
+    is_outdated: bool = False
+
+
+class Lane(QObject):
+    progressed = Signal(str, float)
+    failed = Signal(str)
+    drained = Signal()
+    _call = Signal(object)
+
+    def __init__(self, name: str, parent: QObject) -> None:
+        super().__init__(parent)
+        self._thread = ThreadPoolExecutor(1, name)
+        self._running: _Job | None = None
+        self._waiting: deque[_Job] = deque()
+        self._call.connect(self._invoke, Qt.ConnectionType.QueuedConnection)
+        self._grace = QTimer(self, singleShot=True)
+        self._grace.timeout.connect(self._stop_outdated)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._running is not None
+
+    def append(self, work: Callable[[], Iterable[Any]], receive: Callable[[Any], object]) -> None:
+        """Run `work` after all that is already asked for."""
+        self._waiting.append(_Job(work, receive))
+        self._start_next()
+
+    def replace(self, work: Callable[[], Iterable[Any]], receive: Callable[[Any], object]) -> None:
+        """The newest request wins."""
+        self._waiting.clear()
+        if running := self._running:
+            running.is_outdated = True
+            remaining = 0 if running.has_yielded else running.started + _GRACE_SECONDS - time.perf_counter()
+            self._grace.start(max(round(remaining * 1000), 0))
+        self.append(work, receive)
+
+    def cancel(self) -> None:
+        self._waiting.clear()
+        if self._running:
+            self._running.watcher.cancelled.set()
+
+    def close(self) -> None:
+        self.cancel()
+        self._thread.shutdown()
+
+    def _stop_outdated(self) -> None:
+        if self._running and self._running.is_outdated:
+            self._running.watcher.cancelled.set()
+
+    def _start_next(self) -> None:
+        if self._running is None and self._waiting:
+            job = self._running = self._waiting.popleft()
+            job.started, job.watcher.on_progress = time.perf_counter(), self.progressed.emit
+            self._thread.submit(self._run, job)
+
+    def _run(self, job: _Job) -> None:
+        """The only method that runs on the worker."""
+        try:
+            with watched(job.watcher):
+                for value in job.work():
+                    job.has_yielded = True
+                    self._call.emit(lambda value=value: job.watcher.cancelled.is_set() or job.receive(value))
+                    if job.is_outdated:
+                        break
+        except Cancelled:
+            pass
+        except (ValueError, OSError) as error:
+            self.failed.emit(str(error))
+        except Exception as error:
+            logging.getLogger(__name__).exception("A job failed")
+            self.failed.emit(f"Something went wrong ({type(error).__name__}: {error}). Your work is intact.")
+        finally:
+            self._call.emit(self._finish)
+
+    def _invoke(self, action: Callable[[], object]) -> None:
+        action()
+
+    def _finish(self) -> None:
+        self._running = None
+        self._start_next()
+        if self._running is None:
+            self.drained.emit()

@@ -1,0 +1,60 @@
+"""The menus and their keys."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from latticescope_app.workspaces import workspaces
+
+if TYPE_CHECKING:
+    from latticescope_app.shell.window import Window
+
+Key = QKeySequence.StandardKey
+
+
+def menu_bar(window: "Window") -> QMenuBar:
+    bar, filing, session = QMenuBar(), window.filing, window.session
+
+    files = bar.addMenu("&File")
+    _add(files, "&Open…", Key.Open, filing.choose_file)
+    recent = files.addMenu("Open &recent")
+    files.aboutToShow.connect(partial(_list_recent, recent, window))
+    files.addSeparator()
+    _add(files, "&Save", Key.Save, filing.save)
+    _add(files, "Save &as…", "Ctrl+Shift+S", filing.save_as)
+    _add(files, "&Export…", "Ctrl+E", filing.export)
+    files.addSeparator()
+    _add(files, "&Quit", "Ctrl+Q", window.close)
+
+    edits, stack = bar.addMenu("&Edit"), session.history.stack
+    undo, redo = stack.createUndoAction(edits), stack.createRedoAction(edits)
+    undo.setShortcut(Key.Undo)
+    redo.setShortcuts(["Ctrl+Shift+Z", "Ctrl+Y"])
+    edits.addActions([undo, redo])
+
+    views = bar.addMenu("&View")
+    for place, workspace in enumerate(workspaces().values(), 1):
+        _add(views, workspace.title, f"Ctrl+{place}", partial(session.switch_to, workspace.name))
+    views.addSeparator()
+    _add(views, "&Fit to the window", "F", window.fit)
+    _add(views, "&Release the probe", "Esc", window.release)
+    _add(views, "Hide or show the &panels", "H", window.toggle_panels)
+    _add(views, "Switch between dark and &light", "Ctrl+T", window.toggle_theme)
+    return bar
+
+
+def _add(menu: QMenu, text: str, key: Key | str, action: Callable[[], object]) -> QAction:
+    made = menu.addAction(text)
+    made.setShortcut(QKeySequence(key))
+    made.triggered.connect(lambda: action())
+    return made
+
+
+def _list_recent(menu: QMenu, window: "Window") -> None:
+    menu.clear()
+    for path in window.filing.recent:
+        _add(menu, f"{path.name}  —  {path.parent}".replace("&", "&&"), "", partial(window.filing.open, path))
+    menu.setEnabled(not menu.isEmpty())

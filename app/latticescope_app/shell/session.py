@@ -1,0 +1,211 @@
+"""Keeps what is shown up with the document: reads inputs, and asks the workers for results and explanations."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from latticescope.backend import cpu
+from latticescope.operators import Stages
+from latticescope.operators.progress import pause
+from latticescope_app.document.page import Document, Page, Source
+from latticescope_app.document.workspace import Input, Outcome, Workspace
+from latticescope_app.shell.compiling import Compilation
+from latticescope_app.shell.history import History
+from latticescope_app.shell.lane import Lane
+from latticescope_app.workspaces import workspaces
+
+_QUIET_SECONDS = 0.25  # before spending time on a result's quality
+
+
+@dataclass
+class Shown:
+    """What one workspace has on screen."""
+
+    given: Input | None = None
+    outcome: Outcome | None = None
+    explanation: object = None
+    facts: tuple[str, ...] = ()
+
+
+class Session(QObject):
+    """The `Editor` of every panel. Each signal but `failed` is about the workspace in front."""
+
+    input_changed = Signal()
+    page_changed = Signal()
+    outcome_changed = Signal()
+    explanation_changed = Signal()
+    facts_changed = Signal()
+    failed = Signal(str)
+
+    def __init__(self, workspace: str, parent: QObject) -> None:
+        super().__init__(parent)
+        self.history = History(Document(workspace), self)
+        self.stages = Stages()
+        self.results, self.probes, self.files = self.lanes = [
+            Lane(name, self) for name in ("result", "probe", "files")
+        ]
+        self._compilation = Compilation(workspaces())
+        self._shown = {name: Shown() for name in workspaces()}
+        self._asked: dict[str, object] = {}
+        self._hovered: int | None = None
+        self._announced: Input | None = None
+        self.history.changed.connect(self.catch_up)
+        for lane in self.lanes:
+            lane.failed.connect(self.failed)
+
+    @property
+    def document(self) -> Document:
+        return self.history.document
+
+    @property
+    def workspace(self) -> Workspace:
+        return workspaces()[self.document.workspace]
+
+    @property
+    def page(self) -> Page:
+        return self.document.pages[self.document.workspace]
+
+    @property
+    def shown(self) -> Shown:
+        return self._shown[self.document.workspace]
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether the workspace in front has a page, and has read its input."""
+        page, given = self.document.pages.get(self.document.workspace), self.shown.given
+        return page is not None and given is not None and page.source == given.source
+
+    @property
+    def is_busy(self) -> bool:
+        return any(lane.is_busy for lane in self.lanes)
+
+    # Editing
+
+    def edit(self, name: str, *, gesture: object = None, **changes: Any) -> None:
+        self.history.commit(name, self.document.workspace, replace(self.page, **changes), gesture)
+
+    def look(self, **view: Any) -> None:
+        self._set_page(replace(self.page, view={**self.page.view, **view}))
+
+    def hover(self, index: int | None) -> None:
+        self._hovered = index
+        self._explain()
+
+    def pin(self, index: int | None) -> None:
+        self._set_page(replace(self.page, probe=index))
+
+    def complain(self, message: str) -> None:
+        self.failed.emit(message)
+
+    def switch_to(self, workspace: str) -> None:
+        self.history.set(replace(self.document, workspace=workspace))
+
+    def _set_page(self, page: Page) -> None:
+        self.history.set(self.document.with_page(self.document.workspace, page))
+
+    # Inputs
+
+    def read(self, workspace: Workspace, source: Source) -> Input:
+        """On a worker."""
+        given = workspace.load(source)
+        self._compilation.wait_for(workspace.name)
+        workspace.prepare(given)
+        return given
+
+    def adopt(self, workspace: str, given: Input) -> None:
+        """Keep an input that has been read, for the page that is about to name it."""
+        self._shown[workspace] = Shown(given)
+
+    def _fetch_input(self) -> None:
+        """For a workspace that is seen for the first time, or an input that undo has brought back."""
+        workspace, page = self.workspace, self.document.pages.get(self.document.workspace)
+
+        def work() -> Iterator[tuple[Input, Page]]:
+            given = self.read(workspace, page.source if page else Source(sample=workspace.samples[0]))
+            yield given, workspace.reopened(page, given) if page else workspace.new_page(given, None)
+
+        def receive(found: tuple[Input, Page]) -> None:
+            if self.document.pages.get(workspace.name) is page:
+                self.adopt(workspace.name, found[0])
+                self.history.set(self.document.with_page(workspace.name, found[1]))
+
+        if self._is_new("result", (workspace.name, id(page))):
+            self.results.replace(work, receive)
+
+    # Results
+
+    def catch_up(self) -> None:
+        if not self.is_ready:
+            self.page_changed.emit()
+            return self._fetch_input()
+        if self._announced is not self.shown.given:
+            self._announced, self._hovered = self.shown.given, None
+            self._asked.clear()
+            self.shown.outcome = self.shown.explanation = None
+            self.input_changed.emit()
+        self.page_changed.emit()
+        self._compute()
+        return self._explain()
+
+    def _is_new(self, lane: str, request: object) -> bool:
+        before, self._asked[lane] = self._asked.get(lane), request
+        return request != before
+
+    def _compute(self) -> None:
+        workspace, page, shown = self.workspace, self.page, self.shown
+        given = shown.given
+
+        def work() -> Iterator[tuple[Outcome, tuple[str, ...]]]:
+            if draft := workspace.draft(page, given):
+                yield draft, draft.facts
+            started = time.perf_counter()
+            outcome = workspace.compute(page, given, self.stages)
+            facts = (f"{(time.perf_counter() - started) * 1000:,.0f} ms", *outcome.facts)
+            yield outcome, facts
+            pause(_QUIET_SECONDS)
+            if quality := workspace.assess(outcome, given):
+                yield outcome, (*facts, quality)
+
+        def receive(delivered: tuple[Outcome, tuple[str, ...]]) -> None:
+            if shown is self.shown and self.is_ready:
+                is_new, shown.outcome, shown.facts = (
+                    delivered[0] is not shown.outcome,
+                    delivered[0],
+                    (*delivered[1], cpu.describe()),
+                )
+                self.facts_changed.emit()
+                if is_new:
+                    self.outcome_changed.emit()
+                    self._explain()
+
+        if self._is_new("result", (workspace.name, workspace.wanted(page))):
+            self.results.replace(work, receive)
+
+    def _explain(self) -> None:
+        workspace, shown = self.workspace, self.shown
+        if not self.is_ready or (outcome := shown.outcome) is None:
+            return
+        index = self._hovered if self.page.probe is None else self.page.probe
+
+        def work() -> Iterator[object]:
+            yield None if index is None else workspace.explain(outcome, shown.given, index, self.stages)
+
+        def receive(explanation: object) -> None:
+            if shown is self.shown and self.is_ready:
+                shown.explanation = explanation
+                self.explanation_changed.emit()
+
+        if self._is_new("probe", (workspace.name, workspace.wanted(outcome.page), index, self.page.probe)):
+            self.probes.replace(work, receive)
+
+    def cancel(self) -> None:
+        for lane in self.lanes:
+            lane.cancel()
+
+    def close(self) -> None:
+        self._compilation.stop()
+        for lane in self.lanes:
+            lane.close()

@@ -1,0 +1,149 @@
+"""The window: a tab for each workspace, with one document behind them all."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QStackedWidget, QTabBar
+
+from latticescope_app.shell.desk import Desk
+from latticescope_app.shell.filing import Filing
+from latticescope_app.shell.menus import menu_bar
+from latticescope_app.shell.session import Session
+from latticescope_app.shell.status import Status
+from latticescope_app.views.controls import button, column, holding, label, row
+from latticescope_app.views.theme import Theme, icon
+from latticescope_app.workspaces import workspaces
+
+
+class Window(QMainWindow):
+    def __init__(self, settings: QSettings, workspace: str = "filter") -> None:
+        super().__init__()
+        self._settings, self._has_panels = settings, True
+        self.session = Session(workspace, self)
+        self.filing = Filing(self, self.session, settings)
+        self.status = Status(self.session)
+        self.desks = {name: Desk(each, self.session, self.filing) for name, each in workspaces().items()}
+        self.tabs, self._stack = (
+            QTabBar(drawBase=False, expanding=False, focusPolicy=Qt.FocusPolicy.TabFocus),
+            QStackedWidget(),
+        )
+        for name, desk in self.desks.items():
+            self.tabs.addTab(workspaces()[name].title)
+            self._stack.addWidget(desk)
+        self.message = label(wraps=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._lay_out()
+        self._connect()
+        self.show_theme("light" if settings.value("theme") == "light" else "dark")
+        self._show_title()
+        self._show_page()
+
+    @property
+    def desk(self) -> Desk:
+        return self.desks[self.session.document.workspace]
+
+    def start(self, files: Sequence[Path] = ()) -> None:
+        """Open these files, or else the first sample, which also stands in if none can be read."""
+        for path in files:
+            self.filing.open(path)
+        if self.session.files.is_busy:
+            self.session.files.drained.connect(self.session.catch_up, Qt.ConnectionType.SingleShotConnection)
+        else:
+            self.session.catch_up()
+
+    def _lay_out(self) -> None:
+        dismiss = button("Dismiss", lambda: self.banner.hide())
+        dismiss.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.banner = holding(row(self.message, dismiss), "banner", 8)
+        self.banner.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.menus = menu_bar(self)
+        self.menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        top = holding(row(self.tabs, None, self.menus), "tabs")
+        top.setContentsMargins(0, 0, 4, 1)
+        self.setCentralWidget(holding(column(top, self.banner, self._stack, spacing=0)))
+        self.banner.hide()
+        self.setStatusBar(self.status)
+        self.setWindowIcon(icon("app"))
+        self.setAcceptDrops(True)
+        self.resize(1280, 720)
+
+    def _connect(self) -> None:
+        session = self.session
+        self.tabs.currentChanged.connect(lambda place: session.switch_to(list(self.desks)[place]))
+        session.input_changed.connect(lambda: self.desk.show_input())
+        session.page_changed.connect(self._show_page)
+        session.outcome_changed.connect(lambda: self.desk.panel.show_outcome(session.shown.outcome))
+        session.explanation_changed.connect(
+            lambda: self.desk.panel.show_explanation(session.shown.explanation)
+        )
+        session.failed.connect(self._show_message)
+        session.history.stack.cleanChanged.connect(self._show_title)
+        self.filing.path_changed.connect(self._show_title)
+        self.filing.said.connect(self.status.say)
+        self.filing.said.connect(self.banner.hide)
+
+    def _show_page(self) -> None:
+        desk = self.desk
+        self.tabs.blockSignals(True)
+        self.tabs.setCurrentIndex(self._stack.indexOf(desk))
+        self.tabs.blockSignals(False)
+        self._stack.setCurrentWidget(desk)
+        was_usable = desk.panel.canvas.isEnabled()
+        desk.show_page()
+        if desk.panel.canvas.isEnabled() and not was_usable:
+            desk.panel.canvas.setFocus()
+
+    def _show_title(self) -> None:
+        name = self.filing.path.name if self.filing.path else "Untitled"
+        self.setWindowTitle(f"{name}[*] — LatticeScope")
+        self.setWindowModified(not self.session.history.stack.isClean())
+
+    def _show_message(self, message: str) -> None:
+        self.message.setText(message)
+        self.banner.show()
+
+    def show_theme(self, name: str) -> None:
+        self.theme, application = Theme(name), QApplication.instance()
+        assert isinstance(application, QApplication)
+        self.theme.apply(application)
+        for desk in self.desks.values():
+            desk.show_theme(self.theme)
+
+    def toggle_theme(self) -> None:
+        self.show_theme("light" if self.theme.name == "dark" else "dark")
+        self._settings.setValue("theme", self.theme.name)
+
+    def toggle_panels(self) -> None:
+        self._has_panels = not self._has_panels
+        for desk in self.desks.values():
+            desk.show_panels(self._has_panels)
+
+    def fit(self) -> None:
+        if self.session.is_ready:
+            fresh = self.session.workspace.new_page(self.session.shown.given, None).view
+            self.session.look(**{key: fresh[key] for key in self.session.workspace.framing})
+
+    def release(self) -> None:
+        """Esc puts a message away first, and otherwise releases the probe."""
+        if self.banner.isVisible():
+            self.banner.hide()
+        elif self.session.is_ready:
+            self.session.pin(None)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        for url in event.mimeData().urls():
+            if url.isLocalFile():
+                self.filing.open(Path(url.toLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self.filing.may_close())
+        if event.isAccepted():
+            self.session.close()

@@ -1,0 +1,117 @@
+"""A picture drawn by a shader, with text and outlines painted over it."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from latticescope_app.views.opengl import Frame, program
+from latticescope_app.views.theme import PADDING, Theme, font
+
+CLICK_SLACK_PX = 4  # a press that moves no further is a click
+INK = QColor(255, 255, 255)  # on the picture, in either theme
+SHADE = QColor(12, 13, 16, 215)
+
+
+class Canvas(QWidget):
+    """Subclasses fill in `prepare`, `annotate` and `probe_circle`, and handle this widget's own mouse events."""
+
+    hovered = Signal(object)  # the pixel or point under the pointer, or None
+    clicked = Signal(object)
+    looked = Signal(object)  # changed entries of the page's view
+    failed = Signal(str)
+    painted = Signal()
+
+    def __init__(self, fragment_shader: str) -> None:
+        super().__init__()
+        self.theme = Theme("dark")
+        self.screen_pass = program("screen.vert", fragment_shader)
+        self.screen_pass["a_corner"] = np.array([[0, 0], [1, 0], [0, 1], [1, 1]], np.float32)
+        self._frame = Frame((1, 1))
+        self._pixels: np.ndarray | None = None  # the last frame, until it is out of date
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumSize(240, 200)
+
+    def prepare(self) -> bool:
+        """Set the shader's uniforms. Returns whether there is anything to draw."""
+        raise NotImplementedError
+
+    def annotate(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def probe_circle(self) -> tuple[QPointF, float] | None:
+        """The probe's centre and reach in the view."""
+        raise NotImplementedError
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the next frame will be final, and not a quick sketch."""
+        return True
+
+    def redraw(self) -> None:
+        self._pixels = None
+        self.update()
+
+    def show_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self.redraw()
+
+    @property
+    def device_size(self) -> tuple[int, int]:
+        return round(self.width() * self.devicePixelRatioF()), round(self.height() * self.devicePixelRatioF())
+
+    def leaveEvent(self, event: object) -> None:
+        self.hovered.emit(None)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._pixels is None or self._frame.size != self.device_size:
+            try:
+                self._pixels = self._shade() if self.prepare() else None
+            except (RuntimeError, OSError) as error:
+                self.failed.emit(f"Cannot draw: {' '.join(str(error).split())}")
+        with QPainter(self) as painter:
+            if self._pixels is None:
+                painter.fillRect(self.rect(), self.theme["canvas"])
+            else:
+                painter.drawImage(
+                    self.rect(), QImage(self._pixels.data, *self._frame.size, QImage.Format.Format_RGBX8888)
+                )
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setFont(font(small=True))
+                self.annotate(painter)
+        self.painted.emit()
+
+    def _shade(self) -> np.ndarray:
+        if self._frame.size != self.device_size:
+            self._frame = Frame(self.device_size)
+        centre, radius = self.probe_circle() or (QPointF(), 0)
+        self.screen_pass["u_probe"] = centre.x(), centre.y(), radius
+        self.screen_pass["u_glow_colour"] = self.theme.rgb("glow")
+        self.screen_pass["u_background"] = self.theme.rgb("canvas")
+        self.screen_pass["u_view_size"] = self.width(), self.height()
+        with self._frame:
+            self.screen_pass.draw("triangle_strip")
+        return self._frame.read()
+
+    def mark_probe(self, painter: QPainter) -> None:
+        if circle := self.probe_circle():
+            centre, radius = circle
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.setPen(QPen(self.theme["glow"], 1.2))
+            painter.drawEllipse(centre, radius, radius)
+            for pen in QPen(SHADE, 3.5), QPen(INK, 1.5):
+                painter.setPen(pen)
+                painter.drawEllipse(centre, 4, 4)
+
+    def tag(self, painter: QPainter, text: str, corner: Qt.AlignmentFlag, area: QRectF | None = None) -> None:
+        """A caption in one corner of `area`, or of the view."""
+        inner = (area or QRectF(self.rect())).adjusted(PADDING + 8, PADDING + 4, -PADDING - 8, -PADDING - 4)
+        bounds = painter.boundingRect(inner, corner, text)
+        if bounds.width() <= inner.width():
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(SHADE)
+            painter.drawRoundedRect(bounds.adjusted(-8, -4, 8, 4), 5, 5)
+            painter.setPen(INK)
+            painter.drawText(inner, corner, text)

@@ -1,0 +1,179 @@
+"""A cloud under eye-dome lighting, coloured by a field, with strokes and the probe's weights on it."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QPainter
+
+from latticescope_app.views.camera import Camera
+from latticescope_app.views.canvas import Canvas
+from latticescope_app.views.legend import Legend
+from latticescope_app.views.opengl import texture
+from latticescope_app.views.point_buffer import DEPTH_SPAN, PointBuffer
+from latticescope_app.views.scene import Scene
+
+Align = Qt.AlignmentFlag
+
+_TABLE_WIDTH = 2048
+_FIELD, _STROKE, _GLOW = range(3)  # the channels of the table of marks
+_REFINE_AFTER_MS = 70
+_DOME_STRENGTH = 110
+_GRAIN = 1.0
+_LEAST_PROBE_PX = 14
+
+
+class CloudView(Canvas):
+    """Reads `orbit` and `point_size` from the page's view. `CloudTools` gives it a pointer."""
+
+    def __init__(self) -> None:
+        super().__init__("cloud.frag")
+        self.scene: Scene | None = None
+        self.view: Mapping[str, Any] = {}
+        self.legend: Legend | None = None
+        self.note = self.hint = ""
+        self._points = PointBuffer()
+        self._sketched: object = None
+        self._probe: tuple[np.ndarray, float] | None = None  # in the scene's units
+        self._tables = {"colours": np.zeros((1, 4), np.uint8), "marks": np.zeros((1, 4), np.uint8)}
+        self._palette = np.zeros((2, 256, 3), np.uint8)
+        self._textures = {name: texture() for name in ("colours", "marks", "palette")}
+        self._stale = set(self._textures)
+        self._refining = QTimer(self, singleShot=True)
+        self._refining.timeout.connect(self._refine)
+
+    @property
+    def camera(self) -> Camera:
+        return Camera(*self.view["orbit"]).limited()
+
+    @property
+    def is_settled(self) -> bool:
+        return self.scene is None or (self._sketched == self._framing and self._points.is_complete)
+
+    def show_scene(self, scene: Scene, note: str) -> None:
+        self.scene, self.note, self.legend, self._sketched, self._probe = scene, note, None, None, None
+        self._points.load(scene)
+        # Texel 0 is the background's.
+        texels = math.ceil((len(scene.shown) + 1) / _TABLE_WIDTH) * _TABLE_WIDTH
+        self._tables = {name: np.zeros((texels, 4), np.uint8) for name in self._tables}
+        self._tables["colours"][1 : len(scene.shown) + 1, :3] = (
+            128 if scene.colours is None else scene.colours
+        )
+        self._changed("colours", "marks")
+
+    def show_view(self, view: Mapping[str, Any]) -> None:
+        if view != self.view:
+            self.view = view
+            self.redraw()
+
+    def show_field(self, levels: np.ndarray | None, legend: Legend | None) -> None:
+        """For each shown point, 1 plus its colour's place in the legend, or 0 for the point's own colour."""
+        self.legend = legend
+        self._mark(
+            _FIELD,
+            slice(0, 0 if levels is None else len(levels)),
+            levels,
+            None if legend is None else legend.colours,
+        )
+
+    def show_strokes(self, points: np.ndarray, levels: np.ndarray, colours: np.ndarray) -> None:
+        self._mark_points(_STROKE, points, levels, colours)
+
+    def show_probe(self, xyz: np.ndarray | None, radius: float, points: np.ndarray, glow: np.ndarray) -> None:
+        """`xyz` and `radius` are in the cloud's units."""
+        self._probe = (
+            None if xyz is None or self.scene is None else (self.scene.place(xyz), radius / self.scene.radius)
+        )
+        self._mark_points(_GLOW, points, glow, None)
+
+    def _mark_points(
+        self, channel: int, points: np.ndarray, levels: np.ndarray, colours: np.ndarray | None
+    ) -> None:
+        if self.scene is not None:
+            slots = self.scene.slots[points]
+            self._mark(channel, slots[slots >= 0], levels[slots >= 0], colours)
+
+    def _mark(
+        self, channel: int, slots: np.ndarray | slice, levels: np.ndarray | None, colours: np.ndarray | None
+    ) -> None:
+        marks = self._tables["marks"][1:, channel]
+        marks[:] = 0
+        if levels is not None:
+            marks[slots] = levels
+        if colours is not None:
+            self._palette[channel, 1 : len(colours) + 1] = colours
+        self._changed("marks", "palette")
+
+    def _changed(self, *names: str) -> None:
+        self._stale.update(names)
+        self.redraw()
+
+    def slots_in(self, area: QRectF) -> tuple[np.ndarray, np.ndarray]:
+        """For each pixel of `area` that shows a point: the point's place in the scene, and the pixel's (x, y)."""
+        if self._sketched is None:
+            return np.zeros(0, np.int32), np.zeros((0, 2))
+        ratio = self.devicePixelRatioF()
+        left, top, right, bottom = (max(round(each * ratio), 0) for each in area.getCoords())
+        slots = self._points.slots()[top : bottom + 1, left : right + 1]
+        rows, columns = np.nonzero(slots >= 0)
+        return slots[rows, columns], np.column_stack([columns + left, rows + top]) / ratio
+
+    @property
+    def _framing(self) -> object:
+        return self.camera, self.device_size, self.view["point_size"]
+
+    def prepare(self) -> bool:
+        if self.scene is None or not self.view:
+            return False
+        if self._sketched != self._framing:
+            self._sketched = self._framing
+            self._points.sketch(
+                self.camera,
+                self.device_size,
+                min(max(self.view["point_size"], 0.1), 10),
+                self.devicePixelRatioF(),
+            )
+            self._refining.start(_REFINE_AFTER_MS)
+        while self._stale:
+            name = self._stale.pop()
+            texels = self._palette if name == "palette" else self._tables[name].reshape(-1, _TABLE_WIDTH, 4)
+            self._textures[name].set_data(texels)
+            self.screen_pass[f"u_{name}"] = self._textures[name]
+        self.screen_pass["u_table_size"] = _TABLE_WIDTH, len(self._tables["marks"]) // _TABLE_WIDTH
+        self.screen_pass["u_numbers"], self.screen_pass["u_depth"] = (
+            self._points.front.colour,
+            self._points.front.depth,
+        )
+        self.screen_pass["u_grain"] = (
+            _GRAIN if self.legend and self.legend.names else 0
+        )  # a scale must stay true
+        self.screen_pass["u_dome_step"] = 1.4 / self.width(), 1.4 / self.height()
+        self.screen_pass["u_dome_strength"] = _DOME_STRENGTH * DEPTH_SPAN
+        return True
+
+    def _refine(self) -> None:
+        if self._sketched == self._framing and not self._points.is_complete:
+            self._points.refine()
+            if self._points.is_complete:
+                self.redraw()
+            else:
+                self._refining.start(0)
+
+    def probe_circle(self) -> tuple[QPointF, float] | None:
+        if self._probe is None:
+            return None
+        x, y, scale = self.camera.project(self._probe[0], self.width(), self.height())
+        return (QPointF(x, y), max(self._probe[1] * scale, _LEAST_PROBE_PX)) if scale else None
+
+    def annotate(self, painter: QPainter) -> None:
+        self.mark_probe(painter)
+        if self.legend:
+            self.legend.draw(painter, QRectF(self.rect()))
+        for text, corner in (
+            (self.note, Align.AlignBottom | Align.AlignLeft),
+            (self.hint, Align.AlignTop | Align.AlignHCenter),
+        ):
+            if text:
+                self.tag(painter, text, corner)

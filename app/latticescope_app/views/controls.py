@@ -1,0 +1,84 @@
+"""Small widgets in the house style."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+
+def label(text: str = "", role: str = "", *, wraps: bool = False) -> QLabel:
+    """Always plain text, since names of files and classes may look like markup."""
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setProperty("role", role)
+    made.setWordWrap(wraps)
+    return made
+
+
+def button(text: str, action: Callable[[], object], role: str = "") -> QPushButton:
+    made = QPushButton(text)
+    made.setProperty("role", role)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def row(*items: QWidget | QLayout | None, spacing: int = 6) -> QLayout:
+    """Side by side. None is a stretch."""
+    return _filled(QHBoxLayout(), items, spacing)
+
+
+def column(*items: QWidget | QLayout | None, spacing: int = 6) -> QLayout:
+    return _filled(QVBoxLayout(), items, spacing)
+
+
+def holding(layout: QLayout, name: str = "", margin: int = 0) -> QWidget:
+    """A widget around `layout`. The style sheet knows it by `name`."""
+    widget = QWidget()
+    widget.setObjectName(name)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    widget.setLayout(layout)
+    return widget
+
+
+def _filled(
+    layout: QHBoxLayout | QVBoxLayout, items: tuple[QWidget | QLayout | None, ...], spacing: int
+) -> QLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for item in items:
+        if item is None:
+            layout.addStretch()
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+class Choice(QWidget):
+    """One of a few options, all in view. `options` maps each to its tooltip."""
+
+    def __init__(self, options: Mapping[str, str], chosen: Callable[[str], object]) -> None:
+        super().__init__()
+        self.buttons = {name: button(name, lambda name=name: chosen(name)) for name in options}  # type: ignore[misc]
+        group = QButtonGroup(self)
+        for name, each in self.buttons.items():
+            each.setCheckable(True)
+            each.setToolTip(options[name])
+            group.addButton(each)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.setLayout(row(*self.buttons.values(), spacing=2))
+
+    def show_value(self, name: str) -> None:
+        if name in self.buttons:
+            self.buttons[name].setChecked(True)

@@ -1,0 +1,72 @@
+"""The one OpenGL context. It draws off screen, and canvases copy its frames into the window.
+
+An OpenGL widget would make Qt compose the whole window with OpenGL for every change of any control. In software
+that costs several times what copying a frame does.
+"""
+
+from functools import cache
+
+import numpy as np
+from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
+from vispy import gloo
+from vispy.gloo.context import FakeCanvas
+
+import latticescope_shaders
+
+
+@cache
+def _context() -> tuple[QOpenGLContext, QOffscreenSurface, FakeCanvas]:
+    context, surface = QOpenGLContext(), QOffscreenSurface()
+    surface.create()
+    if not context.create():
+        raise OSError("This display has no OpenGL. Install its graphics driver, or Mesa (libgl1-mesa-dri).")
+    return context, surface, FakeCanvas()
+
+
+def make_current() -> None:
+    context, surface, _ = _context()
+    if QOpenGLContext.currentContext() is not context and not context.makeCurrent(surface):
+        raise OSError("OpenGL has stopped. Save your work and start again.")
+
+
+def describe() -> str:
+    make_current()
+    version, renderer = (gloo.gl.glGetParameter(name) for name in (gloo.gl.GL_VERSION, gloo.gl.GL_RENDERER))
+    return f"OpenGL {version} on {renderer}"
+
+
+def program(vertex: str, fragment: str) -> gloo.Program:
+    return gloo.Program(latticescope_shaders.source(vertex), latticescope_shaders.source(fragment))
+
+
+def texture() -> gloo.Texture2D:
+    """An empty texture of bytes that is read without blending."""
+    return gloo.Texture2D(np.zeros((1, 1, 4), np.uint8), interpolation="nearest")
+
+
+class Frame:
+    """Something to draw into. The shaders put the top of the picture in its first row."""
+
+    def __init__(self, size: tuple[int, int], *, with_depth: bool = False) -> None:
+        self.size, shape = size, size[::-1]
+        self.colour = gloo.Texture2D((*shape, 4), interpolation="nearest")
+        self.depth = (
+            gloo.Texture2D((*shape, 1), format="depth_component", interpolation="nearest")
+            if with_depth
+            else None
+        )
+        self._buffer = gloo.FrameBuffer(self.colour, self.depth)
+
+    def __enter__(self) -> None:
+        make_current()
+        self._buffer.activate()
+        gloo.set_viewport(0, 0, *self.size)
+        gloo.set_state(depth_test=self.depth is not None, blend=False, dither=False)
+
+    def __exit__(self, *error: object) -> None:
+        self._buffer.deactivate()
+
+    def read(self) -> np.ndarray:
+        """(height, width, 4) uint8."""
+        with self:
+            return self._buffer.read()[::-1]  # vispy turns it over

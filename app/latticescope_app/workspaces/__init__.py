@@ -1,0 +1,43 @@
+"""The registry. Each folder here that defines `WORKSPACE` becomes a tab."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from latticescope_app.document.files import SUFFIX
+from latticescope_app.document.page import Document
+from latticescope_app.document.workspace import Workspace
+
+
+@cache
+def workspaces() -> dict[str, Workspace]:
+    found = [
+        import_module(f"{__name__}.{folder.name}").WORKSPACE for folder in pkgutil.iter_modules(__path__)
+    ]
+    return {each.name: each for each in sorted(found, key=lambda each: each.place)}
+
+
+def workspace_for(path: Path, preferred: str) -> Workspace:
+    """The workspace that opens this file: the preferred one if it can."""
+    able = [each for each in workspaces().values() if path.suffix.lower() in each.suffixes]
+    if not able:
+        kinds = " ".join([SUFFIX, *(suffix for each in workspaces().values() for suffix in each.suffixes)])
+        cause = (
+            "it is a folder"
+            if path.is_dir()
+            else "its type is not supported"
+            if path.exists()
+            else "there is no such file"
+        )
+        raise OSError(f"Cannot open {path}: {cause}. Choose one of {kinds}.")
+    return next((each for each in able if each.name == preferred), able[0])
+
+
+def check_known(document: Document) -> None:
+    """Refuse a stored document that names a workspace or a sample that this release lacks."""
+    for name in {document.workspace, *document.pages} - workspaces().keys():
+        raise ValueError(f"There is no workspace {name!r}. Upgrade LatticeScope.")
+    for name, page in document.pages.items():
+        if page.source.sample and page.source.sample not in workspaces()[name].samples:
+            raise ValueError(f"There is no sample {page.source.sample!r}. Upgrade LatticeScope.")

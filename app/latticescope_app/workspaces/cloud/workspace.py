@@ -1,0 +1,193 @@
+"""What the Cloud workspace computes."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from latticescope import Cloud, io
+from latticescope.operators import Stages, resolve
+from latticescope.points.classes import PointClass, codes_of
+from latticescope.segment import SEGMENT_CLOUD, SegmentedCloud, geometry_fields
+from latticescope_app.document.page import Page, Source
+from latticescope_app.document.strokes import Strokes
+from latticescope_app.document.workspace import Input, Outcome, Workspace
+from latticescope_app.views.scene import Scene
+from latticescope_app.workspaces.cloud import fields
+from latticescope_app.workspaces.cloud.explanation import PointExplanation, explain_point
+from latticescope_app.workspaces.cloud.fields import (
+    COLOUR,
+    CONFIDENCE,
+    GEOMETRY_FIELDS,
+    HEIGHT,
+    LABELS,
+    Colouring,
+)
+
+_FIRST_CODES = (2, 5, 6, 1)  # ground, high vegetation, building, and the rest
+# Each sample's first camera, and the place in the scene whose nearest point is probed.
+_SAMPLE_VIEWS = {
+    "town": ([28.0, 42.0, 3.05, 0.0, -0.03, -0.14], [0.0, 0.0, 0.0]),
+    "motorcycle": ([-8.0, 14.0, 2.1, -0.05, -0.2, -0.1], [0.0, -0.4, 0.0]),
+}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scan(Input):
+    cloud: Cloud
+
+    @cached_property
+    def scene(self) -> Scene:
+        return Scene.of(self.cloud)
+
+    @cached_property
+    def stored_fields(self) -> dict[str, np.ndarray]:
+        """Those that vary, and so are worth seeing."""
+        stored = self.cloud.fields.items()
+        return {
+            fields.stored_name(name): each
+            for name, each in stored
+            if each.ndim == 1 and (each != each[0]).any()
+        }
+
+    @property
+    def field_names(self) -> list[str]:
+        return [
+            LABELS,
+            CONFIDENCE,
+            *[COLOUR] * (self.cloud.rgb is not None),
+            HEIGHT,
+            *GEOMETRY_FIELDS,
+            *self.stored_fields,
+        ]
+
+    @property
+    def note(self) -> str:
+        if len(self.scene.shown) < self.count:
+            return f"Showing {len(self.scene.shown):,} of {self.count:,} points"
+        return "Generated scan" if self.source.sample == "town" else ""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SegmentedScan(Outcome):
+    segmentation: SegmentedCloud | None  # None until two classes have strokes
+    counts: dict[int, int]  # of points, by class number
+    colouring: Colouring | None  # None shows the points' own colours
+
+
+class CloudWorkspace(Workspace):
+    name, title, place = "cloud", "Cloud", 5
+    operator = SEGMENT_CLOUD
+    samples = tuple(io.CLOUDS)
+    suffixes = io.CLOUD_SUFFIXES
+    export_suffixes, export_tag = (*io.CLOUD_SUFFIXES, ".npy"), "labelled"
+    default_view: ClassVar = {
+        "orbit": [20.0, 45.0, 3.4, 0.0, 0.0, 0.0],
+        "point_size": 1.0,
+        "colour": LABELS,
+        "tool": "Orbit",
+        "brush": 10.0,
+        "chosen": 0,
+    }
+    framing = ("orbit",)
+
+    def load(self, source: Source) -> Scan:
+        cloud = io.CLOUDS[source.sample]() if source.sample else io.read_cloud(source.path)
+        if not np.isfinite(cloud.xyz).all(1).any():
+            raise ValueError(f"{source.label} has no point with finite coordinates. Export it again.")
+        if source.path:
+            # Of the coordinates and not the file: strokes still fit a scan whose classes have been written back.
+            source = replace(
+                source, digest=hashlib.sha256(cloud.xyz.astype("<f8", copy=False).data).hexdigest()
+            )
+        return Scan(source=source, count=len(cloud), summary=f"{len(cloud):,} points", cloud=cloud)
+
+    def prepare(self, given: Scan) -> None:
+        _ = given.scene, given.stored_fields
+
+    def new_page(self, given: Scan, previous: Page | None) -> Page:
+        parameters = previous.parameters if previous else resolve(SEGMENT_CLOUD.parameters, {})
+        if sample := given.source.sample:
+            (strokes, classes), (orbit, place) = io.example_strokes(sample), _SAMPLE_VIEWS[sample]
+            probe = int(
+                given.scene.shown[np.square(given.scene.positions - np.float32(place)).sum(1).argmin()]
+            )
+            view = {**self.default_view, "orbit": orbit}
+            return Page(given.source, parameters, classes, Strokes.from_dense(strokes), probe, view)
+        # The next tile of a survey wants the classes of the last.
+        classes = (
+            previous.classes
+            if previous and previous.source.path
+            else tuple(map(PointClass.asprs, _FIRST_CODES))
+        )
+        return Page(given.source, parameters, classes, view={**self.default_view, "tool": "Brush"})
+
+    def wanted(self, page: Page) -> object:
+        return super().wanted(page), page.view["colour"], [each.number for each in page.classes]
+
+    def compute(self, page: Page, given: Scan, stages: Stages) -> SegmentedScan:
+        segmentation, counts, facts = None, {}, (f"{len(page.strokes):,} points painted",)
+        if len(np.unique(page.strokes.numbers)) >= 2:
+            segmentation = _segment(page, given, stages)
+            counts = {
+                int(each): int(np.count_nonzero(segmentation.labels == each)) for each in segmentation.numbers
+            }
+            facts += (f"{segmentation.vertex_count:,} vertices",)
+        colouring = _colouring(page, given, segmentation, stages)
+        return SegmentedScan(
+            page=page, facts=facts, segmentation=segmentation, counts=counts, colouring=colouring
+        )
+
+    def explain(self, outcome: SegmentedScan, given: Scan, index: int, stages: Stages) -> PointExplanation:
+        page = outcome.page
+        probe = SEGMENT_CLOUD.probe(
+            given.cloud, page.strokes.dense(given.count), index, stages=stages, **page.parameters
+        )
+        return explain_point(given.cloud, probe, outcome.segmentation)
+
+    def export(self, page: Page, given: Scan, stages: Stages, path: Path, *, overwrite: bool) -> None:
+        io.check_writable(path, overwrite)
+        as_array = path.suffix.lower() == ".npy"
+        if not as_array:
+            painted = [each.code for each in page.classes if each.number in page.strokes.numbers]
+            io.check_cloud_output(path, given.cloud, painted)
+        codes = codes_of(_segment(page, given, stages).labels, page.classes)
+        if as_array:
+            io.write_labels(path, codes, overwrite=overwrite)
+        else:
+            io.write_cloud(path, given.cloud, classification=codes, overwrite=overwrite)
+
+    def rehearse(self) -> None:
+        given, stages = self.load(Source(sample="town")), Stages()
+        outcome = self.compute(self.new_page(given, None), given, stages)
+        self.explain(outcome, given, 0, stages)
+
+    def panel_type(self) -> Any:
+        from latticescope_app.workspaces.cloud.panel import CloudPanel
+
+        return CloudPanel
+
+
+def _segment(page: Page, given: Scan, stages: Stages) -> SegmentedCloud:
+    return SEGMENT_CLOUD.run(given.cloud, page.strokes.dense(given.count), stages=stages, **page.parameters)
+
+
+def _colouring(
+    page: Page, given: Scan, segmentation: SegmentedCloud | None, stages: Stages
+) -> Colouring | None:
+    name, shown = page.view["colour"], given.scene.shown
+    if name == LABELS and segmentation:
+        return fields.by_class(name, segmentation.labels[shown], page.classes)
+    if name == CONFIDENCE and segmentation:
+        return fields.by_value(name, segmentation.confidence[shown])
+    if name in given.stored_fields:
+        colour = fields.by_code if name == fields.stored_name("classification") else fields.by_value
+        return colour(name, given.stored_fields[name][shown])
+    if name in GEOMETRY_FIELDS:
+        return fields.by_value(name, geometry_fields(given.cloud, stages)[name][shown])
+    if name == HEIGHT or given.cloud.rgb is None:
+        return fields.by_value(HEIGHT, given.cloud.xyz[shown, 2])
+    return None

@@ -1,0 +1,151 @@
+"""What the Filter workspace computes."""
+
+import hashlib
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from latticescope import io
+from latticescope.filters import BILATERAL, bilateral
+from latticescope.filters.bilateral import bilateral_space, probe_pixels
+from latticescope.gauss.exact import exact_means
+from latticescope.lattice import PixelSpace
+from latticescope.metrics import psnr
+from latticescope.operators import Stages, checkpoint, resolve
+from latticescope.operators.arrays import as_unit_floats
+from latticescope.operators.images import as_pixels, colour_channels, value_range
+from latticescope_app.document.page import Page, Source
+from latticescope_app.document.workspace import Input, Outcome, Workspace
+from latticescope_app.views.picture import Picture
+from latticescope_app.workspaces.filter.explanation import PixelExplanation, explain_pixel
+
+_DRAFT_ABOVE_PIXELS = 1_000_000
+_DRAFT_PIXELS = 300_000
+_ASSESSED_PIXELS = 400
+_SAMPLE_PROBES = {"astronaut": (0.612, 0.612)}  # (across, down); on an edge, where the weights have a shape
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Photo(Input):
+    image: np.ndarray  # (H, W, C) float32
+    shown_range: tuple[float, float]  # the values drawn as black and white
+
+    @cached_property
+    def picture(self) -> Picture:
+        return Picture.of(self.image, self.shown_range)
+
+    @cached_property
+    def draft_step(self) -> int:
+        return math.ceil(math.sqrt(self.count / _DRAFT_PIXELS)) if self.count > _DRAFT_ABOVE_PIXELS else 1
+
+    @cached_property
+    def thinned(self) -> np.ndarray:
+        return np.ascontiguousarray(self.image[:: self.draft_step, :: self.draft_step])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FilteredPhoto(Outcome):
+    image: np.ndarray
+    picture: Picture
+
+
+class FilterWorkspace(Workspace):
+    name, title, place = "filter", "Filter", 2
+    operator = BILATERAL
+    samples = tuple(io.PHOTOS)
+    suffixes = io.IMAGE_SUFFIXES
+    export_suffixes, export_tag = io.IMAGE_WRITE_SUFFIXES, "filtered"
+    default_view: ClassVar = {"compare": "Wipe", "wipe": 0.44, "zoom": 1.0, "centre": [0.5, 0.5]}
+    framing = ("zoom", "centre")
+
+    def load(self, source: Source) -> Photo:
+        if source.sample:
+            image = as_pixels(as_unit_floats(io.PHOTOS[source.sample]()))
+        else:
+            image = as_pixels(io.read_image(source.path))
+            with Path(source.path).open("rb") as file:
+                source = replace(source, digest=hashlib.file_digest(file, "sha256").hexdigest())
+        low, high = value_range(image, source.label)
+        height, width, channels = image.shape
+        kind = ("grey", "grey and alpha", "colour", "colour and alpha")[channels - 1]
+        return Photo(
+            source=source,
+            count=height * width,
+            summary=f"{width} × {height}, {kind}",
+            image=image,
+            shown_range=(0, 1) if low >= 0 and high <= 1 else (low, max(high, low + 1e-6)),
+        )
+
+    def prepare(self, given: Photo) -> None:
+        _ = given.picture
+
+    def new_page(self, given: Photo, previous: Page | None) -> Page:
+        height, width = given.image.shape[:2]
+        across, down = _SAMPLE_PROBES.get(given.source.sample, (0.6, 0.5))
+        return Page(
+            given.source,
+            previous.parameters if previous else resolve(BILATERAL.parameters, {"sigma_space": 16}),
+            probe=int(down * height) * width + int(across * width),
+            view=self.default_view,
+        )
+
+    def draft(self, page: Page, given: Photo) -> FilteredPhoto | None:
+        if (step := given.draft_step) == 1:
+            return None
+        sigma_space, sigma_color = page.parameters["sigma_space"], page.parameters["sigma_color"]
+        image = bilateral(given.thinned, sigma_space / step, sigma_color)
+        picture = Picture.of(image, given.shown_range, step)
+        return FilteredPhoto(
+            page=page, facts=(f"draft at 1/{step} size",), is_draft=True, image=image, picture=picture
+        )
+
+    def compute(self, page: Page, given: Photo, stages: Stages) -> FilteredPhoto:
+        filtered = BILATERAL.run(given.image, **page.parameters)
+        picture = Picture.of(filtered.image, given.shown_range)
+        return FilteredPhoto(
+            page=page, facts=(f"{filtered.vertex_count:,} vertices",), image=filtered.image, picture=picture
+        )
+
+    def assess(self, outcome: FilteredPhoto, given: Photo) -> str:
+        space, colours = bilateral_space(given.image, **outcome.page.parameters), colour_channels(given.image)
+        pixels, exact = np.random.default_rng(0).integers(given.count, size=_ASSESSED_PIXELS), []
+        for some in np.array_split(pixels, _ASSESSED_PIXELS // 4):
+            checkpoint()
+            exact.append(exact_means(space, given.image, some))
+        span = given.shown_range[1] - given.shown_range[0]
+        result = outcome.image.reshape(given.count, -1)[pixels]
+        quality = psnr(result[:, :colours] / span, np.vstack(exact)[:, :colours] / span)
+        return f"about {quality:.0f} dB from exact" if quality < 100 else "exact"
+
+    def explain(self, outcome: Outcome, given: Photo, index: int, stages: Stages) -> PixelExplanation:
+        space: PixelSpace = stages.run(_space, given.image, tuple(outcome.page.parameters.items()))
+        return explain_pixel(space, probe_pixels(space, index), given.picture)
+
+    def export(self, page: Page, given: Photo, stages: Stages, path: Path, *, overwrite: bool) -> None:
+        io.check_writable(path, overwrite)
+        io.check_image_output(path, given.image)
+        like = given.source.path if Path(given.source.path).is_file() else None
+        io.write_image(
+            path, BILATERAL.run(given.image, **page.parameters).image, like=like, overwrite=overwrite
+        )
+
+    def rehearse(self) -> None:
+        image = np.random.default_rng(0).random((96, 96, 3), np.float32)
+        for sigmas in (8, 0.1), (8, 1e-4), (8, 1e-9):  # float32, float64 and hashed keys
+            bilateral(image, *sigmas)
+            space = bilateral_space(image, *sigmas)
+            explain_pixel(space, probe_pixels(space, 0), Picture.of(image, (0, 1)))
+        exact_means(space, image, np.zeros(1, np.int64))
+
+    def panel_type(self) -> Any:
+        from latticescope_app.workspaces.filter.panel import FilterPanel
+
+        return FilterPanel
+
+
+def _space(image: np.ndarray, parameters: tuple[tuple[str, Any], ...]) -> PixelSpace:
+    return bilateral_space(image, **dict(parameters))
