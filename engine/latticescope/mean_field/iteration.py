@@ -1,6 +1,6 @@
 """Mean-field inference in a fully connected CRF with Potts terms (Krähenbühl and Koltun 2011).
 
-Arrays are (n, width), the labels padded to whole packs of channels with ones that cost too much to be believed.
+Arrays are (n, width), padded to whole packs of channels with labels that cost too much to be believed.
 """
 
 import math
@@ -34,7 +34,7 @@ _HEAVIEST = 1e20
 
 
 class Pairwise:
-    """One Gaussian kernel over (n, d) positions that are already divided by σ. Build it once for any weight or unary."""
+    """A Gaussian kernel over (n, d) positions already divided by σ. It serves any weight and any unary."""
 
     def __init__(self, positions: ArrayLike) -> None:
         self.lattice = Lattice(positions)

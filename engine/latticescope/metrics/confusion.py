@@ -11,7 +11,7 @@ from latticescope.operators.arrays import as_numbers, require_finite
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
-    """Means run over the classes that the truth holds. A label that is only predicted costs its victims' scores."""
+    """Means run over the classes that the truth holds, and leave out labels that are only predicted."""
 
     labels: np.ndarray  # (L,) ascending: those of the truth and of the prediction
     counts: np.ndarray  # (L, L); rows are the truth, and columns the prediction

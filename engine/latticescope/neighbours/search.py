@@ -1,4 +1,4 @@
-"""Exact nearest neighbours. The points of a leaf search together, one in each lane, since they want the same leaves."""
+"""Exact nearest neighbours. A leaf's points want the same leaves, so they search together as one pack."""
 
 from numbers import Integral
 from typing import NamedTuple
@@ -35,7 +35,7 @@ _DOUBLE_PRECISION_REACH = 1e150
 
 
 class Found(NamedTuple):
-    """Neighbours, nearest first: (n, k) as a result, and (k, LANES) with squared distances during a search."""
+    """Neighbours, nearest first: (n, k) as a result, and (k, LANES) with squared distances in a search."""
 
     indices: np.ndarray
     distances: np.ndarray
@@ -156,7 +156,7 @@ def visit_leaf(tree: Tree, leaf: int, askers: Tree, first: int, own_leaf: bool, 
 
 @formula
 def search_leaf(tree: Tree, askers: Tree, home: int, first: int, same: bool, best: Found) -> None:
-    """Visit every node whose box is nearer to some lane than that lane's last neighbour, nearer nodes first."""
+    """Visit every node whose box is nearer to some lane than its last neighbour, nearer nodes first."""
     waiting = scratch(_DEEPEST, np.int32)
     waiting[0], count = ROOT, 1
     if same:  # begin at home, and work outwards through the siblings of its ancestors

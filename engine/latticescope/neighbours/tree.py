@@ -1,8 +1,8 @@
 """A balanced k-d tree with no pointers, whose leaves are packs.
 
-The root is node 1, and the children of node i are 2i and 2i+1. The nodes of a level share the leaves evenly, in
-order, so those of the last level hold one leaf or none. The last leaf is filled up with NaN, which fails every
-comparison, and so is never inside a box, on the low side of a cut, or anyone's neighbour.
+The root is node 1, and the children of node i are 2i and 2i+1. The nodes of a level share the leaves evenly,
+in order, so those of the last level hold one leaf or none. The last leaf is filled up with NaN, which fails
+every comparison, and so is never inside a box, on the low side of a cut, or anyone's neighbour.
 """
 
 from functools import partial

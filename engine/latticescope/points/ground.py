@@ -20,8 +20,8 @@ _DEEPEST_PIT = 2.0
 def upright_rotation(xyz: np.ndarray, shapes: Shapes) -> np.ndarray:
     """(3, 3) whose rows are new axes, the last of them up.
 
-    Scanners keep z up, and so does this, unless hardly a surface is level. A depth camera's points are in its own
-    frame: there, up is from the commonest plane towards the side that holds more points.
+    Scanners keep z up, and so does this, unless hardly a surface is level. A depth camera's points are in its
+    own frame: there, up is from the commonest plane towards the side that holds more points.
     """
     step = len(xyz) // 2048 + 1
     flat = shapes.scattering[::step] <= np.median(shapes.scattering[::step])
@@ -76,8 +76,9 @@ def height_above_ground(xyz: np.ndarray, columns: Columns) -> np.ndarray:
 def _ground_points(xyz: np.ndarray, columns: Columns) -> np.ndarray:
     """Of each cell's lowest point, those on the ground.
 
-    They are joined into surfaces that can be walked without a step. A surface is ground if the steps at its edge
-    lead mostly up, unlike a roof's, and it has a point with no other well below it for its distance (Vosselman 2000).
+    They are joined into surfaces that can be walked without a step. A surface is ground if the steps at its
+    edge lead mostly up, unlike a roof's, and it has a point with no other well below it for its distance
+    (Vosselman 2000).
     """
     lowest = _without_pits(columns.lowest(xyz[:, 2]))
     bottoms = xyz[:, 2] == columns.at_points(lowest)
@@ -94,7 +95,7 @@ def _ground_points(xyz: np.ndarray, columns: Columns) -> np.ndarray:
 
 
 def _without_pits(lowest: np.ndarray) -> np.ndarray:
-    """Empty the cells far below all but one of those around them: false echoes, which would drag the ground down."""
+    """Empty the cells far below all but one of those around: false echoes, which drag the ground down."""
     padded = np.pad(lowest, 2, constant_values=np.inf)
     first = second = np.full_like(lowest, np.inf)
     for row, column in np.ndindex(5, 5):
@@ -107,7 +108,7 @@ def _without_pits(lowest: np.ndarray) -> np.ndarray:
 
 @kernel
 def _lower_to_cones(start: int, stop: int, surface: np.ndarray, rise: float) -> None:
-    """A chamfer distance transform: one sweep down and one back up, each taking from the cells it has passed."""
+    """A chamfer distance transform: a sweep down and one back up, each taking from the cells behind it."""
     width, diagonal_rise = surface.shape[1], rise * np.float32(math.sqrt(2))
     for step in (1, -1):
         for row in range(start, stop) if step > 0 else range(stop - 1, start - 1, -1):

@@ -1,4 +1,4 @@
-"""The shape of each point's neighbourhood, from the principal axes of its covariance (Demantké et al. 2011)."""
+"""The shape of each point's neighbourhood, from the axes of its covariance (Demantké et al. 2011)."""
 
 from typing import NamedTuple
 
@@ -57,7 +57,7 @@ def local_shapes(xyz: np.ndarray, neighbours: np.ndarray) -> Shapes:
 def covariance(
     xyz: np.ndarray, neighbours: np.ndarray, point: int, lane: int, matrix: np.ndarray, offsets: np.ndarray
 ) -> None:
-    """Fill one lane of the (9, LANES) `matrix`. Sums are taken about the point, so that they lose no precision."""
+    """Fill one lane of the (9, LANES) `matrix`. Sums are taken about the point, to lose no precision."""
     x = y = z = xx = xy = xz = yy = yz = zz = _ZERO
     for place in range(neighbours.shape[1]):
         other = np.uint32(neighbours[point, place])

@@ -1,4 +1,4 @@
-"""Multinomial logistic regression. Arrays have one column for each example, so that NumPy's inner loops are long."""
+"""Multinomial logistic regression. Examples are columns, so that NumPy's inner loops are long."""
 
 import numpy as np
 
@@ -16,9 +16,9 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 
 
 def fit(features: np.ndarray, classes: np.ndarray, weights: np.ndarray, start: np.ndarray) -> np.ndarray:
-    """(L, f) coefficients that improve on `start`, from (f, n) `features` and each example's class and weight.
+    """(L, f) coefficients that improve on `start`, from (f, n) `features` and (n,) classes and weights.
 
-    One bound on the curvature serves every step (Böhning 1992), and Nesterov's momentum makes up for its caution.
+    One estimate of the curvature serves every step (after Böhning 1992), and momentum makes up for it.
     """
     weighted = features * (weights / weights.sum()).astype(np.float32)
     curvature = weighted @ features.T / 4 + _PENALTY * np.eye(len(features))

@@ -9,9 +9,10 @@ from latticescope.mean_field import mean_field
 from latticescope.operators import Operator, Parameter, Probe, Stages, register, resolve
 from latticescope.points.cloud import Cloud
 from latticescope.segment.classifier import softmax
-from latticescope.segment.evidence import remoteness, unary_of
+from latticescope.segment.evidence import unary_of
 from latticescope.segment.features import node_features
 from latticescope.segment.paths import surface_graph
+from latticescope.segment.remoteness import remoteness
 from latticescope.segment.scene import AXES, pairwise_of, positions_of, scene_of
 from latticescope.segment.strokes import Marks, checked_strokes, marks_of, seeds_of
 
@@ -24,7 +25,7 @@ PARAMETERS = (
         high=4,
         scale="linear",
         default=1,
-        help="Raising it gives a point the class of the strokes that it is joined to, not of those that it resembles.",
+        help="Raising it favours the strokes that a point is joined to over those that it resembles.",
     ),
     Parameter(
         name="reach",
@@ -73,7 +74,7 @@ PARAMETERS = (
 
 @dataclass(frozen=True, eq=False)
 class SegmentedCloud:
-    """A painted point is certain of its class. One that is not finite has label 0, and 0 for every probability."""
+    """A painted point is certain of its class. One that is not finite has label 0 and probabilities 0."""
 
     labels: np.ndarray  # (n,) numbered as the strokes are
     confidence: np.ndarray  # (n,) float32: the belief in each point's label
@@ -132,7 +133,7 @@ def solve_cloud(
     marks = marks_of(painted, scene.nodes.owners)
     seeds = stages.run(seeds_of, marks.fingerprint(scene.nodes.owners))
     graph, features = stages.run(surface_graph, scene), stages.run(node_features, scene)
-    remote = stages.run(remoteness, graph, scene.geometry.neighbours, seeds, values["reach"])
+    remote = stages.run(remoteness, graph, scene.geometry, seeds, values["reach"])
     unary = stages.run(unary_of, features, remote, seeds, values["locality"])
     pairwise = stages.run(pairwise_of, scene, values["sigma_space"])
     beliefs = mean_field(unary, [(pairwise, values["weight"])], int(values["iterations"]))
@@ -148,7 +149,7 @@ def solve_cloud(
 def probe_cloud(
     cloud: Cloud, strokes: ArrayLike, index: int, *, stages: Stages | None = None, **parameters: float
 ) -> Probe:
-    """Which points vote on point `index`. The points of a node share its weight, and the strokes play no part."""
+    """Which points vote on point `index`, whatever the strokes. The points of a node share its weight."""
     sigma_space, stages = resolve(PARAMETERS, parameters)["sigma_space"], stages or Stages()
     scene = stages.run(scene_of, cloud)
     node = scene.nodes.owners[_checked_index(index, len(cloud))]

@@ -1,19 +1,10 @@
-"""The unary of a cloud: what each node looks like, how near it is to each class's strokes, and how common that is."""
+"""The unary of a cloud: what each node looks like, which strokes are near it, and which classes are common."""
 
 import numpy as np
 
-from latticescope.backend.memory import require_memory
 from latticescope.operators import report
 from latticescope.segment.classifier import fit, softmax
-from latticescope.segment.geodesic import Graph, geodesic_distances
 from latticescope.segment.strokes import Seeds
-
-# A class that is painted in one place is probably one object, and the paths from its stroke tell most. One that
-# is painted in many is a kind of thing, and has taught the classifier more. Values lie between these two cases.
-_PATCHES = (1.5, 5.0)
-_FARTHEST = (1000.0, 20.0)  # the cost of a path beyond which it tells nothing
-_TRUST_IN_PATHS = (3.5, 1.7)
-_NEAREST = 1.0  # and the cost within which all are as good
 
 _DOUBT = 0.02  # added to the classifier's probabilities, so that it can never rule a class out
 _TRUST_IN_SHARES, _LEAST_SHARE = 0.6, 1e-3
@@ -23,22 +14,6 @@ _PUPILS = 2000  # unpainted nodes that join the examples with the class that the
 _ROUNDS = 3
 _PUPILS_WEIGHT = 3.0  # all together, where the painted examples weigh 1
 _STEP = "Learning from the strokes"
-
-
-def remoteness(graph: Graph, neighbours: np.ndarray, seeds: Seeds, reach: float) -> np.ndarray:
-    """(L, m) in log-odds: how unlikely each class is at each node, judged by the paths from its strokes."""
-    require_memory(40.0 * seeds.class_count * len(neighbours), f"Segmenting into {seeds.class_count} classes")
-    patches = seeds.patches_a_class(neighbours)
-    limit = _between(patches, _FARTHEST) * min(max(reach, 1e-6), 1e6)
-    costs = geodesic_distances(graph, seeds.by_class(), limit)
-    costs += _NEAREST
-    np.log(costs, out=costs)
-    costs *= _between(patches, _TRUST_IN_PATHS)
-    return costs
-
-
-def _between(patches: float, cases: tuple[float, float]) -> float:
-    return float(np.exp(np.interp(np.log(patches), np.log(_PATCHES), np.log(cases))))
 
 
 def unary_of(features: np.ndarray, remote: np.ndarray, seeds: Seeds, locality: float) -> np.ndarray:

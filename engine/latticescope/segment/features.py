@@ -55,7 +55,7 @@ def _shapes(scene: Scene) -> Features:
 
 
 def _surfaces(scene: Scene, edges: Edges) -> Features:
-    """How smooth it is nearby, and how large a smooth surface. The best neighbour speaks for a roof's ragged edge."""
+    """How smooth it is nearby, and over what area. The best neighbour speaks for a roof's ragged edge."""
     scattering, bends = scene.geometry.scales[0].scattering, edges.bends(0)
     smooth = (bends < 0.06) & (edges.steps() < 0.3) & (np.maximum(*edges.at_both_ends(scattering)) < 0.25)
     area = _log_sizes(components(edges.ends, smooth))

@@ -23,7 +23,7 @@ class Graph(NamedTuple):
 
 
 class Queue(NamedTuple):
-    """Nodes that wait in buckets by their distance, each bucket a linked list. A node may wait more than once."""
+    """Nodes that wait in buckets by distance, each bucket a linked list. A node may wait more than once."""
 
     heads: np.ndarray  # (buckets,)
     entries: np.ndarray  # (capacity, 2): a node, and the next entry
@@ -92,7 +92,7 @@ def _fill_edges(
 ) -> None:
     for node in range(start, stop):
         for place in range(neighbours.shape[1]):
-            other = np.int64(neighbours[node, place])
+            other = neighbours[node, place]
             add_edge(graph, filled, node, other, costs[node, place])
             if one_way[node, place]:
                 add_edge(graph, filled, other, node, costs[node, place])
@@ -137,7 +137,5 @@ def _spread(
                 other, distance = graph.ends[edge], here + graph.costs[edge]
                 if distance < distances[other]:
                     distances[other] = distance
-                    enqueue(
-                        queue, used, np.int64(other), max(bucket, int(math.sqrt(distance * buckets_squared)))
-                    )
+                    enqueue(queue, used, other, max(bucket, int(math.sqrt(distance * buckets_squared))))
                     used += 1

@@ -1,4 +1,4 @@
-"""What it costs a path to pass between neighbouring nodes: little along one surface, and much from one to another."""
+"""What a path pays between neighbouring nodes: little along a surface, and much from one to another."""
 
 import numpy as np
 

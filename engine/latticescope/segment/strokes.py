@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from latticescope.metrics.confusion import as_labels
-from latticescope.neighbours import components
 
 
 @dataclass(frozen=True, eq=False)
 class Seeds:
-    """The distinct pairs of a class and a node that holds its paint, ordered by class. Every class has one."""
+    """Distinct pairs of a class and a node that holds its paint, ordered by class. Every class has one."""
 
     classes: np.ndarray  # (s,) counted from 0
     nodes: np.ndarray  # (s,)
@@ -22,14 +21,6 @@ class Seeds:
 
     def by_class(self) -> list[np.ndarray]:
         return np.split(self.nodes, np.flatnonzero(np.diff(self.classes)) + 1)
-
-    def patches_a_class(self, neighbours: np.ndarray) -> float:
-        """In how many separate places a class is painted, on average."""
-        seed_at = np.full(len(neighbours), -1, np.int32)
-        seed_at[self.nodes] = np.arange(len(self.nodes))
-        around = seed_at[neighbours[self.nodes]]
-        patches = components(around, (around >= 0) & (self.classes[around] == self.classes[:, None]))
-        return len(np.unique(patches)) / self.class_count
 
     def enforce(self, unary: np.ndarray) -> None:
         """In an (m, L) `unary`, leave each painted node only the classes that it was painted with."""
@@ -46,7 +37,7 @@ class Marks:
     numbers: np.ndarray  # (L,) ascending
 
     def fingerprint(self, owners: np.ndarray) -> str:
-        """The seeds, given each place's node, as text: `Stages` compares that by value, and arrays by identity."""
+        """The seeds, given each place's node, as text: `Stages` would miss a change within an array."""
         return np.unique(self.classes.astype(np.int64) << 32 | owners[self.places]).tobytes().hex()
 
     def class_at(self, place: int) -> int | None:
