@@ -22,9 +22,7 @@ def locate(positions):
     wrap = axes * ((rank < 0).astype(int) - (rank > d))
     rank, nearest = rank + wrap, nearest + wrap
     z = np.take_along_axis((elevated - nearest) / axes, np.argsort(rank, axis=1), axis=1)
-    weights = np.column_stack(
-        [1 - z[:, 0] + z[:, d], *(z[:, d - k] - z[:, d - k + 1] for k in range(1, axes))]
-    )
+    weights = np.column_stack([1 - z[:, 0] + z[:, d], *(z[:, d - k] - z[:, d - k + 1] for k in range(1, axes))])
     k = np.arange(axes)[:, None]
     vertices = nearest.astype(np.int64)[:, None, :] + k - axes * (rank[:, None, :] > d - k)
     return elevated, rank, vertices, weights

@@ -24,9 +24,7 @@ def open_window(folder, workspace="filter", files=()):
 
 def move(widget, place, buttons=NO_BUTTON):
     place = QPointF(place)
-    event = QMouseEvent(
-        QMouseEvent.Type.MouseMove, place, widget.mapToGlobal(place), NO_BUTTON, buttons, PLAIN
-    )
+    event = QMouseEvent(QMouseEvent.Type.MouseMove, place, widget.mapToGlobal(place), NO_BUTTON, buttons, PLAIN)
     QApplication.sendEvent(widget, event)
 
 
@@ -67,8 +65,21 @@ def type_into(field, text):
 def drop(window, *paths):
     files = QMimeData()
     files.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-    for kind, place in (QDragEnterEvent, QPoint(600, 300)), (QDropEvent, QPointF(600, 300)):
-        event = kind(place, Qt.DropAction.CopyAction, files, LEFT, PLAIN)
+    for kind in QDragEnterEvent, QDropEvent:
+        event = kind(QPointF(600, 300), Qt.DropAction.CopyAction, files, LEFT, PLAIN)
         QApplication.sendEvent(window, event)
         assert event.isAccepted()
     settle(window)
+
+
+def click(widget, place=None, button=LEFT):
+    QTest.mouseClick(widget, button, pos=widget.rect().center() if place is None else QPoint(*place))
+    settle(widget.window())
+
+
+def take_message(window):
+    """The message that the window shows, which is then dismissed."""
+    settle(window)
+    assert window.banner.isVisible()
+    window.banner.hide()
+    return window.message.text()

@@ -68,7 +68,5 @@ def test_a_forked_process_can_filter():
         with multiprocessing.get_context("fork").Pool(1) as pool:
             print(pool.map(mean, [51]))
     """
-    done = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, timeout=120, check=True
-    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120, check=True)
     assert done.stdout.strip() == "[0.2]"

@@ -4,11 +4,18 @@ import importlib
 import sys
 
 from latticescope.backend import cpu
+from latticescope_app.cli.display import has_display, run_on_virtual_display
 
 NAMES = ["bilateral", "knn", "strokes", "scaling", "commands", "window"]
 
 
 def main(names):
+    if not has_display():
+        sys.exit(
+            run_on_virtual_display(
+                ["-c", f"import sys; sys.path[:0] = ['.']; from {__spec__.name} import main; main({names})"]
+            )
+        )
     if unknown := set(names) - set(NAMES):
         sys.exit(f"There is no benchmark {unknown.pop()!r}. They are {', '.join(NAMES)}.")
     print(f"{cpu.describe()}\n\n{'':<62}{'Measured':<44}Target")

@@ -36,9 +36,7 @@ def start_seconds(folder):
     """To the window, to the filtered photo, and on to the labelled town."""
     environment = os.environ | {"LATTICESCOPE_CACHE": str(folder), "XDG_CONFIG_HOME": str(folder)}
     began = time.time()
-    done = subprocess.run(
-        [sys.executable, "-c", START], env=environment, capture_output=True, text=True, check=True
-    )
+    done = subprocess.run([sys.executable, "-c", START], env=environment, capture_output=True, text=True, check=True)
     return [float(line) - began for line in done.stdout.split()]
 
 
@@ -77,9 +75,7 @@ class Stopwatch:
         wanted, shown = session.workspace.wanted, []
         while not any(not outcome.is_draft for _, outcome in shown):
             self.wait(0.12)
-            shown = [
-                (at - began, each) for at, each in self.frames if wanted(each.page) == wanted(session.page)
-            ]
+            shown = [(at - began, each) for at, each in self.frames if wanted(each.page) == wanted(session.page)]
         return shown[0][0], next(at for at, outcome in shown if not outcome.is_draft)
 
     def stall_row(self, what):
@@ -106,8 +102,7 @@ def slide(watch, name):
     QTest.mousePress(slider.track, driver.LEFT, pos=QPoint(2, 9))
     watch.wait(0.4)
     found = [
-        watch.latency(lambda x=x: driver.move(slider.track, QPoint(x, 9), driver.LEFT))
-        for x in range(36, 250, 26)
+        watch.latency(lambda x=x: driver.move(slider.track, QPoint(x, 9), driver.LEFT)) for x in range(36, 250, 26)
     ]
     QTest.mouseRelease(slider.track, driver.LEFT, pos=QPoint(244, 9))
     slider.changed.emit(before, None)
@@ -148,8 +143,7 @@ def cloud_rows(watch):
         steps = [step for name in watch.window.desk.sliders for step in slide(watch, name)]
         yield time_row(f"slider to labels, {sample}", [final for _, final in steps])
         turns = [
-            watch.latency(lambda: driver.drag(canvas, (300, 300), (310, 300), button=driver.RIGHT))
-            for _ in range(9)
+            watch.latency(lambda: driver.drag(canvas, (300, 300), (310, 300), button=driver.RIGHT)) for _ in range(9)
         ]
         yield time_row(f"orbit to frame, {sample}", [first for first, _ in turns])
         yield watch.stall_row(sample)

@@ -36,9 +36,7 @@ def test_is_45_db_from_the_exact_sum(rng, sigma_space):
 
 
 def test_denoises_a_real_photo(data):
-    clean, noisy = (
-        ls.read_image(data / "images/denoise" / kind / "0006.png") for kind in ("clean", "noisy25")
-    )
+    clean, noisy = (ls.read_image(data / "images/denoise" / kind / "0006.png") for kind in ("clean", "noisy25"))
     assert reference.psnr(ls.bilateral(noisy, 2, 0.25), clean) > reference.psnr(noisy, clean) + 6
 
 
@@ -100,10 +98,7 @@ def test_a_huge_sigma_gives_the_mean(photo):
 
 def test_floats_far_from_zero_are_as_accurate_as_near_it(photo):
     heights = photo[..., 0].astype(np.float32)
-    assert (
-        reference.psnr((ls.bilateral(heights + 2e5, 4, 25) - 2e5) / 255, ls.bilateral(heights, 4, 25) / 255)
-        > 45
-    )
+    assert reference.psnr((ls.bilateral(heights + 2e5, 4, 25) - 2e5) / 255, ls.bilateral(heights, 4, 25) / 255) > 45
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])

@@ -43,9 +43,7 @@ def test_a_file_that_appears_meanwhile_is_not_replaced(tmp_path):
     assert path.read_text() == "theirs"
 
 
-@pytest.mark.parametrize(
-    "failure", [KeyboardInterrupt(), ValueError("bad"), OSError(errno.ENOSPC, "Disk full")]
-)
+@pytest.mark.parametrize("failure", [KeyboardInterrupt(), ValueError("bad"), OSError(errno.ENOSPC, "Disk full")])
 def test_a_failure_leaves_the_old_file_and_nothing_else(old, failure):
     with pytest.raises(type(failure)), replacing(old, overwrite=True) as temporary:
         temporary.write_text("half")

@@ -38,9 +38,7 @@ def test_real_files_match_an_independent_reader(data, subtests, capfd):
                 expected["alpha"],
             )
             colours = image[..., : 3 if channels >= 3 else 1].clip(0, 1)
-            quadrants = [
-                part for half in np.split(colours, [height // 2]) for part in np.split(half, [width // 2], 1)
-            ]
+            quadrants = [part for half in np.split(colours, [height // 2]) for part in np.split(half, [width // 2], 1)]
             means = np.broadcast_to([part.mean(axis=(0, 1), dtype=float) for part in quadrants], (4, 3))
             lossy = name.endswith((".jpg", ".webp", ".avif", "jpeg.tif", "565.bmp"))
             np.testing.assert_allclose(means, expected["quadrant_mean_rgb"], atol=0.01 if lossy else 3e-5)
@@ -50,9 +48,7 @@ def test_real_files_match_an_independent_reader(data, subtests, capfd):
 @pytest.mark.parametrize("suffix", [".png", ".TIF"])
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
 @pytest.mark.parametrize("shape", [(5, 3), (3, 7, 2), (4, 8, 3), (1, 1, 3), (300, 401, 4)])
-def test_every_depth_and_layout_survives_being_read_and_written_like_itself(
-    tmp_path, rng, suffix, dtype, shape
-):
+def test_every_depth_and_layout_survives_being_read_and_written_like_itself(tmp_path, rng, suffix, dtype, shape):
     top = np.iinfo(dtype).max
     samples = rng.integers(0, top + 1, shape, dtype)
     first, second = tmp_path / f"été 1{suffix}", tmp_path / f"second{suffix}"
@@ -154,9 +150,7 @@ def test_a_profile_is_kept_only_for_its_own_colour_space(tmp_path, photo, suffix
 
 
 def test_a_cmyk_jpeg_gives_rgb_and_keeps_its_profile_to_itself(tmp_path):
-    Image.new("CMYK", (8, 8), (255, 0, 51, 51)).save(
-        tmp_path / "a.jpg", icc_profile=PROFILE.replace(b"RGB ", b"CMYK")
-    )
+    Image.new("CMYK", (8, 8), (255, 0, 51, 51)).save(tmp_path / "a.jpg", icc_profile=PROFILE.replace(b"RGB ", b"CMYK"))
     image = read_image(tmp_path / "a.jpg")
     np.testing.assert_allclose(image[0, 0], [0, 0.8, 0.64], atol=0.01)
     write_image(tmp_path / "b.png", image, like=tmp_path / "a.jpg")
@@ -256,7 +250,5 @@ def test_pillows_own_limit_neither_applies_nor_changes(tmp_path, photo, monkeypa
 
 def test_importing_loads_no_file_library():
     script = "import sys, latticescope.io; print(*{name.split('.')[0] for name in sys.modules})"
-    loaded = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    ).stdout.split()
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"PIL", "imagecodecs", "tifffile", "laspy", "open3d", "skimage"} & set(loaded)

@@ -37,12 +37,8 @@ def patch(path, offset, replacement):
     path.write_bytes(content)
 
 
-@pytest.mark.parametrize(
-    ("version", "point_format"), [("1.2", 0), ("1.2", 3), ("1.4", 1), ("1.4", 6), ("1.4", 8)]
-)
-def test_a_trip_through_laz_changes_the_classification_and_no_other_byte(
-    tmp_path, survey, version, point_format
-):
+@pytest.mark.parametrize(("version", "point_format"), [("1.2", 0), ("1.2", 3), ("1.4", 1), ("1.4", 6), ("1.4", 8)])
+def test_a_trip_through_laz_changes_the_classification_and_no_other_byte(tmp_path, survey, version, point_format):
     source = survey(version, point_format)
     patch(source, 90, bytes(4))  # no creation date
     patch(source, 107, struct.pack("<6I", COUNT, 1, 2, 3, 4, 5))  # legacy counts
@@ -177,9 +173,7 @@ def test_a_new_file_is_las_1_4_at_a_scale_that_suits_it(tmp_path, rng, origin, e
 
 
 def test_a_field_that_does_not_fit_its_standard_dimension_is_kept_beside_it(tmp_path):
-    write_cloud(
-        tmp_path / "a.las", Cloud(np.eye(3), fields={"intensity": [0.1, 0.5, 1], "user_data": [1.0, 2, 3]})
-    )
+    write_cloud(tmp_path / "a.las", Cloud(np.eye(3), fields={"intensity": [0.1, 0.5, 1], "user_data": [1.0, 2, 3]}))
     fields = read_cloud(tmp_path / "a.las").fields
     assert (fields["source_intensity"].tolist(), fields["user_data"].tolist()) == ([0.1, 0.5, 1], [1, 2, 3])
 

@@ -29,9 +29,7 @@ def test_the_town_never_changes_because_documents_hold_indices_into_it(town):
 
 
 def test_the_town_has_a_scanners_fields(town):
-    codes, number, returns = (
-        town.fields[n] for n in ("classification", "return_number", "number_of_returns")
-    )
+    codes, number, returns = (town.fields[n] for n in ("classification", "return_number", "number_of_returns"))
     assert np.unique(codes).tolist() == [1, 2, 5, 6]
     assert ((number >= 1) & (number <= returns)).all()
     assert (returns[codes == 5] > 1).mean() > 3 * (returns[codes == 6] > 1).mean()

@@ -68,9 +68,7 @@ def test_far_and_widely_spread_positions_lose_no_accuracy(rng, distance, d, clus
         centres.repeat(60, 0) + rng.normal(size=(60 * clusters, d)),
         rng.random((60 * clusters, 2)),
     )
-    assert_allclose(
-        ls.Lattice(positions).filter(values), reference.Lattice(positions).filter(values), atol=1e-5
-    )
+    assert_allclose(ls.Lattice(positions).filter(values), reference.Lattice(positions).filter(values), atol=1e-5)
 
 
 @KEYS
@@ -129,9 +127,7 @@ def test_unnormalised_is_the_gaussian_sum_on_dense_samples(rng, d):
     positions = rng.uniform(-6, 6, (60_000, d))
     inner = np.flatnonzero(np.abs(positions).max(1) < 2)[:200]
     exact = [np.exp(-np.square(positions - positions[each]).sum(1) / 2).sum() for each in inner]
-    assert np.mean(ls.Lattice(positions).filter(np.ones(60_000), False)[inner] / exact) == pytest.approx(
-        1, abs=0.01
-    )
+    assert np.mean(ls.Lattice(positions).filter(np.ones(60_000), False)[inner] / exact) == pytest.approx(1, abs=0.01)
 
 
 @KEYS
@@ -149,9 +145,7 @@ def test_slicing_elsewhere(rng, d, kind):
 def test_transpose_is_the_adjoint(rng, normalize, elsewhere):
     lattice, at = ls.Lattice(scatter(rng, 40, 5, 0.7)), scatter(rng, 25, 5) if elsewhere else None
     forward = lattice.filter(np.eye(40), normalize, at=at)
-    assert_allclose(
-        lattice.filter(np.eye(len(forward)), normalize, transpose=True, at=at), forward.T, atol=1e-5
-    )
+    assert_allclose(lattice.filter(np.eye(len(forward)), normalize, transpose=True, at=at), forward.T, atol=1e-5)
 
 
 def test_the_weights_of_an_output_make_it(rng):
@@ -196,9 +190,7 @@ def test_bad_values_are_named(values, keywords, message):
 
 @pytest.mark.parametrize("d", [2, 5, 8])
 def test_agrees_with_probreg(rng, d):
-    probreg = peers.load("probreg.gaussian_filtering") or pytest.skip(
-        "probreg is not installed; ./run bench does that"
-    )
+    probreg = peers.load("probreg.gaussian_filtering") or pytest.skip("probreg is not installed; ./run bench does that")
     positions, values = scatter(rng, 2000, d), np.c_[rng.random((2000, 3)), np.ones(2000)].astype(np.float32)
     theirs, ours = probreg.Permutohedral(positions), ls.Lattice(positions)
     sums = theirs.filter(values)

@@ -7,9 +7,7 @@ from latticescope.lattice import gaussian_gain
 from tests import reference
 
 
-@pytest.mark.parametrize(
-    "name", ["splat_d2", "splat_d2_h0", "splat_d2_hneg", "splat_d5", "splat_d2_rational"]
-)
+@pytest.mark.parametrize("name", ["splat_d2", "splat_d2_h0", "splat_d2_hneg", "splat_d5", "splat_d2_rational"])
 def test_known_answers(known, name):
     given, expected = known[name]["input"], known[name]["expected"]
     position = given.get("position") or np.linalg.pinv(reference.elevation(2)) @ given["elevated"]

@@ -22,9 +22,7 @@ PARAMETERS = WORKSPACE.operator.parameters
 
 
 def declare(parser: Parser) -> None:
-    parser.add_argument(
-        "input", metavar="IN", help=f"a cloud or an image, or a sample: {', '.join(WORKSPACE.samples)}"
-    )
+    parser.add_argument("input", metavar="IN", help=f"a cloud or an image, or a sample: {', '.join(WORKSPACE.samples)}")
     parser.add_output("for a cloud LAS, LAZ, PLY, PCD or NPY; for an image PNG, TIFF or NPY")
     parser.add_argument(
         "--strokes",
@@ -55,9 +53,7 @@ def run(arguments: Namespace) -> None:
         for number in codes.keys() - {each.number for each in page.classes}:
             raise UsageError(f"--codes names the number {number}, which no class of {arguments.strokes} has.")
         classes = tuple(replace(each, code=codes.get(each.number, each.code)) for each in page.classes)
-        page = replace(
-            page, classes=classes, parameters=resolve(PARAMETERS, {**page.parameters, **parameters})
-        )
+        page = replace(page, classes=classes, parameters=resolve(PARAMETERS, {**page.parameters, **parameters}))
         return WORKSPACE.export(page, given, Stages(), arguments.output, overwrite=arguments.overwrite)
 
 
@@ -70,13 +66,9 @@ def _page_of_strokes(path: Path, given: Scan) -> Page:
     if path.suffix.lower() == SUFFIX:
         page = load_document(path).pages.get(WORKSPACE.name)
         if page is None or not page.strokes:
-            raise ValueError(
-                f"{path} holds no strokes on a cloud. Paint some in the Cloud workspace, and save it."
-            )
+            raise ValueError(f"{path} holds no strokes on a cloud. Paint some in the Cloud workspace, and save it.")
         return WORKSPACE.reopened(page, given)
-    marks = ls.read_labels(path).reshape(
-        -1
-    )  # a picture's rows in turn, as an organised scan holds its points
+    marks = ls.read_labels(path).reshape(-1)  # a picture's rows in turn, as an organised scan holds its points
     if len(marks) != given.count:
         raise ValueError(
             f"{path} holds {len(marks):,} labels, and {given.source.label} has {given.count:,} points. They must match."

@@ -9,23 +9,17 @@ from latticescope_app.cli.display import has_display
 
 
 def declare(parser: Parser) -> None:
-    parser.description = (
-        "Filter photos and segment point clouds live, and see how. With no command, opens the window."
-    )
+    parser.description = "Filter photos and segment point clouds live, and see how. With no command, opens the window."
     parser.epilog = "commands:\n" + "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
     parser.formatter_class = RawDescriptionHelpFormatter
-    parser.add_argument(
-        "files", metavar="FILE", nargs="*", type=Path, help="an image, a cloud or a .lscope document"
-    )
+    parser.add_argument("files", metavar="FILE", nargs="*", type=Path, help="an image, a cloud or a .lscope document")
     parser.add_argument("--version", action="version", version=f"latticescope {version('latticescope')}")
 
 
 def run(arguments: Namespace) -> int:
     for path in arguments.files:
         if not path.exists():
-            raise OSError(
-                f"There is no file {path}, and no such command. The commands are {', '.join(COMMANDS)}."
-            )
+            raise OSError(f"There is no file {path}, and no such command. The commands are {', '.join(COMMANDS)}.")
     if not has_display():
         raise OSError(
             "There is no display for the window. To draw it to a file: latticescope render filter picture.png"

@@ -32,16 +32,12 @@ def load_document(path: Path) -> Document:
         if stored["format"] != "latticescope":
             raise ValueError(stored["format"])
         if (version := stored["version"]) <= VERSION:
-            pages = {
-                name: _page_from_json(page, path.absolute().parent) for name, page in stored["pages"].items()
-            }
+            pages = {name: _page_from_json(page, path.absolute().parent) for name, page in stored["pages"].items()}
             return Document(_of_type(str, stored["workspace"]), pages)
     except OSError as error:
         raise OSError(f"Cannot open {path}: {error.strerror}. Check the name.") from None
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
-        raise OSError(
-            f"Cannot open {path}: it is damaged, or not a LatticeScope document. Use another copy."
-        ) from None
+        raise OSError(f"Cannot open {path}: it is damaged, or not a LatticeScope document. Use another copy.") from None
     raise OSError(
         f"Cannot open {path}: its format is version {version}, and this release reads {VERSION}. Upgrade LatticeScope."
     )
@@ -54,9 +50,7 @@ def _page_to_json(page: Page, folder: Path) -> dict[str, Any]:
         "resolved": dict(page.resolved),
         "probe": page.probe,
         "view": dict(page.view),
-        "classes": [
-            asdict(each) | {"strokes": page.strokes.of(each.number).tolist()} for each in page.classes
-        ],
+        "classes": [asdict(each) | {"strokes": page.strokes.of(each.number).tolist()} for each in page.classes],
     }
 
 

@@ -33,9 +33,7 @@ class Page:
     classes: tuple[PointClass, ...] = ()
     strokes: Strokes = field(default_factory=Strokes)
     probe: int | None = None  # the pinned pixel or point
-    view: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # camera and display choices; undo leaves them alone
+    view: Mapping[str, Any] = field(default_factory=dict)  # camera and display choices; undo leaves them alone
     # What "auto" stood for, so that a later release can repeat the result.
     resolved: Mapping[str, str] = field(default_factory=lambda: {"method": "lattice", "device": "cpu"})
 

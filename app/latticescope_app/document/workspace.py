@@ -45,9 +45,7 @@ class Workspace(ABC):
 
     def source_named(self, name: str) -> Source:
         """The file of this name, or else the sample."""
-        return (
-            Source(sample=name) if name in self.samples and not Path(name).exists() else Source.of_file(name)
-        )
+        return Source(sample=name) if name in self.samples and not Path(name).exists() else Source.of_file(name)
 
     @abstractmethod
     def load(self, source: Source) -> Input: ...
@@ -71,8 +69,8 @@ class Workspace(ABC):
     @abstractmethod
     def compute(self, page: Page, given: Any, stages: Stages) -> Outcome: ...
 
-    def assess(self, outcome: Any, given: Any) -> str:
-        """One more fact, too slow to hold the picture back for."""
+    def assess(self, outcome: Any, given: Any, stages: Stages) -> str:
+        """Work for a quiet moment after `compute`. May return one more fact, too slow to hold the picture back for."""
         return ""
 
     @abstractmethod
@@ -98,9 +96,7 @@ class Workspace(ABC):
                 f"The strokes were painted on other points than {given.source.label} now holds. Use the original file."
             )
         if not _all_within(given.count, [*page.strokes.indices[:1], *page.strokes.indices[-1:]]):
-            raise ValueError(
-                f"The strokes mark points that {given.source.label} does not have. Use the original file."
-            )
+            raise ValueError(f"The strokes mark points that {given.source.label} does not have. Use the original file.")
         if len({each.number for each in page.classes}) < len(page.classes):
             raise ValueError("Two classes have the same number.")
         stored = {key: value for key, value in page.view.items() if _alike(value, self.default_view.get(key))}

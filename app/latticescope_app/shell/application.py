@@ -33,9 +33,7 @@ def describe_graphics() -> str:
 
 def run_window(files: Sequence[Path]) -> int:
     running = application()
-    window = Window(
-        QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "latticescope", "window")
-    )
+    window = Window(QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "latticescope", "window"))
     window.start(files)
     window.show()
     signal.signal(signal.SIGINT, signal.SIG_DFL)

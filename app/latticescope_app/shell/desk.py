@@ -30,14 +30,13 @@ class Desk(QWidget):
         self.sliders = {each.name: self._slider(each) for each in workspace.operator.parameters}
         self.export = button("Export…", filing.export, "primary")
         self._tuning = holding(
-            column(
-                column(*self.sliders.values(), spacing=4), self.panel.controls, self.export, spacing=PADDING
-            )
+            column(column(*self.sliders.values(), spacing=4), self.panel.controls, self.export, spacing=PADDING)
         )
         opener = button("Open…", filing.choose_file)
         opener.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         source = column(row(label("Input", "heading"), None, self._summary), row(self.inputs, opener))
-        self._controls = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._controls = QScrollArea(widgetResizable=True)
+        self._controls.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._controls.setWidget(holding(column(source, self._tuning, spacing=PADDING), "panel", PADDING))
         self._controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._controls.setFixedWidth(_CONTROLS_WIDTH)
@@ -92,6 +91,7 @@ class Desk(QWidget):
         if place < len(self._workspace.samples):
             self._filing.open_input(self._workspace, Source(sample=self._workspace.samples[place]))
             self._show_source()  # until the new one has been read
+        self.panel.canvas.setFocus()
 
     def _show_source(self) -> None:
         if given := self._session.shown.given:

@@ -65,15 +65,11 @@ class Filing(QObject):
         session = self._session
         previous = session.document.pages.get(workspace.name)
         session.adopt(workspace.name, given)
-        page = (
-            previous if previous and previous.source == given.source else workspace.new_page(given, previous)
-        )
+        page = previous if previous and previous.source == given.source else workspace.new_page(given, previous)
         if previous and page is not previous:
             session.history.commit(f"Open {given.source.label}", workspace.name, page)
         else:
-            session.history.set(
-                replace(session.document.with_page(workspace.name, page), workspace=workspace.name)
-            )
+            session.history.set(replace(session.document.with_page(workspace.name, page), workspace=workspace.name))
         if given.source.path:
             self._remember(Path(given.source.path))
 
@@ -101,9 +97,7 @@ class Filing(QObject):
         """Whether the document may go, having asked what to do with unsaved changes."""
         if self._session.history.stack.isClean():
             return True
-        answer = self._ask(
-            "Save your changes first?", Button.Save | Button.Discard | Button.Cancel, Button.Save
-        )
+        answer = self._ask("Save your changes first?", Button.Save | Button.Discard | Button.Cancel, Button.Save)
         return answer == Button.Discard or (answer == Button.Save and self.save())
 
     def may_close(self) -> bool:
@@ -140,9 +134,7 @@ class Filing(QObject):
         own = Path(page.source.path).suffix.lower()
         suffix = own if own in workspace.export_suffixes else workspace.export_suffixes[0]
         suggestion = self._folder / f"{self._stem}-{workspace.export_tag}{suffix}"
-        if (
-            path := self._choose_target("Export", suggestion, {"Results": workspace.export_suffixes})
-        ) is None:
+        if (path := self._choose_target("Export", suggestion, {"Results": workspace.export_suffixes})) is None:
             return
         confirmed = path.exists()
 
@@ -163,9 +155,7 @@ class Filing(QObject):
         path = Path(chosen + suggestion.suffix)
         question = f"{path.name} already exists. Replace it?"
         return (
-            path
-            if not path.exists() or self._ask(question, Button.Yes | Button.No, Button.No) == Button.Yes
-            else None
+            path if not path.exists() or self._ask(question, Button.Yes | Button.No, Button.No) == Button.Yes else None
         )
 
     def _ask(self, question: str, buttons: Button, default: Button) -> Button:

@@ -31,9 +31,7 @@ class History(QObject):
 
 
 class _Step(QUndoCommand):
-    def __init__(
-        self, history: History, name: str, workspace: str, before: Page, after: Page, gesture: object
-    ) -> None:
+    def __init__(self, history: History, name: str, workspace: str, before: Page, after: Page, gesture: object) -> None:
         super().__init__(name)
         self._history, self._workspace, self._gesture = history, workspace, gesture
         self._before, self._after = before, after

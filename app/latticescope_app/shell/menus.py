@@ -32,7 +32,7 @@ def menu_bar(window: "Window") -> QMenuBar:
     edits, stack = bar.addMenu("&Edit"), session.history.stack
     undo, redo = stack.createUndoAction(edits), stack.createRedoAction(edits)
     undo.setShortcut(Key.Undo)
-    redo.setShortcuts(["Ctrl+Shift+Z", "Ctrl+Y"])
+    redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
     edits.addActions([undo, redo])
 
     views = bar.addMenu("&View")

@@ -44,9 +44,7 @@ class Session(QObject):
         super().__init__(parent)
         self.history = History(Document(workspace), self)
         self.stages = Stages()
-        self.results, self.probes, self.files = self.lanes = [
-            Lane(name, self) for name in ("result", "probe", "files")
-        ]
+        self.results, self.probes, self.files = self.lanes = [Lane(name, self) for name in ("result", "probe", "files")]
         self._compilation = Compilation(workspaces())
         self._shown = {name: Shown() for name in workspaces()}
         self._asked: dict[str, object] = {}
@@ -166,7 +164,7 @@ class Session(QObject):
             facts = (f"{(time.perf_counter() - started) * 1000:,.0f} ms", *outcome.facts)
             yield outcome, facts
             pause(_QUIET_SECONDS)
-            if quality := workspace.assess(outcome, given):
+            if quality := workspace.assess(outcome, given, self.stages):
                 yield outcome, (*facts, quality)
 
         def receive(delivered: tuple[Outcome, tuple[str, ...]]) -> None:

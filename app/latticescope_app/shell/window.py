@@ -26,7 +26,7 @@ class Window(QMainWindow):
         self.status = Status(self.session)
         self.desks = {name: Desk(each, self.session, self.filing) for name, each in workspaces().items()}
         self.tabs, self._stack = (
-            QTabBar(drawBase=False, expanding=False, focusPolicy=Qt.FocusPolicy.TabFocus),
+            QTabBar(drawBase=False, expanding=False),
             QStackedWidget(),
         )
         for name, desk in self.desks.items():
@@ -76,9 +76,7 @@ class Window(QMainWindow):
         session.input_changed.connect(lambda: self.desk.show_input())
         session.page_changed.connect(self._show_page)
         session.outcome_changed.connect(lambda: self.desk.panel.show_outcome(session.shown.outcome))
-        session.explanation_changed.connect(
-            lambda: self.desk.panel.show_explanation(session.shown.explanation)
-        )
+        session.explanation_changed.connect(lambda: self.desk.panel.show_explanation(session.shown.explanation))
         session.failed.connect(self._show_message)
         session.history.stack.cleanChanged.connect(self._show_title)
         self.filing.path_changed.connect(self._show_title)

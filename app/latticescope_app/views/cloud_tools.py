@@ -7,10 +7,12 @@ from PySide6.QtGui import QColor, QCursor, QMouseEvent, QPainter, QPen, QPixmap,
 from latticescope_app.views.camera import Camera, focal_pixels
 from latticescope_app.views.canvas import CLICK_SLACK_PX, SHADE
 from latticescope_app.views.cloud_view import CloudView
+from latticescope_app.views.scene import Scene
 
 Button = Qt.MouseButton
 
 _PICK_PX = 6
+_DAB_DEPTH = 3  # brush radii in front of and behind the surface
 
 
 class CloudTools(CloudView):
@@ -29,29 +31,35 @@ class CloudTools(CloudView):
         """Its radius in pixels and its colour, or None to put it down."""
         if brush != self._brush:
             self._brush = brush
-            self.setCursor(
-                Qt.CursorShape.CrossCursor if brush is None else _ring(*brush, self.devicePixelRatioF())
-            )
+            self.setCursor(Qt.CursorShape.CrossCursor if brush is None else _ring(*brush, self.devicePixelRatioF()))
 
     def point_at(self, place: QPointF) -> int | None:
-        slots, distances = self._near(place, place, _PICK_PX)
+        slots, distances = self._near(place, _PICK_PX)
         return int(self.scene.shown[slots[distances.argmin()]]) if self.scene and len(slots) else None
 
-    def _near(self, start: QPointF, end: QPointF, radius: float) -> tuple[np.ndarray, np.ndarray]:
-        """The visible points within `radius` of a line on the screen, once for each pixel, and how far they are."""
-        slots, pixels = self.slots_in(
-            QRectF(start, end).normalized().adjusted(-radius, -radius, radius, radius)
-        )
-        offsets, line = pixels - (start.x(), start.y()), np.array([end.x() - start.x(), end.y() - start.y()])
-        along = ((offsets * line).sum(1) / max(line @ line, 1e-9)).clip(0, 1)
-        distances = np.hypot(*(offsets - np.outer(along, line)).T)
+    def _near(self, place: QPointF, radius: float) -> tuple[np.ndarray, np.ndarray]:
+        """The visible points within `radius` pixels, once for each pixel that they fill, and how far off they are."""
+        slots, pixels = self.slots_in(QRectF(place, place).adjusted(-radius, -radius, radius, radius))
+        distances = np.hypot(pixels[:, 0] - place.x(), pixels[:, 1] - place.y())
         return slots[distances <= radius], distances[distances <= radius]
+
+    def _dab(self, scene: Scene, place: QPointF, radius: float) -> np.ndarray:
+        """The surface under the brush, without what shows through its gaps or past its edge."""
+        slots, distances = self._near(place, radius)
+        if not len(slots):
+            return slots
+        ahead = self.camera.distance + ((scene.positions[slots] - self.camera.target) * self.camera.axes[2]).sum(1)
+        central = distances <= distances.min() + radius / 2
+        surface = np.quantile(ahead[central], 0.3, method="lower")
+        thickness = _DAB_DEPTH * radius * surface / focal_pixels(self.width(), self.height())
+        return slots[np.abs(ahead - surface) <= thickness]
 
     def _paint(self, start: QPointF, end: QPointF) -> None:
         if self.scene and self._brush:
-            self.brushed.emit(
-                self.scene.shown[np.unique(self._near(start, end, self._brush[0])[0])], self._stroke
-            )
+            radius = self._brush[0]
+            count = int((end - start).manhattanLength() / radius * 1.5) + 1
+            dabs = [self._dab(self.scene, end + (start - end) * (step / count), radius) for step in range(count)]
+            self.brushed.emit(self.scene.shown[np.unique(np.concatenate(dabs))], self._stroke)
 
     def _move(self, camera: Camera) -> None:
         self.looked.emit({"orbit": list(camera)})
@@ -68,7 +76,7 @@ class CloudTools(CloudView):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place = event.position()
         if not event.buttons():
-            self.hovered.emit(self.point_at(place))
+            self.hovered.emit(None if self._brush else self.point_at(place))  # it would dim what is to be painted
             return
         if self._gesture == "click":
             if (place - self._pressed_at).manhattanLength() <= CLICK_SLACK_PX:
@@ -89,9 +97,7 @@ class CloudTools(CloudView):
     def wheelEvent(self, event: QWheelEvent) -> None:
         point = self.point_at(event.position())
         toward = (
-            self.scene.positions[self.scene.slots[point]]
-            if self.scene and point is not None
-            else self.camera.target
+            self.scene.positions[self.scene.slots[point]] if self.scene and point is not None else self.camera.target
         )
         self._move(self.camera.zoomed(2 ** (event.angleDelta().y() / 480), toward))
 

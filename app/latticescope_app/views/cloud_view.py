@@ -58,9 +58,7 @@ class CloudView(Canvas):
         # Texel 0 is the background's.
         texels = math.ceil((len(scene.shown) + 1) / _TABLE_WIDTH) * _TABLE_WIDTH
         self._tables = {name: np.zeros((texels, 4), np.uint8) for name in self._tables}
-        self._tables["colours"][1 : len(scene.shown) + 1, :3] = (
-            128 if scene.colours is None else scene.colours
-        )
+        self._tables["colours"][1 : len(scene.shown) + 1, :3] = 128 if scene.colours is None else scene.colours
         self._changed("colours", "marks")
 
     def show_view(self, view: Mapping[str, Any]) -> None:
@@ -83,14 +81,10 @@ class CloudView(Canvas):
 
     def show_probe(self, xyz: np.ndarray | None, radius: float, points: np.ndarray, glow: np.ndarray) -> None:
         """`xyz` and `radius` are in the cloud's units."""
-        self._probe = (
-            None if xyz is None or self.scene is None else (self.scene.place(xyz), radius / self.scene.radius)
-        )
+        self._probe = None if xyz is None or self.scene is None else (self.scene.place(xyz), radius / self.scene.radius)
         self._mark_points(_GLOW, points, glow, None)
 
-    def _mark_points(
-        self, channel: int, points: np.ndarray, levels: np.ndarray, colours: np.ndarray | None
-    ) -> None:
+    def _mark_points(self, channel: int, points: np.ndarray, levels: np.ndarray, colours: np.ndarray | None) -> None:
         if self.scene is not None:
             slots = self.scene.slots[points]
             self._mark(channel, slots[slots >= 0], levels[slots >= 0], colours)
@@ -115,7 +109,8 @@ class CloudView(Canvas):
         if self._sketched is None:
             return np.zeros(0, np.int32), np.zeros((0, 2))
         ratio = self.devicePixelRatioF()
-        left, top, right, bottom = (max(round(each * ratio), 0) for each in area.getCoords())
+        edges = area.left(), area.top(), area.right(), area.bottom()
+        left, top, right, bottom = (max(round(each * ratio), 0) for each in edges)
         slots = self._points.slots()[top : bottom + 1, left : right + 1]
         rows, columns = np.nonzero(slots >= 0)
         return slots[rows, columns], np.column_stack([columns + left, rows + top]) / ratio
@@ -146,9 +141,7 @@ class CloudView(Canvas):
             self._points.front.colour,
             self._points.front.depth,
         )
-        self.screen_pass["u_grain"] = (
-            _GRAIN if self.legend and self.legend.names else 0
-        )  # a scale must stay true
+        self.screen_pass["u_grain"] = _GRAIN if self.legend and self.legend.names else 0  # a scale must stay true
         self.screen_pass["u_dome_step"] = 1.4 / self.width(), 1.4 / self.height()
         self.screen_pass["u_dome_strength"] = _DOME_STRENGTH * DEPTH_SPAN
         return True

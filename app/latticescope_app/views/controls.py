@@ -50,9 +50,7 @@ def holding(layout: QLayout, name: str = "", margin: int = 0) -> QWidget:
     return widget
 
 
-def _filled(
-    layout: QHBoxLayout | QVBoxLayout, items: tuple[QWidget | QLayout | None, ...], spacing: int
-) -> QLayout:
+def _filled(layout: QHBoxLayout | QVBoxLayout, items: tuple[QWidget | QLayout | None, ...], spacing: int) -> QLayout:
     layout.setSpacing(spacing)
     layout.setContentsMargins(0, 0, 0, 0)
     for item in items:

@@ -174,9 +174,7 @@ class ImageView(Canvas):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place = event.position()
         if not event.buttons():
-            self.setCursor(
-                Qt.CursorShape.SplitHCursor if self._on_wipe(place) else Qt.CursorShape.CrossCursor
-            )
+            self.setCursor(Qt.CursorShape.SplitHCursor if self._on_wipe(place) else Qt.CursorShape.CrossCursor)
             self.hovered.emit(self.pixel_at(place))
         elif self._gesture == "wipe":
             seen = self.image_area & QRectF(self.rect())

@@ -49,9 +49,7 @@ class Legend:
             image = QImage(strip.data, len(strip), 1, strip.nbytes, QImage.Format.Format_RGB888)
             painter.drawImage(line.adjusted(0, LINE + 4, 0, LINE - 4), image)
             for end, side in zip(self.ends, (Align.AlignLeft, Align.AlignRight), strict=True):
-                painter.drawText(
-                    line.translated(0, 2 * LINE), side, signed(end, ".4g" if abs(end) < 1e4 else ",.0f")
-                )
+                painter.drawText(line.translated(0, 2 * LINE), side, signed(end, ".4g" if abs(end) < 1e4 else ",.0f"))
 
 
 def _write(painter: QPainter, line: QRectF, text: str) -> None:

@@ -51,9 +51,7 @@ class Frame:
         self.size, shape = size, size[::-1]
         self.colour = gloo.Texture2D((*shape, 4), interpolation="nearest")
         self.depth = (
-            gloo.Texture2D((*shape, 1), format="depth_component", interpolation="nearest")
-            if with_depth
-            else None
+            gloo.Texture2D((*shape, 1), format="depth_component", interpolation="nearest") if with_depth else None
         )
         self._buffer = gloo.FrameBuffer(self.colour, self.depth)
 

@@ -23,19 +23,17 @@ class Picture:
         levels = [pool.empty((height, width, 4), np.uint8)]
         values = read_only(image.reshape(-1, channels), np.float32)
         cpu.launch(
-            to_rgba, height * width, values, *np.float32(shown_range), levels[0].reshape(-1, 4), grain=100_000
+            to_rgba, height * width, values, *map(np.float32, shown_range), levels[0].reshape(-1, 4), grain=100_000
         )
         while max(levels[-1].shape) > _SMALLEST_LEVEL:
-            size = levels[-1].shape[1::-1]
-            halved = Image.frombuffer("RGBX", size, levels[-1].data, "raw", "RGBX", 0, 1).reduce(2)
+            size = levels[-1].shape[1], levels[-1].shape[0]
+            halved = Image.frombuffer("RGBX", size, levels[-1], "raw", "RGBX", 0, 1).reduce(2)
             levels.append(np.asarray(halved))
         return cls(levels, step)
 
 
 @kernel
-def to_rgba(
-    start: int, stop: int, values: np.ndarray, black: np.float32, white: np.float32, out: np.ndarray
-) -> None:
+def to_rgba(start: int, stop: int, values: np.ndarray, black: np.float32, white: np.float32, out: np.ndarray) -> None:
     channels = values.shape[1]
     gain = np.float32(255) / (white - black)
     for pixel in range(np.uint32(start), np.uint32(stop)):
@@ -46,4 +44,4 @@ def to_rgba(
 
 @formula
 def _to_byte(level: np.float32) -> np.uint8:
-    return np.uint8(min(max(np.int32(level + np.float32(0.5)), 0), 255))
+    return np.uint8(min(max(int(level + np.float32(0.5)), 0), 255))

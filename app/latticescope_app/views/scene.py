@@ -30,9 +30,7 @@ class Scene:
         slots[shown] = np.arange(len(shown))
         xyz = cloud.xyz.take(shown, axis=0)
         sample = xyz[:_MEASURED]
-        low, high = np.quantile(
-            sample, [0.002, 0.998], axis=0
-        )  # a stray point must not shrink the rest to a dot
+        low, high = np.quantile(sample, [0.002, 0.998], axis=0)  # a stray point must not shrink the rest to a dot
         centre, radius = (low + high) / 2, float(np.linalg.norm(high - low)) / 2 or 1.0
         # On a surface, four times the points lie half as far apart.
         gap = np.median(knn(sample, min(len(sample), 5))[1][:, -1]) * np.sqrt(len(sample) / len(shown))

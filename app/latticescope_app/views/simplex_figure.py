@@ -55,9 +55,7 @@ class SimplexFigure(Figure):
             self._cells(line.adjusted(_BADGE + 2, 0, -_BAR - 8, 0), vertex)
             self.bar(line.adjusted(width - _BAR, 0, 0, 0), weight, hue)
 
-    def _cells(
-        self, line: QRectF, texts: Sequence[str], hues: Sequence[QColor] = (), boxed: bool = False
-    ) -> None:
+    def _cells(self, line: QRectF, texts: Sequence[str], hues: Sequence[QColor] = (), boxed: bool = False) -> None:
         pitch = (line.width() + 2) / len(texts)
         for place, text in enumerate(texts):
             cell = QRectF(line.left() + place * pitch, line.top(), pitch - 2, line.height())

@@ -20,10 +20,7 @@ class _Track(QSlider):
         if event.button() == Qt.MouseButton.LeftButton:
             self.setSliderDown(True)
             along, length = round(event.position().x() - _HANDLE_PX / 2), self.width() - _HANDLE_PX
-            if (
-                abs(along - QStyle.sliderPositionFromValue(0, self.maximum(), self.value(), length))
-                > _HANDLE_PX / 2
-            ):
+            if abs(along - QStyle.sliderPositionFromValue(0, self.maximum(), self.value(), length)) > _HANDLE_PX / 2:
                 self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), along, length))
         super().mousePressEvent(event)
 
@@ -54,9 +51,7 @@ class ParameterSlider(QWidget):
         self.reset.setToolTip(f"Reset to {self._text(parameter.default)}")
         self.setToolTip(parameter.help)
         self.setLayout(
-            column(
-                row(label(parameter.label), self._symbol, None, self.field, self.reset), self.track, spacing=2
-            )
+            column(row(label(parameter.label), self._symbol, None, self.field, self.reset), self.track, spacing=2)
         )
         self.track.sliderReleased.connect(self._end_drag)
         self.track.valueChanged.connect(self._moved)
@@ -76,9 +71,7 @@ class ParameterSlider(QWidget):
     def show_hue(self, hue: QColor) -> None:
         """The colour that stands for this parameter everywhere."""
         self._symbol.setStyleSheet(f"color: {hue.name()}; font-weight: 600")
-        self.track.setStyleSheet(
-            f"QSlider::sub-page:horizontal {{ background: {hue.name()}; border-radius: 2px; }}"
-        )
+        self.track.setStyleSheet(f"QSlider::sub-page:horizontal {{ background: {hue.name()}; border-radius: 2px; }}")
 
     def _text(self, value: float) -> str:
         return f"{value:g} {self.parameter.unit}".rstrip()

@@ -68,9 +68,7 @@ def class_colours(classes: Iterable[PointClass]) -> dict[int, QColor]:
     for each in classes:
         candidates = [TOKENS["class_codes"].get(str(each.code)), *TOKENS["classes"]]
         spare = QColor.fromHsv(each.number * 137 % 360, 140, 220).name()
-        chosen[each.number] = next(
-            (name for name in candidates if name and name not in chosen.values()), spare
-        )
+        chosen[each.number] = next((name for name in candidates if name and name not in chosen.values()), spare)
     return {number: QColor(name) for number, name in chosen.items()}
 
 
@@ -83,6 +81,4 @@ def ramp(steps: int) -> np.ndarray:
     """(steps, 3) uint8 from low to high, ordered by lightness so that it survives colour blindness."""
     stops = as_bytes(map(QColor, TOKENS["ramp"]))
     along = np.linspace(0, len(stops) - 1, steps)
-    return np.column_stack([np.interp(along, range(len(stops)), channel) for channel in stops.T]).astype(
-        np.uint8
-    )
+    return np.column_stack([np.interp(along, range(len(stops)), channel) for channel in stops.T]).astype(np.uint8)

@@ -12,9 +12,7 @@ from latticescope_app.document.workspace import Workspace
 
 @cache
 def workspaces() -> dict[str, Workspace]:
-    found = [
-        import_module(f"{__name__}.{folder.name}").WORKSPACE for folder in pkgutil.iter_modules(__path__)
-    ]
+    found = [import_module(f"{__name__}.{folder.name}").WORKSPACE for folder in pkgutil.iter_modules(__path__)]
     return {each.name: each for each in sorted(found, key=lambda each: each.place)}
 
 

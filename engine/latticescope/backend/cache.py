@@ -19,7 +19,5 @@ def cache_folder() -> Path:
         source = path.read_bytes()
         if path.parent.name == "backend" or b"@formula" in source or b"@kernel" in source:
             digest.update(source)
-    root = os.environ.get("LATTICESCOPE_CACHE") or platformdirs.user_cache_dir(
-        "latticescope", appauthor=False
-    )
+    root = os.environ.get("LATTICESCOPE_CACHE") or platformdirs.user_cache_dir("latticescope", appauthor=False)
     return Path(root, "kernels", digest.hexdigest()[:16])

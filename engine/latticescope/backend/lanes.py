@@ -26,7 +26,7 @@ def scratch(shape: int | tuple[int, int], dtype: Any) -> np.ndarray:
     return np.empty(shape, dtype)
 
 
-def span(first: int) -> Any:
+def span(first: int | np.integer) -> Any:
     """The index of `LANES` consecutive elements of the last axis."""
     return first
 

@@ -78,9 +78,7 @@ class Linker:
     def _resolve(self, name: str, value: Any) -> Any:
         if name in vars(lanes) and vars(lanes)[name] is value:
             value = self._vocabulary.get(name, value)
-        if not isinstance(value, FunctionType) or not (
-            value in _FORMULAS or value.__module__ == lanes.__name__
-        ):
+        if not isinstance(value, FunctionType) or not (value in _FORMULAS or value.__module__ == lanes.__name__):
             return value
         if value not in self._inlined:
             self._inlined[value] = self._inline(self.link(value))

@@ -30,9 +30,7 @@ class SpanType(types.Type):
 @register_model(PackType)
 class _PackModel(models.PrimitiveModel):
     def __init__(self, manager: Any, pack: PackType) -> None:
-        super().__init__(
-            manager, pack, ir.VectorType(manager.lookup(pack.dtype).get_value_type(), pack.width)
-        )
+        super().__init__(manager, pack, ir.VectorType(manager.lookup(pack.dtype).get_value_type(), pack.width))
 
 
 @register_model(SpanType)
@@ -41,15 +39,11 @@ class _SpanModel(models.PrimitiveModel):
         super().__init__(manager, span, ir.ArrayType(cgutils.intp_t, 2))
 
 
-def as_pack(
-    context: Any, builder: ir.IRBuilder, value: ir.Value, source: types.Type, pack: PackType
-) -> ir.Value:
+def as_pack(context: Any, builder: ir.IRBuilder, value: ir.Value, source: types.Type, pack: PackType) -> ir.Value:
     """`value`, a number or a pack of any dtype, as `pack`."""
     vector = context.get_value_type(pack)
     if not isinstance(source, PackType):
-        first = builder.insert_element(
-            vector(None), context.cast(builder, value, source, pack.dtype), LANE_NUMBER(0)
-        )
+        first = builder.insert_element(vector(None), context.cast(builder, value, source, pack.dtype), LANE_NUMBER(0))
         return builder.shuffle_vector(first, first, ir.VectorType(LANE_NUMBER, pack.width)(None))
     old, new = source.dtype, pack.dtype
     if value.type == vector:
@@ -80,9 +74,7 @@ def _define(operation: Callable[..., Any], emit: Callable[..., ir.Value], *, com
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
         pack = common_pack(*signature.args)
         assert pack is not None
-        left, right = (
-            as_pack(context, builder, *each, pack) for each in zip(arguments, signature.args, strict=True)
-        )
+        left, right = (as_pack(context, builder, *each, pack) for each in zip(arguments, signature.args, strict=True))
         return emit(builder, pack.dtype, left, right)
 
     type_callable(operation)(lambda context: result_type)
@@ -149,9 +141,7 @@ def _pointers(context: Any, builder: ir.IRBuilder, signature: Any, arguments: An
         return builder.select(builder.icmp_signed("<", wanted, last), wanted, last) if kind.ragged else wanted
 
     return [
-        cgutils.get_item_pointer(
-            context, builder, array_type, array, [position(*part, lane) for part in parts]
-        )
+        cgutils.get_item_pointer(context, builder, array_type, array, [position(*part, lane) for part in parts])
         for lane in range(span.width if span.ragged else 1)
     ]
 

@@ -82,9 +82,7 @@ def numbered(typing_context: Any, index: SpanType) -> Any:
 
 
 def _conversion(source: types.Type, target: PackType) -> Callable[..., ir.Value]:
-    return lambda context, builder, signature, arguments: as_pack(
-        context, builder, arguments[0], source, target
-    )
+    return lambda context, builder, signature, arguments: as_pack(context, builder, arguments[0], source, target)
 
 
 @intrinsic
@@ -118,9 +116,7 @@ def _extreme(sign: str, first: Any, second: Any) -> Any:
     assert pack is not None
 
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
-        pair = [
-            as_pack(context, builder, *each, pack) for each in zip(arguments, signature.args, strict=True)
-        ]
+        pair = [as_pack(context, builder, *each, pack) for each in zip(arguments, signature.args, strict=True)]
         return builder.select(compare(builder, pack.dtype, sign, *pair), *pair)
 
     return pack(first, second), lower
@@ -201,9 +197,7 @@ def gather(typing_context: Any, array: types.Array, indices: PackType) -> Any:
         data = context.make_array(array)(context, builder, arguments[0]).data
         value = context.get_value_type(pack)(None)
         for lane in map(LANE_NUMBER, range(pack.width)):
-            index = context.cast(
-                builder, builder.extract_element(arguments[1], lane), indices.dtype, types.uintp
-            )
+            index = context.cast(builder, builder.extract_element(arguments[1], lane), indices.dtype, types.uintp)
             value = builder.insert_element(value, builder.load(builder.gep(data, [index])), lane)
         return value
 
@@ -215,9 +209,7 @@ def lane_sum(typing_context: Any, value: PackType) -> Any:
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
         total, add = arguments[0], builder.fadd if isinstance(value.dtype, types.Float) else builder.add
         for bit in reversed(range(value.width.bit_length() - 1)):
-            partners = ir.VectorType(LANE_NUMBER, value.width)(
-                [lane ^ (1 << bit) for lane in range(value.width)]
-            )
+            partners = ir.VectorType(LANE_NUMBER, value.width)([lane ^ (1 << bit) for lane in range(value.width)])
             total = add(total, builder.shuffle_vector(total, total, partners))
         return builder.extract_element(total, LANE_NUMBER(0))
 
@@ -243,7 +235,5 @@ def exp(value: Any) -> Any:
     value = maximum(value, -87.0)
     whole = floor(value * 1.442695041 + 0.5)
     rest = value - whole * 0.693359375 + whole * 2.12194440e-4  # ln 2 in two parts, the first exact
-    series = 1 + rest * (
-        1 + rest * (1 / 2 + rest * (1 / 6 + rest * (1 / 24 + rest * (1 / 120 + rest * (1 / 720)))))
-    )
+    series = 1 + rest * (1 + rest * (1 / 2 + rest * (1 / 6 + rest * (1 / 24 + rest * (1 / 120 + rest * (1 / 720))))))
     return series * _float_of_bits((cast(whole, types.int32) + 127) * (1 << 23))

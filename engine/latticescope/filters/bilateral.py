@@ -74,9 +74,7 @@ def bilateral(
     return filter_bilateral(image, sigma_space=sigma_space, sigma_color=sigma_color, guide=guide).image
 
 
-def bilateral_space(
-    guide: ArrayLike, sigma_space: float, sigma_color: float, name: str = "image"
-) -> PixelSpace:
+def bilateral_space(guide: ArrayLike, sigma_space: float, sigma_color: float, name: str = "image") -> PixelSpace:
     """The positions of the bilateral filter."""
     sigma_space, sigma_color = SIGMA_SPACE.check(sigma_space), SIGMA_COLOR.check(sigma_color)
     pixels = as_pixels(guide, name)
@@ -103,9 +101,7 @@ def filter_bilateral(
         space, values = bilateral_space(guide, sigma_space, sigma_color, "guide"), as_pixels(image)
         channels = values.shape[2]
         if values.shape[:2] != space.guide.shape[:2]:
-            raise ValueError(
-                f"guide is {space.guide.shape[:2]} and image is {values.shape[:2]}; they must match."
-            )
+            raise ValueError(f"guide is {space.guide.shape[:2]} and image is {values.shape[:2]}; they must match.")
         _summable_range(values, "image")
     require_memory(4.0 * values.size, "The filtered image")
     out = pool.empty(values.shape, np.float32)
@@ -134,14 +130,10 @@ def probe_pixels(space: PixelSpace, index: int) -> Probe:
 def _summable_range(pixels: np.ndarray, name: str) -> tuple[float, float]:
     low, high = value_range(pixels, name)
     if max(-low, high) > _LARGEST_VALUE:
-        raise ValueError(
-            f"{name} holds values from {low:g} to {high:g}, too large to sum. Replace no-data values."
-        )
+        raise ValueError(f"{name} holds values from {low:g} to {high:g}, too large to sum. Replace no-data values.")
     return low, high
 
 
 BILATERAL = register(
-    Operator(
-        name="bilateral", parameters=(SIGMA_SPACE, SIGMA_COLOR), run=filter_bilateral, probe=probe_bilateral
-    )
+    Operator(name="bilateral", parameters=(SIGMA_SPACE, SIGMA_COLOR), run=filter_bilateral, probe=probe_bilateral)
 )

@@ -63,9 +63,7 @@ def _writer(path: AnyPath, cloud: Cloud, classification: ArrayLike | None) -> Ca
     fields = dict(cloud.fields)
     if classification is not None:
         if np.shape(classification) != (len(cloud),):
-            raise ValueError(
-                f"classification must have shape ({len(cloud)},), not {np.shape(classification)}."
-            )
+            raise ValueError(f"classification must have shape ({len(cloud)},), not {np.shape(classification)}.")
         fields["classification"] = _checked_codes(path, cloud, classification)
     try:
         checked = Cloud(cloud.xyz, cloud.rgb, fields, source=cloud.source)  # it may have been edited since

@@ -70,9 +70,7 @@ def storable(fields: Columns) -> Columns:
 
 def flattened(name: str, values: np.ndarray) -> Columns:
     """An (n, k) field as k columns, `name_0` and so on."""
-    return (
-        {name: values} if values.ndim == 1 else {f"{name}_{k}": column for k, column in enumerate(values.T)}
-    )
+    return {name: values} if values.ndim == 1 else {f"{name}_{k}": column for k, column in enumerate(values.T)}
 
 
 def joined(*parts: Columns) -> Columns:

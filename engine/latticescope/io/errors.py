@@ -28,18 +28,12 @@ def reading(path: Path, suffixes: Collection[str]) -> Iterator[None]:
     except Unreadable as error:
         raise OSError(f"Cannot read {path}: {error}") from None
     except (FileNotFoundError, NotADirectoryError):
-        raise FileNotFoundError(
-            f"Cannot read {path}: there is no such file. Check its name and folder."
-        ) from None
+        raise FileNotFoundError(f"Cannot read {path}: there is no such file. Check its name and folder.") from None
     except PermissionError:
-        raise PermissionError(
-            f"Cannot read {path}: permission is denied. Ask its owner for access."
-        ) from None
+        raise PermissionError(f"Cannot read {path}: permission is denied. Ask its owner for access.") from None
     except Exception as error:  # given broken bytes, decoders raise every kind there is
         detail = " ".join(str(error).split())[:120] or type(error).__name__
-        raise OSError(
-            f"Cannot read {path}: it is damaged or misnamed ({detail}). Copy or export it again."
-        ) from error
+        raise OSError(f"Cannot read {path}: it is damaged or misnamed ({detail}). Copy or export it again.") from error
 
 
 def _check_readable(path: Path, suffixes: Collection[str]) -> None:
@@ -64,7 +58,5 @@ def output_suffix(path: AnyPath, suffixes: Collection[str]) -> str:
     """The suffix of `path` in lower case, which must be one of `suffixes`."""
     suffix = Path(path).suffix.lower()
     if suffix not in suffixes:
-        raise OSError(
-            f"Cannot write {path}: its type is not supported here. End it in one of {', '.join(suffixes)}."
-        )
+        raise OSError(f"Cannot write {path}: its type is not supported here. End it in one of {', '.join(suffixes)}.")
     return suffix

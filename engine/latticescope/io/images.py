@@ -44,9 +44,7 @@ def decoder_for(path: Path) -> ModuleType:
         return tiff if file.read(2) in _TIFF_SIGNATURES else pictures
 
 
-def write_image(
-    path: AnyPath, image: ArrayLike, *, like: AnyPath | None = None, overwrite: bool = False
-) -> None:
+def write_image(path: AnyPath, image: ArrayLike, *, like: AnyPath | None = None, overwrite: bool = False) -> None:
     """Save uint8, uint16 or floats in 0..1 as PNG, JPEG or TIFF.
 
     `like` is the source's path: its bit depth and colour profile are kept where the format can hold them.
@@ -77,25 +75,17 @@ def check_image_output(path: AnyPath, image: ArrayLike) -> None:
     if suffix not in JPEG_SUFFIXES:
         return
     if _has_alpha(pixels) and pixels[..., -1].min() / full_scale(pixels.dtype) < 254.5 / 255:
-        raise ValueError(
-            f"Cannot write {path}: JPEG cannot hold the image's transparency. Save it as PNG or TIFF."
-        )
+        raise ValueError(f"Cannot write {path}: JPEG cannot hold the image's transparency. Save it as PNG or TIFF.")
     if max(pixels.shape[:2]) > _LONGEST_JPEG_SIDE:
-        raise ValueError(
-            f"Cannot write {path}: JPEG stops at {_LONGEST_JPEG_SIDE:,} pixels a side. Use PNG or TIFF."
-        )
+        raise ValueError(f"Cannot write {path}: JPEG stops at {_LONGEST_JPEG_SIDE:,} pixels a side. Use PNG or TIFF.")
 
 
 def _as_image(image: ArrayLike) -> np.ndarray:
     pixels = as_numbers(image, "image")
     if pixels.ndim not in (2, 3) or pixels.size == 0 or np.atleast_3d(pixels).shape[2] > 4:
-        raise ValueError(
-            f"image must have shape (H, W), or (H, W, C) with C from 1 to 4, not {pixels.shape}."
-        )
+        raise ValueError(f"image must have shape (H, W), or (H, W, C) with C from 1 to 4, not {pixels.shape}.")
     if pixels.dtype.kind in "iu" and full_scale(pixels.dtype) == 1:
-        raise ValueError(
-            f"image is {pixels.dtype}, which has no white. Pass uint8, uint16 or floats in 0..1."
-        )
+        raise ValueError(f"image is {pixels.dtype}, which has no white. Pass uint8, uint16 or floats in 0..1.")
     return pixels[..., 0] if pixels.shape[2:] == (1,) else pixels
 
 

@@ -42,9 +42,7 @@ def _grey(samples: np.ndarray) -> np.ndarray:
     if samples.shape[2] in (2, 4):  # strokes painted on a clear layer
         samples = np.where(samples[..., -1:] > 0, samples[..., :-1], 0)
     if (samples != samples[..., :1]).any():
-        raise Unreadable(
-            "its classes are coded as colours. Save it as a palette or grey picture of class numbers."
-        )
+        raise Unreadable("its classes are coded as colours. Save it as a palette or grey picture of class numbers.")
     return samples[..., 0].copy()
 
 
@@ -66,13 +64,9 @@ def write_labels(path: AnyPath, labels: ArrayLike, *, overwrite: bool = False) -
 
 def _as_picture(path: AnyPath, labels: np.ndarray) -> np.ndarray:
     if labels.ndim != 2:
-        raise ValueError(
-            f"Cannot write {path}: labels of shape {labels.shape} are no picture. Save them as NPY."
-        )
+        raise ValueError(f"Cannot write {path}: labels of shape {labels.shape} are no picture. Save them as NPY.")
     if labels.min() < 0 or labels.max() > 65535:
-        raise ValueError(
-            f"Cannot write {path}: a picture holds labels from 0 to 65535 only. Save them as NPY."
-        )
+        raise ValueError(f"Cannot write {path}: a picture holds labels from 0 to 65535 only. Save them as NPY.")
     return np.ascontiguousarray(labels, np.min_scalar_type(labels.max()))
 
 

@@ -96,8 +96,7 @@ def writer(cloud: Cloud, fields: Columns) -> Callable[[Path], None]:
 def _write(header: laspy.LasHeader, points: Points, source: Source | None, path: Path) -> None:
     # As plain VLRs, the descriptions of extra bytes escape laspy's faulty update of their ranges.
     header.vlrs[:] = [
-        laspy.VLR(each.user_id, each.record_id, each.description, each.record_data_bytes())
-        for each in header.vlrs
+        laspy.VLR(each.user_id, each.record_id, each.description, each.record_data_bytes()) for each in header.vlrs
     ]
     with path.open("wb+") as file:
         try:

@@ -82,9 +82,7 @@ def _new_header(cloud: Cloud, fields: Columns) -> laspy.LasHeader:
     # Millimetres or finer, with a million steps or more across: enough for a table top, and for degrees.
     powers = np.floor(np.log10(extents.clip(1e-3, 1e3))).astype(int)
     header.scales = np.array([float(f"1e{power - 6}") for power in powers])
-    header.offsets = np.array(
-        [round(middle, -power) for middle, power in zip((low + high) / 2, powers, strict=True)]
-    )
+    header.offsets = np.array([round(middle, -power) for middle, power in zip((low + high) / 2, powers, strict=True)])
     return header
 
 
@@ -133,9 +131,7 @@ def _put_coordinates(points: Points, xyz: np.ndarray) -> None:
     for name, values, scale, offset in zip(_STEPS, xyz.T, points.scales, points.offsets, strict=True):
         steps = exactly_as(np.rint((values - offset) / scale), np.int32)
         if steps is None:
-            raise ValueError(
-                f"{name} reaches too far for LAS at a scale of {scale:g}. Save it as PLY or PCD."
-            )
+            raise ValueError(f"{name} reaches too far for LAS at a scale of {scale:g}. Save it as PLY or PCD.")
         points[name] = steps
 
 

@@ -38,9 +38,7 @@ def _open_at_any_size(path: Path) -> Image.Image:
         try:
             return Image.open(path, formats=_FORMATS)
         except Image.UnidentifiedImageError:
-            raise Unreadable(
-                "it is not an image, or its start is damaged. Copy or export it again."
-            ) from None
+            raise Unreadable("it is not an image, or its start is damaged. Copy or export it again.") from None
         finally:
             Image.MAX_IMAGE_PIXELS = limit
 
@@ -60,9 +58,7 @@ def read_samples(path: Path, *, as_labels: bool = False) -> np.ndarray:
     """The upright first frame as grey or RGB, with any alpha. `as_labels` gives a palette's indices."""
     with _opened(path) as picture:
         channels = Image.getmodebands(_colour_mode(picture))
-        require_room_for_pixels(
-            picture.height, picture.width, channels, _encoding(picture, path).dtype.itemsize
-        )
+        require_room_for_pixels(picture.height, picture.width, channels, _encoding(picture, path).dtype.itemsize)
         if as_labels and picture.mode in _LABEL_MODES:
             samples, exif = np.array(picture), picture.getexif()
         elif picture.format == "PNG":

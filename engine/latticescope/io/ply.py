@@ -94,9 +94,7 @@ def _vertices(elements: dict[str, _Element]) -> _Element:
         raise Unreadable("it has no vertices. Export it again with its points.")
     vertices = elements.get("vertex", candidates[0])
     if vertices.length_types:
-        raise Unreadable(
-            f"its vertices hold lists ({', '.join(vertices.length_types)}). Export it without them."
-        )
+        raise Unreadable(f"its vertices hold lists ({', '.join(vertices.length_types)}). Export it without them.")
     if len(vertices.types) < len(AXES):
         raise Unreadable(NO_COORDINATES)
     return vertices

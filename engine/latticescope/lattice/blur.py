@@ -21,9 +21,7 @@ def find_neighbours(table: Table, multipliers: np.ndarray) -> np.ndarray:
     cpu.launch(_look_ahead, shape[2], table, multipliers, ahead, grain=2048)
     ahead[:, ABSENT] = ABSENT
     invert = cpu.compiled(_look_behind)
-    directions = (
-        [range(axis, axis + 1) for axis in range(shape[1])] if table.size > 20_000 else [range(shape[1])]
-    )
+    directions = [range(axis, axis + 1) for axis in range(shape[1])] if table.size > 20_000 else [range(shape[1])]
     cpu.each(lambda axes: invert(axes.start, axes.stop, ahead, behind), directions)
     return neighbours
 

@@ -74,9 +74,7 @@ def _compare(
 
 
 @kernel
-def _check_neighbours(
-    start: int, stop: int, ahead: np.ndarray, behind: np.ndarray, coordinates: np.ndarray
-) -> None:
+def _check_neighbours(start: int, stop: int, ahead: np.ndarray, behind: np.ndarray, coordinates: np.ndarray) -> None:
     axes = coordinates.shape[1]
     for vertex in range(start, stop):
         for direction in range(axes):

@@ -44,9 +44,7 @@ def exact_multipliers(box: Box) -> np.ndarray | None:
 
 def hashed_multipliers(dimensions: int, attempt: int) -> np.ndarray:
     """Random multipliers. Two vertices may share a key, so `confirm.py` checks what was built with them."""
-    return _balanced(
-        [int(each) | 1 for each in np.random.default_rng(attempt).integers(_KEY_COUNT, size=dimensions)]
-    )
+    return _balanced([int(each) | 1 for each in np.random.default_rng(attempt).integers(_KEY_COUNT, size=dimensions)])
 
 
 def _balanced(multipliers: list[int]) -> np.ndarray:
@@ -54,9 +52,7 @@ def _balanced(multipliers: list[int]) -> np.ndarray:
 
 
 @formula
-def vertex_keys(
-    axes: int, multipliers: np.ndarray, origin: np.ndarray, rank: np.ndarray, keys: np.ndarray
-) -> None:
+def vertex_keys(axes: int, multipliers: np.ndarray, origin: np.ndarray, rank: np.ndarray, keys: np.ndarray) -> None:
     """The keys of a simplex's vertices, by remainder."""
     first = spread(np.uint64(0))
     for axis in range(axes):

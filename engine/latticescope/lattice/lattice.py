@@ -112,12 +112,8 @@ class Lattice:
         if not np.isfinite(grid).all():
             require_finite(rows, "values")
             raise ValueError("The values are too large to sum in float32. Scale them down.")
-        out = Values(
-            np.empty((count, channels), np.float32), channels, np.float32(1 / gaussian_gain(self.dimensions))
-        )
-        self._structure.slice(
-            target, self._structure.blur(grid, transpose=transpose), out, normalize=normalize
-        )
+        out = Values(np.empty((count, channels), np.float32), channels, np.float32(1 / gaussian_gain(self.dimensions)))
+        self._structure.slice(target, self._structure.blur(grid, transpose=transpose), out, normalize=normalize)
         return out.rows
 
     def _parts_at(self, positions: ArrayLike) -> list[Part]:
@@ -132,7 +128,5 @@ class Lattice:
 def _checked_values(values: ArrayLike, parts: list[Part]) -> np.ndarray:
     given, count = as_numbers(values, "values"), parts[-1].points.stop
     if given.ndim not in (1, 2) or len(given) != count or not given.size:
-        raise ValueError(
-            f"values must be ({count}, c) or ({count},), one row for each position, not {given.shape}."
-        )
+        raise ValueError(f"values must be ({count}, c) or ({count},), one row for each position, not {given.shape}.")
     return given

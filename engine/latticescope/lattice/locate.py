@@ -31,9 +31,7 @@ def locate(positions: ArrayLike) -> Location:
     count, axes = len(points), points.shape[1] + 1
     require_memory(8.0 * count * axes * (axes + 3), f"Locating {count:,} points")
     rows = (count, axes)
-    out = Location(
-        np.empty(rows), np.empty(rows, np.int32), np.empty((*rows, axes), np.int64), np.empty(rows)
-    )
+    out = Location(np.empty(rows), np.empty(rows, np.int32), np.empty((*rows, axes), np.int64), np.empty(rows))
     cpu.launch(describe_simplices, count, point_positions(points, np.float64), out, grain=2048)
     return out
 

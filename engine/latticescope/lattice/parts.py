@@ -37,9 +37,7 @@ class Part:
         self.table = table or empty_table(min(self._most_vertices, _FIRST_CAPACITY))
         self.kept: Footprints | None = None
         self.vertex_count: int | None = None  # known once every point has been placed
-        self.renamed: np.ndarray | None = (
-            None  # the whole lattice's number for each vertex, where that differs
-        )
+        self.renamed: np.ndarray | None = None  # the whole lattice's number for each vertex, where that differs
 
     def chunks(self) -> Iterator[tuple[int, int, Footprints]]:
         """(start, stop, footprints that cover them), for all the points."""
@@ -64,16 +62,12 @@ class Part:
     def _place(self, start: int, stop: int, out: Footprints) -> None:
         run = cpu.compiled(place)
         while (
-            start := run(
-                start, stop, (self._axes,), self.positions, self._multipliers, self.table, self._grow, out
-            )
+            start := run(start, stop, (self._axes,), self.positions, self._multipliers, self.table, self._grow, out)
         ) < stop:
             # Expect the remaining points to bring new vertices at the rate of those so far.
             growth = len(self.points) / max(start - self.points.start, 1)
             capacity = int(self.table.capacity * min(max(growth, 2), _MOST_GROWTH))
-            self.table = with_room(
-                self.table, max(min(capacity, self._most_vertices), self.table.capacity + 1)
-            )
+            self.table = with_room(self.table, max(min(capacity, self._most_vertices), self.table.capacity + 1))
 
     def names(self) -> np.ndarray:
         """The whole lattice's number for each of this part's vertices."""

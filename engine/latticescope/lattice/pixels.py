@@ -77,13 +77,9 @@ class PixelSpace:
         bands, side_by_side = height // rows // cpu.THREADS * cpu.THREADS, cpu.THREADS
         if not bands or rows * width * cpu.THREADS > _PIXELS_AT_ONCE:
             bands, side_by_side = max(1, height // max(least_rows, _KEPT_PIXELS // 2 // width)), 1
-        return [
-            range(height * band // bands, height * (band + 1) // bands) for band in range(bands)
-        ], side_by_side
+        return [range(height * band // bands, height * (band + 1) // bands) for band in range(bands)], side_by_side
 
-    def _filter_band(
-        self, band: range, values: np.ndarray, channels: int, out: np.ndarray, kept_pixels: int
-    ) -> int:
+    def _filter_band(self, band: range, values: np.ndarray, channels: int, out: np.ndarray, kept_pixels: int) -> int:
         height, width = self.guide.shape[:2]
         rows = slice(max(band.start - self.margin, 0), min(band.stop + self.margin, height))
         positions, box = self._window(rows, slice(0, width))

@@ -74,9 +74,7 @@ def column_bounds(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     whole = len(table) // 64 * 64
     folded, columns = table[:whole].reshape(-1, 64 * table.shape[1]), table.shape[1]
     if whole:
-        table = np.vstack(
-            [folded.min(0).reshape(-1, columns), folded.max(0).reshape(-1, columns), table[whole:]]
-        )
+        table = np.vstack([folded.min(0).reshape(-1, columns), folded.max(0).reshape(-1, columns), table[whole:]])
     return table.min(0).astype(np.float64), table.max(0).astype(np.float64)
 
 

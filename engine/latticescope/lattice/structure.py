@@ -35,8 +35,7 @@ class Structure:
                 f"A lattice of {points:,} points",
             )
         return [
-            Part(positions, self.multipliers, each, keep, table)
-            for each in cpu.split(points, _POINTS_WORTH_A_THREAD)
+            Part(positions, self.multipliers, each, keep, table) for each in cpu.split(points, _POINTS_WORTH_A_THREAD)
         ]
 
     @cached_property
@@ -89,7 +88,5 @@ def structure_of(positions: Positions, box: Box, *, keep: bool = True, hashed: b
     if not hashed and (multipliers := exact_multipliers(box)) is not None:
         return Structure(positions, multipliers, hashed=False, keep=keep)
     # Two of m vertices share a key about once in 2⁶⁴/m² attempts.
-    attempts = (
-        Structure(positions, hashed_multipliers(len(box.low), n), hashed=True, keep=True) for n in count()
-    )
+    attempts = (Structure(positions, hashed_multipliers(len(box.low), n), hashed=True, keep=True) for n in count())
     return next(each for each in attempts if not confirm.drop_impostors(each.parts, each.coordinates))

@@ -9,13 +9,13 @@ from latticescope.backend.lanes import (
     ALL,
     LANES,
     Pack,
+    any_lane,
     cast,
+    gather,
     prefetch,
     ragged,
     scratch,
     where,
-    gather,
-    any_lane,
 )
 from latticescope.backend.memory import require_memory
 from latticescope.lattice.positions import MAX_AXES

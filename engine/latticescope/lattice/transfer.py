@@ -52,9 +52,7 @@ def splat(
         for column in range(0, width, CHANNEL_LANES):
             channels = channel_span(column)
             stored = values.rows[point, ragged_channels(column, values.channels)]
-            value = where(
-                numbered(channels) < values.channels, cast(stored, np.float32) / values.full_scale, _ONE
-            )
+            value = where(numbered(channels) < values.channels, cast(stored, np.float32) / values.full_scale, _ONE)
             for remainder in range(axes):
                 entry = entry_of(axes, point - footprints.first, remainder)
                 accumulate(sums, (footprints.vertices[entry], channels), value * footprints.weights[entry])

@@ -30,9 +30,7 @@ def require_finite(array: np.ndarray, name: str) -> None:
     if array.dtype.kind == "f" and array.size and not np.isfinite([array.min(), array.max()]).all():
         place = np.unravel_index(np.argmin(np.isfinite(array)), array.shape)
         where = ", ".join(map(str, place))
-        raise ValueError(
-            f"{name}[{where}] is {'NaN' if np.isnan(array[place]) else 'infinite'}; it must be finite."
-        )
+        raise ValueError(f"{name}[{where}] is {'NaN' if np.isnan(array[place]) else 'infinite'}; it must be finite.")
 
 
 def read_only(array: np.ndarray, dtype: DTypeLike) -> np.ndarray:

@@ -16,9 +16,7 @@ class Probe:
     axes: tuple[str, ...]  # (d,) what each coordinate of the position is, such as "x" or "R"
 
     @classmethod
-    def from_response(
-        cls, index: int, response: np.ndarray, position: np.ndarray, axes: tuple[str, ...]
-    ) -> "Probe":
+    def from_response(cls, index: int, response: np.ndarray, position: np.ndarray, axes: tuple[str, ...]) -> "Probe":
         """From every input's unnormalised weight, of which most are 0."""
         sources = np.flatnonzero(response > 0)
         weights = response[sources]

@@ -32,7 +32,8 @@ class ClassList(QWidget):
         super().__init__()
         self._editor = editor
         self._classes: tuple[PointClass, ...] = ()
-        self.tree = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        self.tree = QTreeWidget()
+        self.tree.setRootIsDecorated(False)
         self.tree.setObjectName("classes")
         self.tree.setHeaderLabels(["Name", "Code", "Points"])
         self.tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
@@ -47,16 +48,15 @@ class ClassList(QWidget):
         header.resizeSection(_CODE, 40)
         header.resizeSection(_POINTS, 72)
         self.add, self.remove = (
-            QPushButton("Add", focusPolicy=Qt.FocusPolicy.TabFocus),
+            QPushButton("Add"),
             button("Remove", self._remove),
         )
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._offer_classes)
+        self.add.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.add.setMenu(self.menu)
         self.setLayout(
-            column(
-                row(label("Classes", "heading"), None, self.add, self.remove, spacing=2), self.tree, spacing=4
-            )
+            column(row(label("Classes", "heading"), None, self.add, self.remove, spacing=2), self.tree, spacing=4)
         )
         self.tree.itemClicked.connect(self._choose)
         self.tree.itemActivated.connect(self._choose)
@@ -109,9 +109,7 @@ class ClassList(QWidget):
         elif text.isdecimal() and int(text) <= _LARGEST_CODE:
             new = replace(old, code=int(text))
         else:
-            self._editor.complain(
-                f"A class's code must be a whole number from 0 to {_LARGEST_CODE}, not {text!r}."
-            )
+            self._editor.complain(f"A class's code must be a whole number from 0 to {_LARGEST_CODE}, not {text!r}.")
         classes = tuple(new if each is old else each for each in self._classes)
         self._classes = ()  # so that the row is written afresh, also where nothing changed
         self._editor.edit("Change class", classes=classes)
@@ -120,9 +118,7 @@ class ClassList(QWidget):
     def _offer_classes(self) -> None:
         self.menu.clear()
         taken = {each.code for each in self._classes}
-        custom = next(
-            (code for code in range(_FIRST_CUSTOM_CODE, _LARGEST_CODE) if code not in taken), _LARGEST_CODE
-        )
+        custom = next((code for code in range(_FIRST_CUSTOM_CODE, _LARGEST_CODE) if code not in taken), _LARGEST_CODE)
         self.menu.addAction(f"A class of your own\t{custom}", partial(self._add, f"Class {custom}", custom))
         self.menu.addSeparator()
         for code, name in ASPRS_NAMES.items():
@@ -147,9 +143,7 @@ class ClassList(QWidget):
 
 def chosen_class(page: Page) -> PointClass | None:
     """The class that the brush paints."""
-    return next(
-        (each for each in page.classes if each.number == page.view["chosen"]), next(iter(page.classes), None)
-    )
+    return next((each for each in page.classes if each.number == page.view["chosen"]), next(iter(page.classes), None))
 
 
 def _align(item: QTreeWidgetItem) -> None:

@@ -45,9 +45,7 @@ def explain_point(cloud: Cloud, probe: Probe, segmentation: SegmentedCloud | Non
     distances = np.linalg.norm(offsets, axis=1)
     outward = distances.argsort()
     enclosing = outward[min(probe.weights[outward].cumsum().searchsorted(_ENCLOSED_WEIGHT), len(outward) - 1)]
-    chosen = np.random.default_rng(0).permutation(np.flatnonzero(distances <= distances[enclosing]))[
-        :_DRAWN_NEIGHBOURS
-    ]
+    chosen = np.random.default_rng(0).permutation(np.flatnonzero(distances <= distances[enclosing]))[:_DRAWN_NEIGHBOURS]
     chosen = chosen[probe.weights[chosen].argsort()]
     labels = np.zeros(len(offsets), int) if segmentation is None else segmentation.labels[probe.sources]
     return PointExplanation(

@@ -48,9 +48,7 @@ def by_code(title: str, codes: np.ndarray) -> Colouring:
     present = np.unique(codes)
     if codes.dtype.kind not in "iu" or present[0] < 0 or len(present) > LEVELS:
         return by_value(title, codes)
-    classes = tuple(
-        PointClass(code + 1, ASPRS_NAMES.get(code, f"Class {code}"), code) for code in present.tolist()
-    )
+    classes = tuple(PointClass(code + 1, ASPRS_NAMES.get(code, f"Class {code}"), code) for code in present.tolist())
     return by_class(title, codes.astype(np.int64) + 1, classes)
 
 

@@ -29,9 +29,7 @@ class NeighboursFigure(Figure):
 
     def draw(self, painter: QPainter, width: float) -> None:
         shown = self.explanation
-        self.caption(
-            0, f"{len(shown.probe.sources):,} neighbours", f"sized by weight; ring radius {shown.radius:.3g}"
-        )
+        self.caption(0, f"{len(shown.probe.sources):,} neighbours", f"sized by weight; ring radius {shown.radius:.3g}")
         for place, (name, vertical) in enumerate([("x, y", 1), ("x, z", 2)]):
             tile = QRectF(place * (width + 6) / 2, LINE + 2, (width - 6) / 2, _TILE_HEIGHT)
             reach = _TILE_HEIGHT / 2 - 5
@@ -90,7 +88,5 @@ class OpinionsFigure(Figure):
                 "text" if won else "muted",
                 bold=won,
             )
-            for cell, share in zip(
-                cells, (opinion.classifier, opinion.neighbours, opinion.belief), strict=True
-            ):
+            for cell, share in zip(cells, (opinion.classifier, opinion.neighbours, opinion.belief), strict=True):
                 self.bar(cell.translated(0, line * LINE), share, self._colours[opinion.number])

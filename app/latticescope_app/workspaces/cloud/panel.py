@@ -50,9 +50,7 @@ class CloudPanel:
         self.fields.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         title = label("Colour by")
         title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.controls = holding(
-            column(row(title, self.fields, spacing=12), self.tools, self.classes, spacing=8)
-        )
+        self.controls = holding(column(row(title, self.fields, spacing=12), self.tools, self.classes, spacing=8))
         self.controls.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.neighbours, self.opinions, self.simplex = (
             NeighboursFigure(),
@@ -82,15 +80,13 @@ class CloudPanel:
         self.classes.show_page(page)
         self.canvas.show_view(page.view)
         colours, chosen = class_colours(page.classes), chosen_class(page)
-        ink = {"Brush": chosen and colours[chosen.number], "Erase": QColor("white")}.get(page.view["tool"])
+        ink = {"Brush": colours[chosen.number] if chosen else None, "Erase": QColor("white")}.get(page.view["tool"])
         self.canvas.hold_brush(None if ink is None else (_limited("brush", page.view["brush"]), ink))
         if before is None or (before.strokes, before.classes) != (page.strokes, page.classes):
             self.canvas.hint = _hint(page)
             # Paler than their class, so that strokes stand out among the labels that they gave rise to.
             pale = (0.45 * as_bytes(colours.values())[:LEVELS] + 140).astype(np.uint8)
-            self.canvas.show_strokes(
-                page.strokes.indices, class_levels(page.strokes.numbers, page.classes), pale
-            )
+            self.canvas.show_strokes(page.strokes.indices, class_levels(page.strokes.numbers, page.classes), pale)
         if before is not None and before.classes != page.classes and self._outcome:
             self.show_outcome(self._outcome)
 
@@ -100,13 +96,9 @@ class CloudPanel:
         if colouring is None:
             self.canvas.show_field(None, None)
         elif colouring.ends:
-            self.canvas.show_field(
-                colouring.levels, Legend(colouring.title, ramp(LEVELS), ends=colouring.ends)
-            )
+            self.canvas.show_field(colouring.levels, Legend(colouring.title, ramp(LEVELS), ends=colouring.ends))
         else:
-            classes = (
-                self._as_they_are_now(colouring.classes) if colouring.title == LABELS else colouring.classes
-            )
+            classes = self._as_they_are_now(colouring.classes) if colouring.title == LABELS else colouring.classes
             colours, names = (
                 as_bytes(class_colours(classes).values())[:LEVELS],
                 tuple(each.name for each in classes),
@@ -120,9 +112,7 @@ class CloudPanel:
             return
         page = self._editor.page
         colours = class_colours(page.classes)
-        self.canvas.show_probe(
-            explanation.xyz, explanation.radius, explanation.probe.sources, explanation.glow
-        )
+        self.canvas.show_probe(explanation.xyz, explanation.radius, explanation.probe.sources, explanation.glow)
         self.neighbours.show_point(explanation, colours)
         self.opinions.show_point(explanation, {each.number: each.name for each in page.classes}, colours)
         self.simplex.show_location(explanation.probe, explanation.location)

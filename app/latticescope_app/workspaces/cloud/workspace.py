@@ -47,11 +47,7 @@ class Scan(Input):
     def stored_fields(self) -> dict[str, np.ndarray]:
         """Those that vary, and so are worth seeing."""
         stored = self.cloud.fields.items()
-        return {
-            fields.stored_name(name): each
-            for name, each in stored
-            if each.ndim == 1 and (each != each[0]).any()
-        }
+        return {fields.stored_name(name): each for name, each in stored if each.ndim == 1 and (each != each[0]).any()}
 
     @property
     def field_names(self) -> list[str]:
@@ -100,9 +96,7 @@ class CloudWorkspace(Workspace):
             raise ValueError(f"{source.label} has no point with finite coordinates. Export it again.")
         if source.path:
             # Of the coordinates and not the file: strokes still fit a scan whose classes have been written back.
-            source = replace(
-                source, digest=hashlib.sha256(cloud.xyz.astype("<f8", copy=False).data).hexdigest()
-            )
+            source = replace(source, digest=hashlib.sha256(cloud.xyz.astype("<f8", copy=False).data).hexdigest())
         return Scan(source=source, count=len(cloud), summary=f"{len(cloud):,} points", cloud=cloud)
 
     def prepare(self, given: Scan) -> None:
@@ -112,34 +106,31 @@ class CloudWorkspace(Workspace):
         parameters = previous.parameters if previous else resolve(SEGMENT_CLOUD.parameters, {})
         if sample := given.source.sample:
             (strokes, classes), (orbit, place) = io.example_strokes(sample), _SAMPLE_VIEWS[sample]
-            probe = int(
-                given.scene.shown[np.square(given.scene.positions - np.float32(place)).sum(1).argmin()]
-            )
+            probe = int(given.scene.shown[np.square(given.scene.positions - place).sum(1).argmin()])
             view = {**self.default_view, "orbit": orbit}
             return Page(given.source, parameters, classes, Strokes.from_dense(strokes), probe, view)
         # The next tile of a survey wants the classes of the last.
-        classes = (
-            previous.classes
-            if previous and previous.source.path
-            else tuple(map(PointClass.asprs, _FIRST_CODES))
-        )
+        classes = previous.classes if previous and previous.source.path else tuple(map(PointClass.asprs, _FIRST_CODES))
         return Page(given.source, parameters, classes, view={**self.default_view, "tool": "Brush"})
 
     def wanted(self, page: Page) -> object:
         return super().wanted(page), page.view["colour"], [each.number for each in page.classes]
 
     def compute(self, page: Page, given: Scan, stages: Stages) -> SegmentedScan:
-        segmentation, counts, facts = None, {}, (f"{len(page.strokes):,} points painted",)
+        segmentation, counts, facts = None, {}, [f"{len(page.strokes):,} points painted"]
         if len(np.unique(page.strokes.numbers)) >= 2:
             segmentation = _segment(page, given, stages)
-            counts = {
-                int(each): int(np.count_nonzero(segmentation.labels == each)) for each in segmentation.numbers
-            }
-            facts += (f"{segmentation.vertex_count:,} vertices",)
+            counts = {int(each): int(np.count_nonzero(segmentation.labels == each)) for each in segmentation.numbers}
+            facts.append(f"{segmentation.vertex_count:,} vertices")
         colouring = _colouring(page, given, segmentation, stages)
         return SegmentedScan(
-            page=page, facts=facts, segmentation=segmentation, counts=counts, colouring=colouring
+            page=page, facts=tuple(facts), segmentation=segmentation, counts=counts, colouring=colouring
         )
+
+    def assess(self, outcome: SegmentedScan, given: Scan, stages: Stages) -> str:
+        if outcome.segmentation is None:  # measure the geometry while the user decides where to paint
+            self.explain(outcome, given, int(given.scene.shown[0]), stages)
+        return ""
 
     def explain(self, outcome: SegmentedScan, given: Scan, index: int, stages: Stages) -> PointExplanation:
         page = outcome.page
@@ -175,9 +166,7 @@ def _segment(page: Page, given: Scan, stages: Stages) -> SegmentedCloud:
     return SEGMENT_CLOUD.run(given.cloud, page.strokes.dense(given.count), stages=stages, **page.parameters)
 
 
-def _colouring(
-    page: Page, given: Scan, segmentation: SegmentedCloud | None, stages: Stages
-) -> Colouring | None:
+def _colouring(page: Page, given: Scan, segmentation: SegmentedCloud | None, stages: Stages) -> Colouring | None:
     name, shown = page.view["colour"], given.scene.shown
     if name == LABELS and segmentation:
         return fields.by_class(name, segmentation.labels[shown], page.classes)

@@ -28,23 +28,17 @@ class SumFigure(Figure):
         shown = self.explanation
         tiles = [QRectF(place * (width - _TILE) / 2, 0, _TILE, _TILE) for place in range(3)]
         weights = pg.makeQImage(self._lit(shown.glow), transpose=False, alpha=False)
-        patch = QImage(shown.patch.data, *shown.patch.shape[1::-1], QImage.Format.Format_RGBA8888)
+        patch = QImage(shown.patch.data, shown.patch.shape[1], len(shown.patch), QImage.Format.Format_RGBA8888)
         for tile, image in zip(tiles, (patch, weights), strict=False):
             self._around_pixel(painter, tile, image)
         self.fill(tiles[2], self._swatch(shown.after), 0)
-        for sign, left, right in ("×", *tiles[:2]), ("→", *tiles[1:]):
-            self.write(
-                QRectF(left.topRight(), right.bottomLeft()), sign, "muted", Align.AlignHCenter, small=False
-            )
+        for sign, left, right in zip("×→", tiles, tiles[1:], strict=False):
+            self.write(QRectF(left.topRight(), right.bottomLeft()), sign, "muted", Align.AlignHCenter, small=False)
         names = ("Values v", "muted"), ("Weights w", "weight"), ("Σ w·v", "text")
         for tile, (name, colour) in zip(tiles, names, strict=True):
             self.write(QRectF(tile.left(), _TILE + 2, _TILE, LINE), name, colour, Align.AlignHCenter)
-        before, after = (
-            ", ".join(signed(each, ".3f") for each in colour) for colour in (shown.before, shown.after)
-        )
-        self.write(
-            QRectF(0, _TILE + LINE + 4, width, LINE), f"({before})  →  ({after})", align=Align.AlignHCenter
-        )
+        before, after = (", ".join(signed(each, ".3f") for each in colour) for colour in (shown.before, shown.after))
+        self.write(QRectF(0, _TILE + LINE + 4, width, LINE), f"({before})  →  ({after})", align=Align.AlignHCenter)
 
     def _around_pixel(self, painter: QPainter, tile: QRectF, image: QImage) -> None:
         """With the probed pixel in the middle, also at the image's edge."""
@@ -60,9 +54,7 @@ class SumFigure(Figure):
 
     def _lit(self, glow: np.ndarray) -> np.ndarray:
         colour = self.theme["glow"]
-        palette = np.outer(np.linspace(0, 1, 256), [colour.blue(), colour.green(), colour.red()]).astype(
-            np.uint8
-        )
+        palette = np.outer(np.linspace(0, 1, 256), [colour.blue(), colour.green(), colour.red()]).astype(np.uint8)
         return palette.take(glow, axis=0)
 
     def _swatch(self, colour: np.ndarray) -> QColor:

@@ -31,9 +31,7 @@ class FilterPanel:
             column(label("Compare", "heading"), self.compare, label(_HELP, "note", wraps=True), None)
         )
         self.sum, self.simplex, self.profile = SumFigure(), SimplexFigure(BILATERAL, _DIVIDERS), ProfilePlot()
-        self.sheet = Sheet(
-            Heading("Why this pixel"), [self.sum, self.simplex, ProfileCaption(), self.profile]
-        )
+        self.sheet = Sheet(Heading("Why this pixel"), [self.sum, self.simplex, ProfileCaption(), self.profile])
 
     def show_input(self, given: Photo) -> None:
         black, white = self._shown_range = given.shown_range

@@ -99,9 +99,7 @@ class FilterWorkspace(Workspace):
         sigma_space, sigma_color = page.parameters["sigma_space"], page.parameters["sigma_color"]
         image = bilateral(given.thinned, sigma_space / step, sigma_color)
         picture = Picture.of(image, given.shown_range, step)
-        return FilteredPhoto(
-            page=page, facts=(f"draft at 1/{step} size",), is_draft=True, image=image, picture=picture
-        )
+        return FilteredPhoto(page=page, facts=(f"draft at 1/{step} size",), is_draft=True, image=image, picture=picture)
 
     def compute(self, page: Page, given: Photo, stages: Stages) -> FilteredPhoto:
         filtered = BILATERAL.run(given.image, **page.parameters)
@@ -110,8 +108,8 @@ class FilterWorkspace(Workspace):
             page=page, facts=(f"{filtered.vertex_count:,} vertices",), image=filtered.image, picture=picture
         )
 
-    def assess(self, outcome: FilteredPhoto, given: Photo) -> str:
-        space, colours = bilateral_space(given.image, **outcome.page.parameters), colour_channels(given.image)
+    def assess(self, outcome: FilteredPhoto, given: Photo, stages: Stages) -> str:
+        space, colours = _space_of(outcome.page, given, stages), colour_channels(given.image)
         pixels, exact = np.random.default_rng(0).integers(given.count, size=_ASSESSED_PIXELS), []
         for some in np.array_split(pixels, _ASSESSED_PIXELS // 4):
             checkpoint()
@@ -122,16 +120,14 @@ class FilterWorkspace(Workspace):
         return f"about {quality:.0f} dB from exact" if quality < 100 else "exact"
 
     def explain(self, outcome: Outcome, given: Photo, index: int, stages: Stages) -> PixelExplanation:
-        space: PixelSpace = stages.run(_space, given.image, tuple(outcome.page.parameters.items()))
+        space = _space_of(outcome.page, given, stages)
         return explain_pixel(space, probe_pixels(space, index), given.picture)
 
     def export(self, page: Page, given: Photo, stages: Stages, path: Path, *, overwrite: bool) -> None:
         io.check_writable(path, overwrite)
         io.check_image_output(path, given.image)
         like = given.source.path if Path(given.source.path).is_file() else None
-        io.write_image(
-            path, BILATERAL.run(given.image, **page.parameters).image, like=like, overwrite=overwrite
-        )
+        io.write_image(path, BILATERAL.run(given.image, **page.parameters).image, like=like, overwrite=overwrite)
 
     def rehearse(self) -> None:
         image = np.random.default_rng(0).random((96, 96, 3), np.float32)
@@ -147,5 +143,5 @@ class FilterWorkspace(Workspace):
         return FilterPanel
 
 
-def _space(image: np.ndarray, parameters: tuple[tuple[str, Any], ...]) -> PixelSpace:
-    return bilateral_space(image, **dict(parameters))
+def _space_of(page: Page, given: Photo, stages: Stages) -> PixelSpace:
+    return stages.run(bilateral_space, given.image, page.parameters["sigma_space"], page.parameters["sigma_color"])

@@ -152,9 +152,7 @@ class Scanner:
 
     def _leaves(self, places: np.ndarray, z: np.ndarray, light: np.ndarray, rgb: ArrayLike) -> None:
         dapple = 1 + 0.1 * self.noise(len(z))
-        self.add(
-            VEGETATION, places, z, np.multiply.outer(light * dapple, rgb), self.uniform(300, 1300, len(z))
-        )
+        self.add(VEGETATION, places, z, np.multiply.outer(light * dapple, rgb), self.uniform(300, 1300, len(z)))
 
     def cloud(self) -> Cloud:
         places, z, rgb, intensity, codes = (np.concatenate(each) for each in zip(*self._parts, strict=True))
