@@ -15,12 +15,13 @@ def test_the_wheel_alone_draws_the_window(tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path / "installed")
-    script = f"""if True:
+    script = """if True:
         import sys
-        sys.path[:] = ["installed", *(each for each in sys.path if not each.startswith({str(ROOT)!r}) or "site-packages" in each)]
+        sys.path.insert(0, "installed")
         from latticescope_app.cli import main
         assert main(["render", "filter", "out.png"]) == 0
-        print({{"installed" in module.__file__ for name, module in sys.modules.items() if name.startswith("latticescope")}})
+        ours = [module for name, module in sys.modules.items() if name.startswith("latticescope")]
+        print({"installed" in module.__file__ for module in ours})
     """
     environment = os.environ | {"LATTICESCOPE_CACHE": str(tmp_path / "cache")}
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True)

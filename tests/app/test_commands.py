@@ -126,7 +126,8 @@ def test_commands_that_draw_nothing_do_not_import_qt():
     script = """if True:
         import sys
         from latticescope_app.cli import main
-        assert main("filter photo.png out.png".split()) == main("segment scan.las out.las --strokes strokes.npy".split()) == 0
+        assert main("filter photo.png out.png".split()) == 0
+        assert main("segment scan.las out.las --strokes strokes.npy".split()) == 0
         print({"PySide6", "vispy", "pyqtgraph"} & set(sys.modules))
     """
     assert in_new_process("-c", script).stdout.strip() == "set()"

@@ -26,7 +26,8 @@ START = """if True:
             print(time.time(), flush=True)
     def shown(window):
         say(window.session.workspace.name)
-        QTimer.singleShot(0, window.close if window.session.workspace.name == "cloud" else lambda: window.session.switch_to("cloud"))
+        done = window.session.workspace.name == "cloud"
+        QTimer.singleShot(0, window.close if done else lambda: window.session.switch_to("cloud"))
     Window.start = start
     application.run_window([])
 """

@@ -22,7 +22,7 @@ _LARGEST_PIXEL_PX = 160
 
 
 class ImageView(Canvas):
-    """Reads `compare`, `wipe`, `zoom` (1 fits the view) and `centre` (as fractions of the image) from the page's view."""
+    """The page's view gives `compare`, `wipe`, `zoom` (1 fits) and `centre` (as fractions of the image)."""
 
     def __init__(self, result_name: str) -> None:
         super().__init__("image.frag")
