@@ -11,13 +11,16 @@ uniform vec4 u_image_area;
 uniform vec4 u_original_area;
 uniform vec4 u_result_area;
 uniform vec4 u_glow_area;
+uniform float u_crisp_size;  // of an image's pixel where they are drawn as squares, and otherwise 0
 uniform float u_wipe;  // the original shows left of this x
 uniform float u_difference_gain;  // 0 shows the result itself
 uniform vec3 u_background;
 varying vec2 v_screen;
 
 vec2 within(vec4 area) {
-    return (v_screen - area.xy) / area.zw;
+    vec2 at = v_screen;
+    if (u_crisp_size > 0.0) at = u_image_area.xy + (floor((at - u_image_area.xy) / u_crisp_size) + 0.5) * u_crisp_size;
+    return (at - area.xy) / area.zw;
 }
 
 void main() {

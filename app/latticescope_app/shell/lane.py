@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from threading import Event
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -33,8 +34,10 @@ class Lane(QObject):
     drained = Signal()
     _call = Signal(object)
 
-    def __init__(self, name: str, parent: QObject) -> None:
+    def __init__(self, name: str, parent: QObject, *, gives_way: bool = False) -> None:
+        """If it `gives_way`, the window catches up at each report of progress. File codecs hold the GIL in between."""
         super().__init__(parent)
+        self._gives_way = gives_way
         self._thread = ThreadPoolExecutor(1, name)
         self._running: _Job | None = None
         self._waiting: deque[_Job] = deque()
@@ -76,11 +79,19 @@ class Lane(QObject):
     def _start_next(self) -> None:
         if self._running is None and self._waiting:
             job = self._running = self._waiting.popleft()
-            job.started, job.watcher.on_progress = time.perf_counter(), self.progressed.emit
+            job.started, job.watcher.on_progress = time.perf_counter(), self._report
             self._thread.submit(self._run, job)
 
+    def _report(self, step: str, fraction: float) -> None:
+        """On the worker."""
+        self.progressed.emit(step, fraction)
+        if self._gives_way:
+            caught_up = Event()
+            self._call.emit(lambda: QTimer.singleShot(0, caught_up.set))
+            caught_up.wait(_GRACE_SECONDS)
+
     def _run(self, job: _Job) -> None:
-        """The only method that runs on the worker."""
+        """On the worker."""
         try:
             with watched(job.watcher):
                 for value in job.work():

@@ -44,7 +44,9 @@ class Session(QObject):
         super().__init__(parent)
         self.history = History(Document(workspace), self)
         self.stages = Stages()
-        self.results, self.probes, self.files = self.lanes = [Lane(name, self) for name in ("result", "probe", "files")]
+        self.results, self.probes = Lane("result", self), Lane("probe", self)
+        self.files = Lane("files", self, gives_way=True)
+        self.lanes = self.results, self.probes, self.files
         self._compilation = Compilation(workspaces())
         self._shown = {name: Shown() for name in workspaces()}
         self._asked: dict[str, object] = {}

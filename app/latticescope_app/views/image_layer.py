@@ -10,16 +10,16 @@ from latticescope_app.views.opengl import texture
 from latticescope_app.views.picture import Picture
 
 _TILE = 128  # what is uploaded ends on these, so that a small pan uploads nothing
-_CRISP_FROM = 3  # screen pixels to a texel, from which pixels are drawn as squares
 
 
 class ImageLayer:
     """Sets the shader's `u_NAME` and `u_NAME_area`."""
 
-    def __init__(self, program: gloo.Program, name: str) -> None:
+    def __init__(self, program: gloo.Program, name: str, channels: int) -> None:
         self._program, self._name = program, name
         self._texture = program[f"u_{name}"] = texture()
-        self.show(Picture([np.zeros((1, 1, 4), np.uint8)], 1))
+        self._texture.interpolation = "linear"
+        self.show(Picture([np.zeros((1, 1, channels), np.uint8)], 1))
 
     def show(self, picture: Picture, corner: tuple[int, int] = (0, 0)) -> None:
         """`corner` is the image pixel at which `picture` begins."""
@@ -36,11 +36,15 @@ class ImageLayer:
         columns = _in_sight(start.x(), texel, view.width(), texels.shape[1])
         if self._uploaded != (level, rows, columns):
             self._uploaded = level, rows, columns
-            self._texture.set_data(np.ascontiguousarray(texels[rows, columns]))
-        self._texture.interpolation = "nearest" if scale >= _CRISP_FROM else "linear"
+            self._texture.set_data(_odd_sized(texels[rows, columns]))
         left, top = start.x() + columns.start * texel, start.y() + rows.start * texel
-        size = (columns.stop - columns.start) * texel, (rows.stop - rows.start) * texel
+        size = self._texture.width * texel, self._texture.height * texel
         self._program[f"u_{self._name}_area"] = left, top, *size
+
+
+def _odd_sized(texels: np.ndarray) -> np.ndarray:
+    """Software OpenGL compiles the shader again, stalling the window, whenever a side becomes a power of two."""
+    return np.pad(texels, [*((0, max(side | 1, 3) - side) for side in texels.shape[:2]), (0, 0)], "edge")
 
 
 def _in_sight(start: float, texel: float, view: float, count: int) -> slice:

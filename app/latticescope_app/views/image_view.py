@@ -17,7 +17,8 @@ Align = Qt.AlignmentFlag
 
 _DIFFERENCE_GAIN = 4
 _GRIP_PX = 8
-_VALUES_FROM_PX = 52  # the size of a pixel at which its values fit inside it
+_CRISP_FROM_PX = 3  # the size of a pixel from which it is drawn as a square
+_VALUES_FROM_PX = 60  # the size of a pixel at which its values fit inside it
 _LARGEST_PIXEL_PX = 160
 
 
@@ -27,7 +28,8 @@ class ImageView(Canvas):
     def __init__(self, result_name: str) -> None:
         super().__init__("image.frag")
         self._result_name = result_name
-        self._layers = {name: ImageLayer(self.screen_pass, name) for name in ("original", "result", "glow")}
+        channels = {"original": 4, "result": 4, "glow": 1}
+        self._layers = {name: ImageLayer(self.screen_pass, name, count) for name, count in channels.items()}
         self._original: np.ndarray | None = None
         self._result: np.ndarray | None = None
         self._view: Mapping[str, Any] = {}
@@ -117,6 +119,7 @@ class ImageView(Canvas):
         for layer in self._layers.values():
             layer.place(area.topLeft(), self.scale, QSizeF(self.size()), self.devicePixelRatioF())
         self.screen_pass["u_image_area"] = area.getRect()
+        self.screen_pass["u_crisp_size"] = self.scale if self.scale >= _CRISP_FROM_PX else 0
         self.screen_pass["u_wipe"] = self.wipe_x
         self.screen_pass["u_difference_gain"] = _DIFFERENCE_GAIN * (self._view["compare"] == "Difference")
         return True

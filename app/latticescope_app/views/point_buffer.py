@@ -12,7 +12,7 @@ from latticescope_app.views.scene import Scene
 
 DEPTH_SPAN = math.log(1e5)  # the natural logarithm of the furthest distance over the nearest
 _BATCH = 16_384
-_BUDGET_SECONDS = 0.02
+_BUDGET_SECONDS = 0.014
 
 
 class PointBuffer:

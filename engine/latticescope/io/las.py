@@ -13,6 +13,7 @@ import numpy as np
 from laspy import ScaleAwarePointRecord as Points
 from lazrs import LazrsError
 
+from latticescope.backend import cpu
 from latticescope.io import las_points
 from latticescope.io.columns import Columns, require_room_for_points
 from latticescope.io.errors import Unreadable
@@ -20,7 +21,8 @@ from latticescope.io.records import require_bytes
 from latticescope.operators.progress import report
 from latticescope.points.cloud import Cloud
 
-_BATCH_POINTS = 1_000_000  # between reports of progress
+# One of LAZ's usual chunks for each thread. lazrs holds the GIL, so a larger batch would stall the window.
+_BATCH_POINTS = 50_000 * cpu.THREADS
 _LONGEST_HEADER_BYTES = 375
 _VLR_COUNT_OFFSET, _VLR_HEADER_BYTES = 100, 54
 _WAVEFORM_POINTER_OFFSET = 227

@@ -28,10 +28,10 @@ from latticescope_app.workspaces.cloud.fields import (
 )
 
 _FIRST_CODES = (2, 5, 6, 1)  # ground, high vegetation, building, and the rest
-# Each sample's first camera, and the place in the scene whose nearest point is probed.
+# Each sample's first camera, and the place whose nearest point is probed.
 _SAMPLE_VIEWS = {
-    "town": ([28.0, 42.0, 3.05, 0.0, -0.03, -0.14], [0.0, 0.0, 0.0]),
-    "motorcycle": ([-8.0, 14.0, 2.1, -0.05, -0.2, -0.1], [0.0, -0.4, 0.0]),
+    "town": ([28.0, 42.0, 3.05, 0.0, -0.03, -0.14], [-7.8, 2.8, 11.5]),
+    "motorcycle": ([-8.0, 14.0, 2.1, -0.05, -0.2, -0.1], [0.27, 2.25, 0.78]),
 }
 
 
@@ -48,6 +48,16 @@ class Scan(Input):
         """Those that vary, and so are worth seeing."""
         stored = self.cloud.fields.items()
         return {fields.stored_name(name): each for name, each in stored if each.ndim == 1 and (each != each[0]).any()}
+
+    @cached_property
+    def example(self) -> Page | None:
+        """A sample's finished page, but for its parameters."""
+        if not (sample := self.source.sample):
+            return None
+        (strokes, classes), (orbit, place) = io.example_strokes(sample), _SAMPLE_VIEWS[sample]
+        probe = int(np.square(self.cloud.xyz - place).sum(1).argmin())
+        view = {**CloudWorkspace.default_view, "orbit": orbit}
+        return Page(self.source, {}, classes, Strokes.from_dense(strokes), probe, view)
 
     @property
     def field_names(self) -> list[str]:
@@ -100,15 +110,12 @@ class CloudWorkspace(Workspace):
         return Scan(source=source, count=len(cloud), summary=f"{len(cloud):,} points", cloud=cloud)
 
     def prepare(self, given: Scan) -> None:
-        _ = given.scene, given.stored_fields
+        _ = given.scene, given.stored_fields, given.example
 
     def new_page(self, given: Scan, previous: Page | None) -> Page:
         parameters = previous.parameters if previous else resolve(SEGMENT_CLOUD.parameters, {})
-        if sample := given.source.sample:
-            (strokes, classes), (orbit, place) = io.example_strokes(sample), _SAMPLE_VIEWS[sample]
-            probe = int(given.scene.shown[np.square(given.scene.positions - place).sum(1).argmin()])
-            view = {**self.default_view, "orbit": orbit}
-            return Page(given.source, parameters, classes, Strokes.from_dense(strokes), probe, view)
+        if given.example:
+            return replace(given.example, parameters=parameters)
         # The next tile of a survey wants the classes of the last.
         classes = previous.classes if previous and previous.source.path else tuple(map(PointClass.asprs, _FIRST_CODES))
         return Page(given.source, parameters, classes, view={**self.default_view, "tool": "Brush"})
