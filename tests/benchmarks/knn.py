@@ -48,8 +48,6 @@ def rows():
                 yield Row(what, f"{ours * 1e3:.0f} ms; no peer is installed", f"{TARGET}× the faster peer")
                 continue
             repeats = 5 if count < 1_000_000 else 2
-            theirs, name = min(
-                (best_seconds(partial(run, points), repeats), name) for name, run in searches.items()
-            )
+            theirs, name = min((best_seconds(partial(run, points), repeats), name) for name, run in searches.items())
             measured = f"{ours * 1e3:.0f} ms, {theirs / ours:.1f}× {name}"
             yield Row(what, measured, f"{TARGET}× the faster peer", theirs / ours >= TARGET)

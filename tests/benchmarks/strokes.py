@@ -1,4 +1,4 @@
-"""Segmenting clouds from strokes: how well, and how soon after a stroke."""
+"""Segmenting from strokes: how well, and how soon after a stroke."""
 
 import json
 import os
@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from latticescope.io import read_cloud
+from latticescope.io import read_cloud, read_image, read_labels
 from latticescope.io.samples import CLOUDS, example_strokes
-from latticescope.metrics import miou
+from latticescope.metrics import confusion, miou
 from latticescope.operators import Stages
 from latticescope.points.cloud import Cloud
-from latticescope.segment import SEGMENT_CLOUD, segment_cloud
+from latticescope.segment import SEGMENT_CLOUD, segment_cloud, segment_image
 from tests.benchmarks.harness import Row, best_seconds
 
 TARGET_MIOU = 0.70
@@ -62,6 +62,22 @@ def accuracy_rows(folder):
         )
 
 
+def photo_scores(folder, scribbles):
+    """The object's IoU in each photo. Strokes call it 1; the truth calls it 255, and its uncertain edge 128."""
+    root, scores = Path(folder, "images/strokes"), []
+    for path in sorted(root.glob("images/*.jpg")):
+        strokes, truth = (read_labels(root / each / f"{path.stem}.png") for each in (scribbles, "truth"))
+        found = segment_image(read_image(path), strokes) == 1
+        scores.append(confusion(truth, found * 255, ignore=128).iou[-1])
+    return scores
+
+
+def photo_rows(folder):
+    for scribbles, kind, grabcut in ("scribbles1", "sparse", 0.685), ("scribbles2", "detailed", 0.890):
+        mean = float(np.mean(photo_scores(folder, scribbles)))
+        yield Row(f"segment_image, IoU with {kind} strokes", f"{mean:.3f}", f"GrabCut's {grabcut:.3f}", mean > grabcut)
+
+
 def seconds_after_a_stroke(cloud, strokes):
     """Each run paints one more point, so that no stage that follows the strokes is remembered."""
     stages, painted, turns = Stages(), strokes.copy(), count(1)
@@ -75,9 +91,7 @@ def seconds_after_a_stroke(cloud, strokes):
 
 def tiled(cloud, strokes, side):
     """`side` × `side` copies, with the strokes on the first."""
-    shifts = np.array([(row, column, 0) for row, column in np.ndindex(side, side)]) * np.ptp(
-        cloud.xyz, axis=0
-    )
+    shifts = np.array([(row, column, 0) for row, column in np.ndindex(side, side)]) * np.ptp(cloud.xyz, axis=0)
     large = Cloud(np.vstack(cloud.xyz + shifts[:, None]), np.tile(cloud.rgb, (side * side, 1)))
     return large, np.pad(strokes, (0, len(large) - len(strokes)))
 
@@ -97,7 +111,6 @@ def rows():
     yield from speed_rows()
     if folder := os.environ.get("LATTICESCOPE_DATA"):
         yield from accuracy_rows(folder)
+        yield from photo_rows(folder)
     else:
-        yield Row(
-            "segment_cloud, mIoU on real scans", "skipped: LATTICESCOPE_DATA is not set", f"{TARGET_MIOU:.2f}"
-        )
+        yield Row("segment_cloud, mIoU on real scans", "skipped: LATTICESCOPE_DATA is not set", f"{TARGET_MIOU:.2f}")

@@ -27,9 +27,7 @@ from latticescope.operators import report
 from latticescope.operators.arrays import as_numbers, require_finite
 
 _IMPOSSIBLE = np.float32(1e30)  # stands in for an infinite cost, and can be subtracted from itself
-_NEGLIGIBLE = np.float32(
-    -40
-)  # in log-odds. Smaller beliefs become 0, since subnormal numbers are slow to filter
+_NEGLIGIBLE = np.float32(-40)  # in log-odds. Smaller beliefs become 0, since subnormal numbers are slow to filter
 _HEAVIEST = 1e20
 
 
@@ -98,13 +96,9 @@ def _check_settings(count: int, terms: Sequence[tuple[Pairwise, float]], iterati
         raise ValueError(f"iterations must be a whole number from 0, not {iterations!r}.")
     for pairwise, weight in terms:
         if pairwise.lattice.point_count != count:
-            raise ValueError(
-                f"A kernel has {pairwise.lattice.point_count} positions, and unary {count} rows."
-            )
+            raise ValueError(f"A kernel has {pairwise.lattice.point_count} positions, and unary {count} rows.")
         if not math.fabs(weight) <= _HEAVIEST:
-            raise ValueError(
-                f"A kernel's weight must be a finite number, at most {_HEAVIEST:g}, not {weight!r}."
-            )
+            raise ValueError(f"A kernel's weight must be a finite number, at most {_HEAVIEST:g}, not {weight!r}.")
 
 
 @kernel

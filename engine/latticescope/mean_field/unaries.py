@@ -33,8 +33,7 @@ def unary_from_labels(labels: ArrayLike, label_count: int, confidence: float = 0
     given = as_labels(labels, "labels")
     if label_count < 2 or not 0 < confidence < 1:
         raise ValueError(
-            f"label_count must be at least 2 and confidence between 0 and 1, "
-            f"not {label_count} and {confidence}."
+            f"label_count must be at least 2 and confidence between 0 and 1, not {label_count} and {confidence}."
         )
     if given.ndim != 1 or not given.size or given.min() < 0 or given.max() > label_count:
         raise ValueError(f"labels must be (n,), with values from 0 to {label_count}.")

@@ -9,9 +9,7 @@ from latticescope.operators.arrays import read_only
 def components(neighbours: np.ndarray, linked: np.ndarray) -> np.ndarray:
     """(n,) the lowest index in each point's part, where (n, k) `neighbours` are joined if `linked`."""
     parents = np.arange(len(neighbours), dtype=np.int32)
-    cpu.compiled(_join)(
-        0, len(parents), read_only(neighbours, np.int32), read_only(linked, np.bool_), parents
-    )
+    cpu.compiled(_join)(0, len(parents), read_only(neighbours, np.int32), read_only(linked, np.bool_), parents)
     return parents
 
 

@@ -62,9 +62,7 @@ def knn(points: ArrayLike, k: int, *, queries: ArrayLike | None = None) -> tuple
     if queries is not None:
         real = np.promote_types(real, _precision(asked, "queries"))
     shape = (len(asked), int(k))
-    require_memory(
-        len(asked) * int(k) * (4 + real.itemsize), f"Finding {k} neighbours of {len(asked):,} points"
-    )
+    require_memory(len(asked) * int(k) * (4 + real.itemsize), f"Finding {k} neighbours of {len(asked):,} points")
     tree = build_tree(read_only(given, real))
     askers = tree if queries is None else build_tree(read_only(asked, real))
     found = Found(pool.empty(shape, np.int32), pool.empty(shape, real))
@@ -83,9 +81,7 @@ def _precision(points: np.ndarray, name: str) -> np.dtype:
     reach = max(-float(points.min()), float(points.max()))
     if not reach <= _DOUBLE_PRECISION_REACH:
         require_finite(points, name)
-        raise ValueError(
-            f"{name} reach {reach:.3g}, and the limit is {_DOUBLE_PRECISION_REACH:g}. Scale them down."
-        )
+        raise ValueError(f"{name} reach {reach:.3g}, and the limit is {_DOUBLE_PRECISION_REACH:g}. Scale them down.")
     least, most = _SINGLE_PRECISION_REACH
     return np.dtype(np.float32 if points.dtype == np.float32 and least <= reach <= most else np.float64)
 
@@ -179,9 +175,7 @@ def search_leaf(tree: Tree, askers: Tree, home: int, first: int, same: bool, bes
 
 
 @kernel
-def _search_leaves(
-    start: int, stop: int, tree: Tree, askers: Tree, same: bool, best: Found, found: Found
-) -> None:
+def _search_leaves(start: int, stop: int, tree: Tree, askers: Tree, same: bool, best: Found, found: Found) -> None:
     real, k = tree.boxes.dtype, len(best.indices)
     for home in range(start + (1 << askers.depth), stop + (1 << askers.depth)):
         first = first_slot(askers, askers.depth, home)

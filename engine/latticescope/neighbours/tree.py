@@ -72,9 +72,7 @@ def _cut_level(level: int, tree: Tree, places: np.ndarray, out: Tree) -> None:
     nodes = 1 << level
     parts = max(1, min(nodes, cpu.THREADS, tree.size // _POINTS_WORTH_A_THREAD))
     cut = partial(cpu.compiled(_cut_nodes), level=level, tree=tree, places=places, out=out)
-    cpu.each(
-        lambda ends: cut(*ends), list(pairwise(nodes + nodes * part // parts for part in range(parts + 1)))
-    )
+    cpu.each(lambda ends: cut(*ends), list(pairwise(nodes + nodes * part // parts for part in range(parts + 1))))
 
 
 @kernel

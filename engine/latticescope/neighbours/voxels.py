@@ -23,9 +23,7 @@ class Voxels:
     def means(self, values: np.ndarray) -> np.ndarray:
         """(count, c) float32: the mean of (n, c) `values` in each voxel."""
         sums = np.zeros((self.count, values.shape[1] + 1))
-        cpu.compiled(_add_up)(
-            0, len(values), read_only(self.owners, np.int32), read_only(values, np.float32), sums
-        )
+        cpu.compiled(_add_up)(0, len(values), read_only(self.owners, np.int32), read_only(values, np.float32), sums)
         return (sums[:, :-1] / sums[:, -1:]).astype(np.float32)
 
 
@@ -50,9 +48,7 @@ def _voxel_keys(start: int, stop: int, xyz: np.ndarray, voxels_per_unit: float, 
 
 
 @kernel
-def _number_keys(
-    start: int, stop: int, keys: np.ndarray, table: np.ndarray, shift: int, owners: np.ndarray
-) -> int:
+def _number_keys(start: int, stop: int, keys: np.ndarray, table: np.ndarray, shift: int, owners: np.ndarray) -> int:
     """Number the distinct keys through an open-addressed table. They gather at the front of `keys`."""
     count = 0
     for point in range(start, stop):

@@ -14,7 +14,7 @@ class Edges:
     """Every measure is (m, k) float32, and the same from either end of an edge."""
 
     def __init__(self, geometry: Geometry) -> None:
-        self.ends = np.ascontiguousarray(geometry.neighbours[:, :_NEIGHBOURS])
+        self.ends = geometry.neighbours[:, :_NEIGHBOURS].astype(np.intp)  # or every `take` converts them
         self._geometry = geometry
 
     def at_both_ends(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -30,9 +30,7 @@ class Edges:
 
     def bends(self, scale: int) -> np.ndarray:
         """The squared sine of the angle between the normals at one of the geometry's scales."""
-        cosines = sum(
-            np.multiply(*self.at_both_ends(axis)) for axis in self._geometry.scales[scale].normals.T
-        )
+        cosines = sum(np.multiply(*self.at_both_ends(axis)) for axis in self._geometry.scales[scale].normals.T)
         return (1 - np.square(cosines)).clip(0)
 
     def steps(self) -> np.ndarray:

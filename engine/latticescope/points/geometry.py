@@ -51,7 +51,6 @@ def _wider_shapes(xyz: np.ndarray, voxel_size: float) -> Shapes:
     centres = voxels.means(xyz)
     shapes = local_shapes(centres, knn(centres, min(voxels.count, _NEIGHBOURS))[0])
     deviations, normals, middles = (
-        each.take(voxels.owners, axis=0)
-        for each in (shapes.deviations, shapes.normals, centres + shapes.offsets)
+        each.take(voxels.owners, axis=0) for each in (shapes.deviations, shapes.normals, centres + shapes.offsets)
     )
     return Shapes(deviations, normals, middles - xyz)

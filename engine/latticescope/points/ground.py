@@ -40,9 +40,7 @@ class Columns:
     """The points seen from above, in a raster of square cells."""
 
     def __init__(self, xyz: np.ndarray) -> None:
-        low, high = np.quantile(
-            xyz[:: len(xyz) // 20_000 + 1, :2], [0.001, 0.999], axis=0
-        )  # strays join the edge
+        low, high = np.quantile(xyz[:: len(xyz) // 20_000 + 1, :2], [0.001, 0.999], axis=0)  # strays join the edge
         most = _MOST_CELLS_A_POINT * len(xyz)
         self.size = max(_CELL, math.sqrt(np.prod(high - low) / most), (high - low).max() / most)
         rows, columns = ((xyz[:, :2].clip(low, high) - low) / self.size).astype(np.intp).T

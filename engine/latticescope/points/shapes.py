@@ -89,9 +89,7 @@ def rotate_away(first: int, second: int, matrix: np.ndarray, axes: np.ndarray) -
     shared = matrix[3 * first + second, ALL]
     half_gap = (matrix[4 * second, ALL] - matrix[4 * first, ALL]) * np.float32(0.5)
     radius = sqrt(half_gap * half_gap + shared * shared)
-    tangent = where(
-        radius > _ZERO, shared / where(half_gap < _ZERO, half_gap - radius, half_gap + radius), _ZERO
-    )
+    tangent = where(radius > _ZERO, shared / where(half_gap < _ZERO, half_gap - radius, half_gap + radius), _ZERO)
     cosine = _ONE / sqrt(tangent * tangent + _ONE)
     sine = tangent * cosine
     third = 3 - first - second
@@ -117,9 +115,7 @@ def record_shapes(matrix: np.ndarray, axes: np.ndarray, first: int, stop: int, s
     variances = maximum(greater, c), maximum(lesser, minimum(greater, c)), minimum(lesser, c)
     sign = spread(_ONE)
     for row in range(2, -1, -1):
-        along = where(
-            c <= lesser, axes[3 * row + 2, ALL], where(b <= a, axes[3 * row + 1, ALL], axes[3 * row, ALL])
-        )
+        along = where(c <= lesser, axes[3 * row + 2, ALL], where(b <= a, axes[3 * row + 1, ALL], axes[3 * row, ALL]))
         if row == 2:
             sign = where(along < _ZERO, -_ONE, _ONE)
         shapes.normals[ragged(first, stop), row] = along * sign

@@ -10,12 +10,10 @@ from latticescope.neighbours.voxels import REACH
 from latticescope.operators import report
 from latticescope.points.cloud import Cloud
 
-_USUAL_NODES = 45_000  # what a stroke can relabel between two frames
-_MOST_POINTS_A_NODE = 8
+# The nodes allowed for so many points: at first what a stroke can relabel between two frames, at last a tenth.
+_POINTS, _NODES = (350e3, 1e6, 1e7, 1e10), (45e3, 250e3, 1e6, 1e9)
 _TRIAL_POINTS = 4096
-_FINEST = (
-    0.61803  # in point spacings. No round number, or a regular grid of points would lie on voxels' faces
-)
+_FINEST = 0.61803  # in point spacings. No round number, or a regular grid of points would lie on voxels' faces
 _STEPS_A_SPACING = 1024  # rounding to these hides the last bits, in which a moved cloud differs
 _CHUNK_POINTS = 1 << 16
 
@@ -48,7 +46,7 @@ def subsample(cloud: Cloud) -> Subsample:
         raise ValueError("The cloud has no point with finite coordinates.")
     middle, spacing = _middle_and_spacing(xyz)
     local = _in_spacings(xyz, middle, spacing)
-    voxels, size = _voxels_within(local, max(_USUAL_NODES, len(xyz) // _MOST_POINTS_A_NODE))
+    voxels, size = _voxels_within(local, int(np.interp(len(xyz), _POINTS, _NODES)))
     owners = np.full(len(cloud), -1, np.int32)
     owners[kept] = voxels.owners
     rgb = np.empty((voxels.count, 0), np.float32) if cloud.rgb is None else voxels.means(cloud.rgb[kept])
@@ -88,7 +86,7 @@ def _voxels_within(xyz: np.ndarray, most: int) -> tuple[Voxels, float]:
     size = _FINEST * max(1, math.sqrt(len(xyz) / most))
     while (voxels := voxels_of(xyz, size)).count > most:
         report("Thinning the cloud", most / voxels.count)
-        size *= 1.04 * (voxels.count / most) ** 0.7
+        size *= 1.04 * math.sqrt(voxels.count / most)
     return voxels, size
 
 
@@ -98,11 +96,7 @@ def _echoes(cloud: Cloud) -> np.ndarray:
         field if (field := cloud.fields.get(name)) is not None and field.ndim == 1 else None
         for name in ("intensity", "return_number", "number_of_returns")
     )
-    columns = (
-        []
-        if intensity is None
-        else [np.nan_to_num(intensity, posinf=0, neginf=0).clip(None, np.float64(1e30))]
-    )
+    columns = [] if intensity is None else [np.nan_to_num(intensity, posinf=0, neginf=0).clip(None, np.float64(1e30))]
     if count is not None:
         columns += [count > 1] if number is None else [count > 1, number < count]
     echoes = np.empty((len(cloud), len(columns)), np.float32)

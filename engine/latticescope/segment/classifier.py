@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_PENALTY = 0.04  # on squared coefficients, for features of unit variance: a few dabs are easily overfitted
+PENALTY = 0.04  # on squared coefficients, for features of unit variance: a few dabs are easily overfitted
 _STEPS = 20
 _NEGLIGIBLE = -40  # in log-odds; far smaller odds are subnormal numbers, which are slow
 
@@ -21,12 +21,12 @@ def fit(features: np.ndarray, classes: np.ndarray, weights: np.ndarray, start: n
     One estimate of the curvature serves every step (after Böhning 1992), and momentum makes up for it.
     """
     weighted = features * (weights / weights.sum()).astype(np.float32)
-    curvature = weighted @ features.T / 4 + _PENALTY * np.eye(len(features))
+    curvature = weighted @ features.T / 4 + PENALTY * np.eye(len(features))
     inverse = np.linalg.inv(curvature).astype(np.float32)
     wanted = (classes == np.arange(len(start))[:, None]).astype(np.float32)
     coefficients = ahead = start
     for step in range(_STEPS):
-        gradient = (softmax(ahead @ features) - wanted) @ weighted.T + _PENALTY * ahead
+        gradient = (softmax(ahead @ features) - wanted) @ weighted.T + PENALTY * ahead
         earlier, coefficients = coefficients, ahead - gradient @ inverse
         ahead = coefficients + step / (step + 3) * (coefficients - earlier)
     return coefficients

@@ -91,15 +91,11 @@ class SegmentedCloud:
 
     def belief_of(self, index: int) -> np.ndarray:
         """(L,) a point's probabilities after the mean-field."""
-        return self._unless_known(
-            index, self.beliefs[self.owners[_checked_index(index, len(self.owners))]].copy()
-        )
+        return self._unless_known(index, self.beliefs[self.owners[_checked_index(index, len(self.owners))]].copy())
 
     def unary_of(self, index: int) -> np.ndarray:
         """(L,) a point's probabilities before it."""
-        return self._unless_known(
-            index, softmax(-self.unary[self.owners[_checked_index(index, len(self.owners))]])
-        )
+        return self._unless_known(index, softmax(-self.unary[self.owners[_checked_index(index, len(self.owners))]]))
 
     def _unless_known(self, index: int, probabilities: np.ndarray) -> np.ndarray:
         if (painted := self.marks.class_at(index)) is not None:
@@ -118,9 +114,7 @@ def segment_cloud(cloud: Cloud | ArrayLike, strokes: ArrayLike, **parameters: fl
     >>> segment_cloud(np.vstack([row, row + 9]), [2] + [0] * 38 + [6])[[10, 30]].tolist()
     [2, 6]
     """
-    return solve_cloud(
-        cloud if isinstance(cloud, Cloud) else Cloud(cloud), strokes, stages=None, **parameters
-    ).labels
+    return solve_cloud(cloud if isinstance(cloud, Cloud) else Cloud(cloud), strokes, stages=None, **parameters).labels
 
 
 def solve_cloud(
@@ -141,9 +135,7 @@ def solve_cloud(
     labels = scene.nodes.to_points(marks.numbers[best], 0)
     confidence = scene.nodes.to_points(beliefs[np.arange(len(best)), best], 0)
     labels[marks.places], confidence[marks.places] = marks.numbers[marks.classes], 1
-    return SegmentedCloud(
-        labels, confidence, pairwise.lattice.vertex_count, marks, scene.nodes.owners, unary, beliefs
-    )
+    return SegmentedCloud(labels, confidence, pairwise.lattice.vertex_count, marks, scene.nodes.owners, unary, beliefs)
 
 
 def probe_cloud(
@@ -166,6 +158,4 @@ def _checked_index(index: int, count: int) -> int:
     return index
 
 
-SEGMENT_CLOUD = register(
-    Operator(name="segment_cloud", parameters=PARAMETERS, run=solve_cloud, probe=probe_cloud)
-)
+SEGMENT_CLOUD = register(Operator(name="segment_cloud", parameters=PARAMETERS, run=solve_cloud, probe=probe_cloud))

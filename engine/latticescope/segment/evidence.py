@@ -1,4 +1,4 @@
-"""The unary of a cloud: what each node looks like, which strokes are near it, and which classes are common."""
+"""The unary of a cloud: what a node looks like, which strokes are near, and which classes are common."""
 
 import numpy as np
 
@@ -29,9 +29,7 @@ def unary_of(features: np.ndarray, remote: np.ndarray, seeds: Seeds, locality: f
         report(_STEP, done / _ROUNDS)
         logits = _logits(coefficients, looks, nearby)
         classes, weights = _conclusions(softmax(logits + _log_shares(logits)))
-        coefficients = fit(
-            examples, np.append(taught.classes, classes), np.append(balanced, weights), coefficients
-        )
+        coefficients = fit(examples, np.append(taught.classes, classes), np.append(balanced, weights), coefficients)
     logits = _logits(coefficients, features, locality * remote)
     logits += _log_shares(logits[:, pupils])
     unary = np.negative(logits.T, order="C")
@@ -43,9 +41,7 @@ def _spread_over(items: np.ndarray, most: int) -> np.ndarray:
     """At most `most` of them. The steps are uneven, or they could keep time with a scanner's rows."""
     if len(items) <= most:
         return items
-    return items[
-        ((np.arange(most) + np.random.default_rng(0).random(most)) * len(items) / most).astype(np.intp)
-    ]
+    return items[((np.arange(most) + np.random.default_rng(0).random(most)) * len(items) / most).astype(np.intp)]
 
 
 def _examples(seeds: Seeds) -> Seeds:

@@ -38,9 +38,7 @@ def two_way_graph(neighbours: np.ndarray, costs: np.ndarray) -> Graph:
     degrees = np.bincount(ends[one_way], minlength=count) + ends.shape[1]
     starts = np.concatenate([[0], degrees.cumsum()]).astype(np.uint32)
     graph = Graph(starts, np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.float32))
-    cpu.compiled(_fill_edges)(
-        0, count, ends, read_only(costs, np.float32), one_way, starts[:-1].copy(), graph
-    )
+    cpu.compiled(_fill_edges)(0, count, ends, read_only(costs, np.float32), one_way, starts[:-1].copy(), graph)
     return graph
 
 

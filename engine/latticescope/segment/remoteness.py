@@ -28,9 +28,7 @@ _UNREACHED = -1
 def remoteness(graph: Graph, geometry: Geometry, seeds: Seeds, reach: float) -> np.ndarray:
     """(L, m) in log-odds: how unlikely each class is at each node, judged by the paths from its strokes."""
     report("Following the surfaces", 0)
-    require_memory(
-        40.0 * seeds.class_count * len(geometry.xyz), f"Segmenting into {seeds.class_count} classes"
-    )
+    require_memory(40.0 * seeds.class_count * len(geometry.xyz), f"Segmenting into {seeds.class_count} classes")
     reach = min(reach, 1e6)
     costs = geodesic_distances(graph, seeds.by_class(), _FARTHEST[0] * max(reach, 1))
     nearest = np.where(costs.min(axis=0) < _FARTHEST[0], costs.argmin(axis=0), _UNREACHED).astype(np.int32)

@@ -19,9 +19,7 @@ _NARROWEST_VOXELS = 0.01  # nodes are already out of each other's reach
 class Scene:
     nodes: Subsample
     geometry: Geometry
-    level: (
-        np.ndarray
-    )  # (m,) height on a scale that is logarithmic above a voxel, so that a kerb counts like a storey
+    level: np.ndarray  # (m,) height on a scale that is logarithmic above a voxel, so that a kerb counts like a storey
 
 
 def scene_of(cloud: Cloud) -> Scene:

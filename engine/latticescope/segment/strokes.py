@@ -53,9 +53,7 @@ def seeds_of(fingerprint: str) -> Seeds:
 def checked_strokes(strokes: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
     given = as_labels(strokes, "strokes")
     if given.shape != shape:
-        raise ValueError(
-            f"strokes must have shape {shape}, with 0 where nothing is painted, not {given.shape}."
-        )
+        raise ValueError(f"strokes must have shape {shape}, with 0 where nothing is painted, not {given.shape}.")
     if not given.any():
         raise ValueError("There are no strokes. Paint at least one place with a class number from 1.")
     if given.min() < 0:
@@ -70,6 +68,4 @@ def marks_of(strokes: np.ndarray, owners: np.ndarray) -> Marks:
     if not len(places):
         raise ValueError("All the strokes are on points whose coordinates are not finite.")
     numbers, classes = np.unique(strokes.reshape(-1)[places], return_inverse=True)
-    return Marks(
-        places, classes, numbers.astype(np.promote_types(np.int32, np.min_scalar_type(-int(numbers[-1]) - 1)))
-    )
+    return Marks(places, classes, numbers.astype(np.promote_types(np.int32, np.min_scalar_type(-int(numbers[-1]) - 1))))
