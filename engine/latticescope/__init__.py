@@ -5,7 +5,7 @@ from latticescope.io import read_cloud, read_image, read_labels, write_cloud, wr
 from latticescope.lattice import Lattice, locate
 from latticescope.neighbours import knn
 from latticescope.points.cloud import Cloud
-from latticescope.segment import segment_cloud
+from latticescope.segment import segment_cloud, segment_image
 
 __all__ = [
     "Cloud",
@@ -17,6 +17,7 @@ __all__ = [
     "read_image",
     "read_labels",
     "segment_cloud",
+    "segment_image",
     "write_cloud",
     "write_image",
     "write_labels",

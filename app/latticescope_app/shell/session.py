@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import psutil
 from PySide6.QtCore import QObject, Signal
 
 from latticescope.backend import cpu
@@ -43,7 +44,7 @@ class Session(QObject):
     def __init__(self, workspace: str, parent: QObject) -> None:
         super().__init__(parent)
         self.history = History(Document(workspace), self)
-        self.stages = Stages()
+        self.stages = Stages(psutil.virtual_memory().total // 4)
         self.results, self.probes = Lane("result", self), Lane("probe", self)
         self.files = Lane("files", self, gives_way=True)
         self.lanes = self.results, self.probes, self.files

@@ -47,9 +47,7 @@ class PointClass:
         for attribute, lowest in (("number", 1), ("code", 0)):
             value = getattr(self, attribute)
             if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < lowest:
-                raise ValueError(
-                    f"A class's {attribute} must be a whole number from {lowest}, not {value!r}."
-                )
+                raise ValueError(f"A class's {attribute} must be a whole number from {lowest}, not {value!r}.")
             object.__setattr__(self, attribute, int(value))  # NumPy's integers do not go into JSON
 
     @classmethod

@@ -40,7 +40,9 @@ class PointExplanation:
 
 
 def explain_point(cloud: Cloud, probe: Probe, segmentation: SegmentedCloud | None) -> PointExplanation:
-    xyz, glow = cloud.xyz[probe.index], glow_levels(probe.weights)
+    # A point alone in its voxel has all of that voxel's weight, and would leave the rest in the dark.
+    brightest = float(np.quantile(probe.weights, 0.7, method="inverted_cdf", weights=probe.weights))
+    xyz, glow = cloud.xyz[probe.index], glow_levels(probe.weights, brightest)
     offsets = cloud.xyz[probe.sources] - xyz
     distances = np.linalg.norm(offsets, axis=1)
     outward = distances.argsort()

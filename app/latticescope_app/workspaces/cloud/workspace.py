@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from latticescope import Cloud, io
+from latticescope import Cloud, Lattice, io, knn
 from latticescope.operators import Stages, resolve
 from latticescope.points.classes import PointClass, codes_of
 from latticescope.segment import SEGMENT_CLOUD, SegmentedCloud, geometry_fields
@@ -31,7 +31,7 @@ _FIRST_CODES = (2, 5, 6, 1)  # ground, high vegetation, building, and the rest
 # Each sample's first camera, and the place whose nearest point is probed.
 _SAMPLE_VIEWS = {
     "town": ([28.0, 42.0, 3.05, 0.0, -0.03, -0.14], [-7.8, 2.8, 11.5]),
-    "motorcycle": ([-8.0, 14.0, 2.1, -0.05, -0.2, -0.1], [0.27, 2.25, 0.78]),
+    "motorcycle": ([-8.0, 14.0, 1.85, -0.03, -0.2, -0.1], [0.2, 2.23, 0.6]),
 }
 
 
@@ -162,6 +162,10 @@ class CloudWorkspace(Workspace):
         given, stages = self.load(Source(sample="town")), Stages()
         outcome = self.compute(self.new_page(given, None), given, stages)
         self.explain(outcome, given, 0, stages)
+        # A wide scan at a narrow σ needs float64, and perhaps hashed keys.
+        for reach in 1, 1e4:
+            Lattice([[0], [reach]], keys="hashed").weights_of(0)
+        knn(given.cloud.xyz[:99], 2)
 
     def panel_type(self) -> Any:
         from latticescope_app.workspaces.cloud.panel import CloudPanel

@@ -52,7 +52,7 @@ def explain_pixel(space: PixelSpace, probe: Probe, picture: Picture) -> PixelExp
         radius=radius,
         corner=(columns.start, rows.start),
         patch=picture.levels[0][rows.start : rows.stop, columns.start : columns.stop].copy(),
-        glow=glow_levels(weights),
+        glow=glow_levels(weights, weights.max()),
         before=values[probe.index],
         after=np.einsum("i,ij->j", probe.weights, values[probe.sources], dtype=np.float64),
         offsets=np.array(columns) - x,
