@@ -2,13 +2,17 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from threading import Lock
 
 import numba
 import platformdirs
 
 _ENGINE = Path(__file__).parent.parent
+_redirecting = Lock()
 
 
 @cache
@@ -21,3 +25,14 @@ def cache_folder() -> Path:
             digest.update(source)
     root = os.environ.get("LATTICESCOPE_CACHE") or platformdirs.user_cache_dir("latticescope", appauthor=False)
     return Path(root, "kernels", digest.hexdigest()[:16])
+
+
+@contextmanager
+def caching() -> Iterator[None]:
+    """Decorate a kernel inside this. Numba reads its folder from a global setting, which its other users share."""
+    with _redirecting:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+        try:
+            yield
+        finally:
+            numba.config.CACHE_DIR = usual

@@ -10,39 +10,37 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import pairwise
-from threading import Lock
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 
-from latticescope.backend import simd
-from latticescope.backend.cache import cache_folder
+from latticescope.backend import memory, pool, simd
+from latticescope.backend.cache import caching
 from latticescope.backend.linker import Linker
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+NAME = "cpu"
 LANES = simd.LANES
 CHANNEL_LANES = simd.CHANNEL_LANES
 THREADS: int = numba.config.NUMBA_NUM_THREADS
 
+xp = np
+empty, zeros, require_memory = pool.empty, pool.zeros, memory.require_memory
+
 # Kernels allocate nothing, so they need no reference counting.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _linker = Linker(vars(simd), numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
-_linking = Lock()
 _threads = ContextVar("threads", default=THREADS)  # how many the current work may use
 
 
 @cache
 def compiled(kernel: Callable[..., Any]) -> Callable[..., Any]:
     """`kernel`, ready to call on this thread."""
-    with _linking:
-        # Numba reads its cache folder from a global setting, which other users of Numba share.
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
-        try:
-            return numba.njit(nogil=True, cache=True, **_OPTIONS)(_linker.link(kernel))
-        finally:
-            numba.config.CACHE_DIR = usual
+    with caching():
+        return numba.njit(nogil=True, cache=True, **_OPTIONS)(_linker.link(kernel))
 
 
 @cache
@@ -88,6 +86,10 @@ def launch(kernel: Callable[..., Result], count: int, *arguments: Any, grain: in
     """Run `kernel` over `count` items. `grain` is how many are worth waking a thread for, some 50 µs of work."""
     run = compiled(kernel)
     return each(lambda part: run(part.start, part.stop, *arguments), split(count, grain, per_thread=4))
+
+
+def put(array: Any) -> np.ndarray:
+    return np.asarray(array)
 
 
 def describe() -> str:

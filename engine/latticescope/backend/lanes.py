@@ -94,8 +94,27 @@ def smallest_lane(value: Pack) -> Any:
 
 
 def accumulate(array: np.ndarray, index: tuple[Any, ...], value: Pack) -> None:
-    """`array[index] += value`, where GPU threads share `array` and each CPU thread has its own."""
+    """`array[index] += value`, where each CPU thread has its own `array`. See `threads.py` for a GPU."""
     array[index] += value
+
+
+def unfused_product(first: Pack, second: Pack) -> Pack:
+    """Rounded before anything is added to it, which a GPU would otherwise skip. Both devices then agree to the bit."""
+    return first * second
+
+
+def compare_and_swap(array: np.ndarray, index: Any, expected: Any, new: Any) -> Any:
+    """Write `new` if the element is `expected`, and return what it was. Atomic on a GPU, like the next."""
+    held = array[index]
+    if held == expected:
+        array[index] = new
+    return held
+
+
+def fetch_and_add(array: np.ndarray, index: int, amount: Any) -> Any:
+    held = array[index]
+    array[index] = held + amount
+    return held
 
 
 def prefetch(array: np.ndarray, index: int) -> None:

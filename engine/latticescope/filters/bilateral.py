@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from latticescope.backend import pool
-from latticescope.backend.memory import require_memory
+from latticescope.backend import cpu
+from latticescope.backend.devices import Device, device_of
 from latticescope.lattice import PixelSpace
 from latticescope.lattice.positions import MAX_DIMENSIONS
 from latticescope.operators import Operator, Parameter, Probe, register
@@ -74,10 +74,10 @@ def bilateral(
     return filter_bilateral(image, sigma_space=sigma_space, sigma_color=sigma_color, guide=guide).image
 
 
-def bilateral_space(guide: ArrayLike, sigma_space: float, sigma_color: float, name: str = "image") -> PixelSpace:
+def bilateral_space(guide: ArrayLike, sigma_space: float, sigma_color: float, name: str = "image", device: Device = cpu) -> PixelSpace:
     """The positions of the bilateral filter."""
     sigma_space, sigma_color = SIGMA_SPACE.check(sigma_space), SIGMA_COLOR.check(sigma_color)
-    pixels = as_pixels(guide, name)
+    pixels = as_pixels(guide, name, device)
     colours = colour_channels(pixels)
     if colours + 2 > MAX_DIMENSIONS:
         raise ValueError(
@@ -94,20 +94,22 @@ def filter_bilateral(
     image: ArrayLike, *, sigma_space: float, sigma_color: float, guide: ArrayLike | None = None
 ) -> Filtered:
     """`bilateral`, with what it took."""
+    device = device_of(image, guide)
     if guide is None:
-        space = bilateral_space(image, sigma_space, sigma_color)
+        space = bilateral_space(image, sigma_space, sigma_color, device=device)
         values, channels = space.guide, colour_channels(space.guide)
     else:
-        space, values = bilateral_space(guide, sigma_space, sigma_color, "guide"), as_pixels(image)
+        space, values = bilateral_space(guide, sigma_space, sigma_color, "guide", device), as_pixels(image, device=device)
         channels = values.shape[2]
         if values.shape[:2] != space.guide.shape[:2]:
             raise ValueError(f"guide is {space.guide.shape[:2]} and image is {values.shape[:2]}; they must match.")
         _summable_range(values, "image")
-    require_memory(4.0 * values.size, "The filtered image")
-    out = pool.empty(values.shape, np.float32)
+    device.require_memory(4.0 * values.size, "The filtered image")
+    out = device.empty(values.shape, np.float32)
     vertex_count = space.filter(values, channels, out)
-    out[..., channels:] = as_unit_floats(values[..., channels:])
-    return Filtered(out.reshape(np.shape(image)), vertex_count)
+    if channels < values.shape[2]:
+        out[..., channels:] = as_unit_floats(values[..., channels:])
+    return Filtered(out.reshape(tuple(np.shape(image))), vertex_count)
 
 
 def probe_bilateral(image: ArrayLike, index: int, *, sigma_space: float, sigma_color: float) -> Probe:

@@ -1,12 +1,10 @@
 """Blur the vertices' values with [1 2 1]/4 along each of the d+1 lattice directions."""
 
-import math
-
 import numpy as np
 
-from latticescope.backend import common_sizes, cpu, kernel, pool
+from latticescope.backend import common_sizes, cpu, kernel
+from latticescope.backend.devices import device_of
 from latticescope.backend.lanes import ALL, CHANNEL_LANES, LANES, channel_span, ragged, scratch
-from latticescope.backend.memory import require_memory
 from latticescope.lattice.positions import MAX_AXES
 from latticescope.lattice.table import ABSENT, Table, find_all
 from latticescope.operators import checkpoint
@@ -14,33 +12,28 @@ from latticescope.operators import checkpoint
 
 def find_neighbours(table: Table, multipliers: np.ndarray) -> np.ndarray:
     """(2, d+1, vertices + 1): the vertex at +u_j, then at −u_j, of each vertex. Either may be `ABSENT`."""
-    shape = (2, len(multipliers), table.size + 1)
-    require_memory(4 * math.prod(shape), f"A lattice of {table.size:,} vertices")
-    neighbours = pool.empty(shape, np.uint32)
-    ahead, behind = neighbours
-    cpu.launch(_look_ahead, shape[2], table, multipliers, ahead, grain=2048)
-    ahead[:, ABSENT] = ABSENT
-    invert = cpu.compiled(_look_behind)
-    directions = [range(axis, axis + 1) for axis in range(shape[1])] if table.size > 20_000 else [range(shape[1])]
-    cpu.each(lambda axes: invert(axes.start, axes.stop, ahead, behind), directions)
+    device, axes, rows = device_of(table.keys), len(multipliers), table.size + 1
+    device.require_memory(8 * axes * rows, f"A lattice of {rows - 1:,} vertices")
+    neighbours = device.empty((2, axes, rows), np.uint32)
+    ahead, behind = neighbours[0], neighbours[1]
+    device.launch(_look_ahead, rows, table, device.put(multipliers), ahead, grain=2048)
+    if device is cpu:
+        directions = [range(axis, axis + 1) for axis in range(axes)] if rows > 20_000 else [range(axes)]
+        cpu.each(lambda some: cpu.compiled(_look_behind)(some.start, some.stop, ahead, behind), directions)
+    else:
+        device.launch(_look_ahead, rows, table, device.put(-multipliers), behind)
     return neighbours
 
 
 def blur(grid: np.ndarray, neighbours: np.ndarray, *, transpose: bool = False) -> np.ndarray:
     """Blur along every direction in turn, using up `grid`. The reverse order is the transpose."""
-    spare = pool.empty(grid.shape, grid.dtype)
+    device, (rows, width) = device_of(grid), grid.shape
+    spare = device.empty(grid.shape, grid.dtype)
     directions = range(neighbours.shape[1])
     for axis in reversed(directions) if transpose else directions:
         checkpoint()
-        cpu.launch(
-            blur_along,
-            len(grid),
-            grid.shape[1:],
-            *neighbours[:, axis],
-            grid,
-            spare,
-            grain=200_000 // grid.shape[1],
-        )
+        sides = neighbours[0, axis], neighbours[1, axis]
+        device.launch(blur_along, rows, (width,), *sides, grid, spare, grain=200_000 // width)
         grid, spare = spare, grid
     return grid
 

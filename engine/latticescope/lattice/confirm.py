@@ -3,10 +3,10 @@
 import numpy as np
 
 from latticescope.backend import cpu, kernel
+from latticescope.backend.devices import device_of
 from latticescope.backend.lanes import LANES, scratch
-from latticescope.backend.memory import require_memory
 from latticescope.lattice.footprints import Footprints, entry_of
-from latticescope.lattice.parts import Part
+from latticescope.lattice.gpu_part import Part
 from latticescope.lattice.positions import MAX_AXES, Positions
 from latticescope.lattice.simplex import enclose, vertex_coordinate
 from latticescope.lattice.table import ABSENT
@@ -15,29 +15,28 @@ from latticescope.lattice.table import ABSENT
 def record_coordinates(parts: list[Part], vertex_count: int) -> np.ndarray:
     """(vertices + 1, d+1): each vertex's coordinates, according to one of the points that touch it."""
     axes = len(parts[0].positions.scale) + 1
-    require_memory(8.0 * vertex_count * axes, f"A lattice of {vertex_count:,} vertices")
-    coordinates = np.zeros((vertex_count + 1, axes), np.int64)
+    device = device_of(parts[0].positions.features)
+    device.require_memory(8.0 * vertex_count * axes, f"A lattice of {vertex_count:,} vertices")
+    coordinates = device.xp.zeros((vertex_count + 1, axes), np.int64)
     _visit(parts, coordinates, record=True)
     return coordinates
 
 
-def drop_impostors(parts: list[Part], coordinates: np.ndarray) -> int:
-    """Make absent each vertex of a footprint that is not where its point needs it. Returns how many were not."""
+def drop_impostors(parts: list[Part], coordinates: np.ndarray) -> bool:
+    """Make absent each vertex of a footprint that is not where its point needs it. Returns whether any was not."""
     return _visit(parts, coordinates, record=False)
 
 
 def drop_false_neighbours(neighbours: np.ndarray, coordinates: np.ndarray) -> None:
     """Make absent each neighbour that only shares the key of the one that was looked for."""
-    cpu.launch(_check_neighbours, len(coordinates), neighbours[0], neighbours[1], coordinates, grain=1024)
+    device = device_of(coordinates)
+    device.launch(_check_neighbours, len(coordinates), neighbours[0], neighbours[1], coordinates, grain=1024)
 
 
-def _visit(parts: list[Part], coordinates: np.ndarray, record: bool) -> int:
-    def visit(part: Part) -> int:
-        run = cpu.compiled(_compare)
-        names = part.names()
-        return sum(run(*chunk, part.positions, names, coordinates, record) for chunk in part.chunks())
-
-    return sum(cpu.each(visit, parts))
+def _visit(parts: list[Part], coordinates: np.ndarray, record: bool) -> bool:
+    dropped = device_of(coordinates).zeros((1,), np.int32)
+    cpu.each(lambda part: part.visit(_compare, part.positions, part.names(), coordinates, record, dropped), parts)
+    return bool(dropped[0])
 
 
 @kernel
@@ -49,12 +48,12 @@ def _compare(
     names: np.ndarray,
     coordinates: np.ndarray,
     record: bool,
-) -> int:
+    dropped: np.ndarray,
+) -> None:
     axes = coordinates.shape[1]
     origin = scratch((MAX_AXES, LANES), positions.scale.dtype)
     rank = scratch((MAX_AXES, LANES), np.int32)
     weights = scratch((MAX_AXES, LANES), np.float32)
-    impostors = 0
     for first in range(start, stop, LANES):
         enclose(axes, positions, first, origin, rank, weights)
         for lane in range(min(LANES, stop - first)):
@@ -69,8 +68,7 @@ def _compare(
                         differs |= coordinates[vertex, axis] != own
                 if differs:
                     footprints.vertices[entry] = ABSENT
-                    impostors += 1
-    return impostors
+                    dropped[0] = 1
 
 
 @kernel

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latticescope.backend import common_sizes, cpu, formula, kernel, pool
+from latticescope.backend import common_sizes, cpu, formula, kernel
+from latticescope.backend.devices import Device
 from latticescope.backend.lanes import ALL, LANES, scratch, span
 from latticescope.lattice.keys import vertex_keys
 from latticescope.lattice.positions import COLOUR_AXES, GREY_AXES, MAX_AXES, Positions
@@ -22,9 +23,9 @@ class Footprints(NamedTuple):
     weights: np.ndarray  # float32
 
 
-def empty_footprints(first: int, count: int, axes: int) -> Footprints:
-    vertices, weights = pool.empty((2, -(-count // cpu.LANES) * cpu.LANES * axes), np.uint32)
-    return Footprints(first, vertices, weights.view(np.float32))
+def empty_footprints(first: int, count: int, axes: int, device: Device = cpu) -> Footprints:
+    both = device.empty((2, -(-count // device.LANES) * device.LANES * axes), np.uint32)
+    return Footprints(first, both[0], both[1].view(np.float32))
 
 
 @formula

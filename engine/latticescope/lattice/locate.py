@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from latticescope.backend import cpu, kernel
+from latticescope.backend import kernel
+from latticescope.backend.devices import device_of
 from latticescope.backend.lanes import LANES, scratch
-from latticescope.backend.memory import require_memory
 from latticescope.lattice.positions import MAX_AXES, Positions, checked_points, point_positions
 from latticescope.lattice.simplex import elevate, enclose, vertex_coordinate
 
@@ -29,10 +29,11 @@ def locate(positions: ArrayLike) -> Location:
     """
     points, _ = checked_points(positions)
     count, axes = len(points), points.shape[1] + 1
-    require_memory(8.0 * count * axes * (axes + 3), f"Locating {count:,} points")
-    rows = (count, axes)
-    out = Location(np.empty(rows), np.empty(rows, np.int32), np.empty((*rows, axes), np.int64), np.empty(rows))
-    cpu.launch(describe_simplices, count, point_positions(points, np.float64), out, grain=2048)
+    device, rows = device_of(points), (count, axes)
+    device.require_memory(8.0 * count * axes * (axes + 3), f"Locating {count:,} points")
+    fields = (rows, np.float64), (rows, np.int32), ((*rows, axes), np.int64), (rows, np.float64)
+    out = Location(*(device.empty(shape, dtype) for shape, dtype in fields))
+    device.launch(describe_simplices, count, point_positions(points, np.float64), out, grain=2048)
     return out
 
 

@@ -1,6 +1,7 @@
 """One thread's share of the points. It has its own table and its own sums, so threads never wait for each other."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _FIRST_CAPACITY = 1 << 14
 _MOST_GROWTH = 8
 
 
-class Part:
+class CpuPart:
     """If `keep`, the footprints are found once and stored. If not, each pass finds them again, chunk by chunk.
 
     Given a `table`, the points only look their vertices up in it.
@@ -69,6 +70,11 @@ class Part:
             capacity = int(self.table.capacity * min(max(growth, 2), _MOST_GROWTH))
             self.table = with_room(self.table, max(min(capacity, self._most_vertices), self.table.capacity + 1))
 
+    def visit(self, kernel: Callable[..., Any], *arguments: Any) -> None:
+        """Run `kernel(start, stop, footprints, *arguments)` over all the points."""
+        for chunk in self.chunks():
+            cpu.compiled(kernel)(*chunk, *arguments)
+
     def names(self) -> np.ndarray:
         """The whole lattice's number for each of this part's vertices."""
         return np.arange(self.table.size + 1, dtype=np.uint32) if self.renamed is None else self.renamed
@@ -113,7 +119,7 @@ class Part:
         return size_bytes([self.table, self.kept, self.renamed])
 
 
-def merge(parts: list[Part]) -> Table:
+def merge(parts: list[CpuPart]) -> Table:
     """One table of all the parts' vertices, in which the first part's keep their numbers."""
     whole = with_room(parts[0].table, sum(part.table.size for part in parts))
     for part in parts[1:]:

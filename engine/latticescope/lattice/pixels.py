@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 
 from latticescope.backend import cpu
+from latticescope.backend.devices import device_of, is_on_gpu
 from latticescope.lattice.lattice import Lattice
 from latticescope.lattice.positions import Box, Positions, elevation_scale
 from latticescope.lattice.structure import structure_of
@@ -19,6 +20,7 @@ from latticescope.operators.arrays import full_scale, read_only
 _REACH_SIGMAS = 4
 _BAND_PIXELS = 1 << 18
 _BAND_MARGINS = 8  # the least height of a band, which holds the repeated work to a quarter
+_GPU_BAND_PIXELS = 1 << 24
 _PIXELS_AT_ONCE = 1 << 22
 _KEPT_PIXELS = 1 << 22  # beyond this, finding footprints twice is cheaper than the memory to keep them
 
@@ -75,7 +77,9 @@ class PixelSpace:
         least_rows = _BAND_MARGINS * self.margin
         rows = max(least_rows, min(_BAND_PIXELS // width, height // cpu.THREADS))
         bands, side_by_side = height // rows // cpu.THREADS * cpu.THREADS, cpu.THREADS
-        if not bands or rows * width * cpu.THREADS > _PIXELS_AT_ONCE:
+        if is_on_gpu(self.guide):
+            bands, side_by_side = max(1, height // max(least_rows, _GPU_BAND_PIXELS // width)), 1
+        elif not bands or rows * width * cpu.THREADS > _PIXELS_AT_ONCE:
             bands, side_by_side = max(1, height // max(least_rows, _KEPT_PIXELS // 2 // width)), 1
         return [range(height * band // bands, height * (band + 1) // bands) for band in range(bands)], side_by_side
 
@@ -87,12 +91,13 @@ class PixelSpace:
         structure = structure_of(positions, box, keep=pixels <= kept_pixels)
         table = read_only(values[rows].reshape(pixels, -1), values.dtype)
         given = Values(table, channels, np.float32(full_scale(values.dtype)))
-        grid = structure.blur(structure.splat(structure.parts, given, grid_width(channels, homogeneous=True)))
+        columns = grid_width(channels, homogeneous=True, device=structure.device)
+        grid = structure.blur(structure.splat(structure.parts, given, columns))
         own = range((band.start - rows.start) * width, (band.stop - rows.start) * width)
         structure.slice(
             structure.parts, grid, Values(out[rows].reshape(pixels, -1), channels), normalize=True, only=own
         )
-        return structure.table.size
+        return structure.vertex_count
 
     def _window(self, rows: slice, columns: slice) -> tuple[Positions, Box]:
         height, width = self.guide.shape[:2]
@@ -102,7 +107,7 @@ class PixelSpace:
         positions = Positions(
             read_only(features, features.dtype),
             precision(full_scale(features.dtype)),
-            elevation_scale(self.sigmas, precision),
+            device_of(features).put(elevation_scale(self.sigmas, precision)),
             columns.stop - columns.start,
             columns.start,
             rows.start,

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from latticescope.backend import formula
+from latticescope.backend.devices import Device, device_of, is_on_gpu, to_host
 from latticescope.backend.lanes import LANES, Pack, cast, floor, minimum, numbered, ragged, span
 from latticescope.operators.arrays import as_numbers, read_only, require_finite
 
@@ -50,15 +51,15 @@ def elevation_scale(sigmas: np.ndarray, precision: type[np.floating]) -> np.ndar
     return (math.sqrt(2 / 3) / np.sqrt(j * (j + 1)) / sigmas).astype(precision)
 
 
-def checked_points(positions: ArrayLike) -> tuple[np.ndarray, Box]:
+def checked_points(positions: ArrayLike, device: Device | None = None) -> tuple[np.ndarray, Box]:
     """`positions` as an (n, d) array that the lattice can hold, and its bounds."""
-    points = as_numbers(positions, "positions")
+    points = as_numbers(positions, "positions", device or device_of(positions))
     if points.ndim != 2 or not len(points) or not 1 <= points.shape[1] <= MAX_DIMENSIONS:
         raise ValueError(
             f"positions must be (n, d) with n of at least 1 and d from 1 to {MAX_DIMENSIONS}, not {points.shape}."
         )
     box = Box(*column_bounds(points))
-    if not np.isfinite(box).all():
+    if is_on_gpu(points) or not np.isfinite(box).all():
         require_finite(points, "positions")
     if box.reach > DOUBLE_PRECISION_REACH:
         raise ValueError(
@@ -70,18 +71,18 @@ def checked_points(positions: ArrayLike) -> tuple[np.ndarray, Box]:
 
 def column_bounds(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's minimum and maximum, as float64."""
-    # NumPy is slow down narrow columns, so fold 64 rows into one first.
+    # Reducing narrow columns is slow, so fold 64 rows into one first.
     whole = len(table) // 64 * 64
-    folded, columns = table[:whole].reshape(-1, 64 * table.shape[1]), table.shape[1]
-    if whole:
-        table = np.vstack([folded.min(0).reshape(-1, columns), folded.max(0).reshape(-1, columns), table[whole:]])
-    return table.min(0).astype(np.float64), table.max(0).astype(np.float64)
+    folded, columns = table[:whole].reshape(whole // 64, 64 * table.shape[1]), table.shape[1]
+    extremes = [folded.min(0).reshape(64, columns), folded.max(0).reshape(64, columns)] if whole else []
+    few = to_host(device_of(table).xp.concatenate([*extremes, table[whole:]]))
+    return few.min(0).astype(np.float64), few.max(0).astype(np.float64)
 
 
 def point_positions(points: np.ndarray, precision: type[np.floating]) -> Positions:
     """Positions from an (n, d) array that is already divided by σ."""
     scale = elevation_scale(np.ones(points.shape[1]), precision)
-    return Positions(read_only(points, precision), precision(1), scale)
+    return Positions(read_only(points, precision), precision(1), device_of(points).put(scale))
 
 
 @formula

@@ -7,7 +7,7 @@ the remainder-0 points are the whole numbers.
 import numpy as np
 
 from latticescope.backend import formula
-from latticescope.backend.lanes import ALL, LANES, Pack, cast, floor, maximum, scratch, spread, where
+from latticescope.backend.lanes import ALL, LANES, Pack, cast, floor, maximum, scratch, spread, unfused_product, where
 from latticescope.lattice.positions import MAX_AXES, Positions, coordinate
 
 
@@ -17,8 +17,8 @@ def elevate(axes: int, positions: Positions, first: int, elevated: np.ndarray) -
     real = elevated.dtype
     total = spread(cast(0, real))
     for j in range(axes - 1, 0, -1):
-        scaled = coordinate(positions, first, j - 1) * positions.scale[j - 1]
-        elevated[j, ALL] = total - scaled * cast(j, real)
+        scaled = unfused_product(coordinate(positions, first, j - 1), positions.scale[j - 1])
+        elevated[j, ALL] = total - unfused_product(scaled, cast(j, real))
         total += scaled
     elevated[0, ALL] = total
 

@@ -5,13 +5,14 @@ from itertools import count
 
 import numpy as np
 
-from latticescope.backend import cpu, pool
-from latticescope.backend.memory import require_memory
+from latticescope.backend import cpu
+from latticescope.backend.devices import device_of
 from latticescope.lattice import confirm
 from latticescope.lattice.blur import blur, find_neighbours
 from latticescope.lattice.footprints import BYTES_PER_VERTEX_OF_A_POINT
+from latticescope.lattice.gpu_part import GpuPart, Part
 from latticescope.lattice.keys import exact_multipliers, hashed_multipliers
-from latticescope.lattice.parts import Part, merge
+from latticescope.lattice.parts import CpuPart, merge
 from latticescope.lattice.positions import Box, Positions
 from latticescope.lattice.table import ABSENT, Table
 from latticescope.lattice.transfer import Values
@@ -25,27 +26,32 @@ class Structure:
 
     def __init__(self, positions: Positions, multipliers: np.ndarray, *, hashed: bool, keep: bool) -> None:
         self.multipliers, self.hashed = multipliers, hashed
+        self.device = device_of(positions.features)
         self.parts = self._split(positions, keep)
 
     def _split(self, positions: Positions, keep: bool, table: Table | None = None) -> list[Part]:
         points = len(positions.features)
-        if keep:
-            require_memory(
-                points * len(self.multipliers) * BYTES_PER_VERTEX_OF_A_POINT,
-                f"A lattice of {points:,} points",
-            )
-        return [
-            Part(positions, self.multipliers, each, keep, table) for each in cpu.split(points, _POINTS_WORTH_A_THREAD)
-        ]
+        if keep or self.device is not cpu:
+            size = points * len(self.multipliers) * BYTES_PER_VERTEX_OF_A_POINT
+            self.device.require_memory(size, f"A lattice of {points:,} points")
+        if self.device is not cpu:
+            return [GpuPart(positions, self.multipliers, table)]
+        shares = cpu.split(points, _POINTS_WORTH_A_THREAD)
+        return [CpuPart(positions, self.multipliers, share, keep, table) for share in shares]
 
     @cached_property
     def table(self) -> Table:
-        cpu.each(Part.place, [part for part in self.parts if part.vertex_count is None])
-        return merge(self.parts)
+        threads = [part for part in self.parts if isinstance(part, CpuPart)]
+        cpu.each(CpuPart.place, [part for part in threads if part.vertex_count is None])
+        return merge(threads) if threads else self.parts[0].table
+
+    @cached_property
+    def vertex_count(self) -> int:
+        return self.table.size
 
     @cached_property
     def coordinates(self) -> np.ndarray:
-        return confirm.record_coordinates(self.parts, self.table.size)
+        return confirm.record_coordinates(self.parts, self.vertex_count)
 
     @cached_property
     def neighbours(self) -> np.ndarray:
@@ -57,14 +63,14 @@ class Structure:
     def parts_at(self, positions: Positions) -> list[Part]:
         """Other positions, which must lie in the widened box, placed among the vertices that exist."""
         parts = self._split(positions, keep=True, table=self.table)
-        cpu.each(Part.place, parts)
+        cpu.each(lambda part: part.place(), parts)
         if self.hashed:
             confirm.drop_impostors(parts, self.coordinates)
         return parts
 
     def splat(self, parts: list[Part], values: Values, width: int) -> np.ndarray:
         sums = cpu.each(lambda part: part.splat(values, width), parts)
-        grid = pool.zeros((self.table.size + 1, width), np.float32)
+        grid = self.device.zeros((self.vertex_count + 1, width), np.float32)
         for part, own in zip(parts, sums, strict=True):
             part.collect(own, grid)
         grid[ABSENT] = 0

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latticescope.backend import cpu, formula, kernel, pool
+from latticescope.backend.devices import Device
 from latticescope.backend.lanes import (
     ALL,
     LANES,
@@ -17,10 +18,10 @@ from latticescope.backend.lanes import (
     scratch,
     where,
 )
-from latticescope.backend.memory import require_memory
 from latticescope.lattice.positions import MAX_AXES
 
 ABSENT = 0
+NO_KEY = np.uint64(1)  # keys are even
 _SLOTS_PER_VERTEX = 4  # at least; a mispredicted second look costs more than the empty slots do
 _CACHED_SLOTS = 1 << 18  # a table beyond this is worth prefetching
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
@@ -31,8 +32,9 @@ class Table(NamedTuple):
     """Open addressing. Slots hold vertex numbers, so the keys stay in order and near their neighbours'."""
 
     slots: np.ndarray  # (a power of two,) uint32
-    keys: np.ndarray  # (capacity + 1,) uint64, by vertex; the absent vertex's is odd and so matches no key
+    keys: np.ndarray  # (capacity + 1,) uint64, by vertex; the absent vertex's is `NO_KEY`
     filled: np.ndarray  # (1,) how many vertices there are
+    claims: np.ndarray  # by slot, the key that holds it. Only a GPU needs it, and only while filling
     shift: np.uint64  # leaves as many bits of a hash as address a slot
 
     @property
@@ -44,13 +46,14 @@ class Table(NamedTuple):
         return len(self.keys) - 1
 
 
-def empty_table(capacity: int) -> Table:
+def empty_table(capacity: int, device: Device = cpu) -> Table:
     """A table with room for at least `capacity` vertices."""
-    require_memory(capacity * _BYTES_PER_VERTEX, f"A lattice of {capacity:,} vertices")
+    device.require_memory(capacity * _BYTES_PER_VERTEX, f"A lattice of {capacity:,} vertices")
     bits = (capacity * _SLOTS_PER_VERTEX - 1).bit_length()
-    keys = pool.empty(((1 << bits) // _SLOTS_PER_VERTEX + 1,), np.uint64)
-    keys[ABSENT] = 1
-    return Table(pool.zeros((1 << bits,), np.uint32), keys, np.zeros(1, np.int64), np.uint64(64 - bits))
+    keys = device.empty(((1 << bits) // _SLOTS_PER_VERTEX + 1,), np.uint64)
+    keys[ABSENT] = NO_KEY
+    claims = device.xp.full(0 if device is cpu else 1 << bits, NO_KEY, np.uint64)
+    return Table(device.zeros((1 << bits,), np.uint32), keys, device.zeros((1,), np.int64), claims, np.uint64(64 - bits))
 
 
 def with_room(table: Table, capacity: int) -> Table:

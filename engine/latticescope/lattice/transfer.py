@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latticescope.backend import common_sizes, cpu, formula, kernel
+from latticescope.backend.devices import Device
 from latticescope.backend.lanes import (
     CHANNEL_LANES,
     Pack,
@@ -37,8 +38,8 @@ class Values(NamedTuple):
     full_scale: np.float32 = np.float32(1)  # divides what is read, and what is written unnormalised
 
 
-def grid_width(channels: int, *, homogeneous: bool) -> int:
-    return -(-(channels + homogeneous) // cpu.CHANNEL_LANES) * cpu.CHANNEL_LANES
+def grid_width(channels: int, *, homogeneous: bool, device: Device = cpu) -> int:
+    return -(-(channels + homogeneous) // device.CHANNEL_LANES) * device.CHANNEL_LANES
 
 
 @kernel

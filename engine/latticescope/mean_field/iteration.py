@@ -10,7 +10,8 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from latticescope.backend import cpu, kernel, pool
+from latticescope.backend import kernel
+from latticescope.backend.devices import Device, device_of
 from latticescope.backend.lanes import (
     CHANNEL_LANES,
     channel_span,
@@ -20,7 +21,6 @@ from latticescope.backend.lanes import (
     maximum,
     where,
 )
-from latticescope.backend.memory import require_memory
 from latticescope.lattice import Lattice
 from latticescope.lattice.transfer import grid_width
 from latticescope.operators import report
@@ -36,8 +36,9 @@ class Pairwise:
 
     def __init__(self, positions: ArrayLike) -> None:
         self.lattice = Lattice(positions)
-        mass = self.lattice.filter(np.ones(self.lattice.point_count, np.float32), normalize=False)
-        self.scale = 1 / np.sqrt(mass + np.float32(1e-20))  # ν, applied on both sides of the filter
+        xp = self.lattice.device.xp
+        mass = self.lattice.filter(xp.ones(self.lattice.point_count, np.float32), normalize=False)
+        self.scale = 1 / xp.sqrt(mass + np.float32(1e-20))  # ν, applied on both sides of the filter
 
     @property
     def nbytes(self) -> int:
@@ -59,42 +60,45 @@ def mean_field(unary: ArrayLike, terms: Sequence[tuple[Pairwise, float]], iterat
     >>> mean_field([[0, 3], [1, 0], [0, 3]], [(kernel, 4)]).argmax(axis=1).tolist()
     [0, 0, 0]
     """
-    costs = _checked_unary(unary)
+    device = device_of(unary, *(pairwise.scale for pairwise, _ in terms))
+    costs = _checked_unary(unary, device)
     count, labels = costs.shape
-    _check_settings(count, terms, iterations)
-    width = grid_width(labels, homogeneous=False)
-    require_memory(20.0 * count * width, f"Mean-field on {count:,} points with {labels} labels")
-    prior, logits, beliefs, votes = (pool.empty((count, width), np.float32) for _ in range(4))
+    _check_settings(count, terms, iterations, device)
+    width = grid_width(labels, homogeneous=False, device=device)
+    device.require_memory(20.0 * count * width, f"Mean-field on {count:,} points with {labels} labels")
+    prior, logits, beliefs, votes = (device.empty((count, width), np.float32) for _ in range(4))
     grain = 50_000 // width + 1
-    cpu.launch(_prior_logits, count, costs, prior, grain=grain)
-    cpu.launch(_softmax, count, prior, beliefs, grain=grain)
+    device.launch(_prior_logits, count, costs, prior, grain=grain)
+    device.launch(_softmax, count, prior, beliefs, grain=grain)
     voting = [(pairwise, np.float32(weight)) for pairwise, weight in terms if weight]
     for iteration in range(iterations if voting else 0):
         report("Spreading labels", iteration / iterations)
         so_far = prior
         for pairwise, weight in voting:
-            cpu.launch(_weigh, count, beliefs, pairwise.scale, votes, grain=4 * grain)
+            device.launch(_weigh, count, beliefs, pairwise.scale, votes, grain=4 * grain)
             heard = pairwise.lattice.filter(votes, normalize=False)
-            cpu.launch(_add_message, count, so_far, heard, pairwise.scale, weight, logits, grain=4 * grain)
+            device.launch(_add_message, count, so_far, heard, pairwise.scale, weight, logits, grain=4 * grain)
             so_far = logits
-        cpu.launch(_softmax, count, logits, beliefs, grain=grain)
-    return np.ascontiguousarray(beliefs[:, :labels])
+        device.launch(_softmax, count, logits, beliefs, grain=grain)
+    return device.xp.ascontiguousarray(beliefs[:, :labels])
 
 
-def _checked_unary(unary: ArrayLike) -> np.ndarray:
-    given = as_numbers(unary, "unary")
+def _checked_unary(unary: ArrayLike, device: Device) -> np.ndarray:
+    given, xp = as_numbers(unary, "unary", device), device.xp
     if given.ndim != 2 or not given.size:
         raise ValueError(f"unary must be (n, L) and not empty, not {given.shape}.")
-    if np.isnan(given.min()):
-        require_finite(np.where(np.isinf(given), 0, given), "unary")
-    limit = float(_IMPOSSIBLE)
-    return np.clip(given, np.float64(-limit), np.float64(limit), out=pool.empty(given.shape, np.float32))
+    if xp.isnan(given).any():
+        require_finite(xp.where(xp.isinf(given), 0, given), "unary")
+    wide = given if given.dtype == np.float64 else given.astype(np.float32, copy=False)
+    return xp.ascontiguousarray(wide.clip(-float(_IMPOSSIBLE), float(_IMPOSSIBLE)), np.float32)
 
 
-def _check_settings(count: int, terms: Sequence[tuple[Pairwise, float]], iterations: int) -> None:
+def _check_settings(count: int, terms: Sequence[tuple[Pairwise, float]], iterations: int, device: Device) -> None:
     if not isinstance(iterations, Integral) or iterations < 0:
         raise ValueError(f"iterations must be a whole number from 0, not {iterations!r}.")
     for pairwise, weight in terms:
+        if pairwise.lattice.device is not device:
+            raise ValueError("A kernel is on the CPU and the rest is on the GPU. Build it from positions on the GPU.")
         if pairwise.lattice.point_count != count:
             raise ValueError(f"A kernel has {pairwise.lattice.point_count} positions, and unary {count} rows.")
         if not math.fabs(weight) <= _HEAVIEST:

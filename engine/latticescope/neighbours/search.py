@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from latticescope.backend import cpu, formula, kernel, pool
+from latticescope.backend import cpu, formula, kernel, on_gpu, pool
+from latticescope.backend.devices import Device, device_of, is_on_gpu
 from latticescope.backend.lanes import (
     ALL,
     LANES,
@@ -22,8 +23,8 @@ from latticescope.backend.lanes import (
     sqrt,
     where,
 )
-from latticescope.backend.memory import require_memory
-from latticescope.neighbours.tree import HIGH, LOW, ROOT, Tree, build_tree, first_slot
+from latticescope.neighbours.curve_tree import build_curve_tree
+from latticescope.neighbours.tree import HIGH, LEAF, LOW, ROOT, Tree, build_tree, first_slot, leaf_of
 from latticescope.operators import checkpoint
 from latticescope.operators.arrays import as_numbers, read_only, require_finite
 
@@ -52,8 +53,9 @@ def knn(points: ArrayLike, k: int, *, queries: ArrayLike | None = None) -> tuple
     >>> knn([[0, 0], [3, 4], [3, 5]], 2)[1].tolist()
     [[0.0, 5.0], [0.0, 1.0], [0.0, 1.0]]
     """
-    given = _checked_points(points, "points")
-    asked = given if queries is None else _checked_points(queries, "queries")
+    device = device_of(points, queries)
+    given = _checked_points(points, "points", device)
+    asked = given if queries is None else _checked_points(queries, "queries", device)
     if asked.shape[1] != given.shape[1]:
         raise ValueError(f"queries must be (m, {given.shape[1]}), like the points, not {asked.shape}.")
     if isinstance(k, bool) or not isinstance(k, Integral) or not 1 <= int(k) <= len(given):
@@ -62,22 +64,29 @@ def knn(points: ArrayLike, k: int, *, queries: ArrayLike | None = None) -> tuple
     if queries is not None:
         real = np.promote_types(real, _precision(asked, "queries"))
     shape = (len(asked), int(k))
-    require_memory(len(asked) * int(k) * (4 + real.itemsize), f"Finding {k} neighbours of {len(asked):,} points")
-    tree = build_tree(read_only(given, real))
-    askers = tree if queries is None else build_tree(read_only(asked, real))
-    found = Found(pool.empty(shape, np.int32), pool.empty(shape, real))
-    _search_all(tree, askers, found)
+    device.require_memory(len(asked) * int(k) * (4 + real.itemsize), f"Finding {k} neighbours of {len(asked):,} points")
+    build = build_tree if device is cpu else build_curve_tree
+    tree = build(read_only(given, real))
+    askers = tree if queries is None else build(read_only(asked, real))
+    found = Found(device.empty(shape, np.int32), device.empty(shape, real))
+    if device is cpu:
+        _search_on_threads(tree, askers, found)
+    else:
+        best = Found(device.empty(shape[::-1], np.int32), device.empty(shape[::-1], real))
+        device.launch(_search, askers.size, tree, askers, askers is tree, best, found)
     return found.indices, found.distances
 
 
-def _checked_points(points: ArrayLike, name: str) -> np.ndarray:
-    given = as_numbers(points, name)
+def _checked_points(points: ArrayLike, name: str, device: Device) -> np.ndarray:
+    given = as_numbers(points, name, device)
     if given.ndim != 2 or not given.size or len(given) > _MOST_POINTS:
         raise ValueError(f"{name} must be (n, d) with n from 1 to 2 billion, not {given.shape}.")
     return given
 
 
 def _precision(points: np.ndarray, name: str) -> np.dtype:
+    if is_on_gpu(points):
+        require_finite(points, name)
     reach = max(-float(points.min()), float(points.max()))
     if not reach <= _DOUBLE_PRECISION_REACH:
         require_finite(points, name)
@@ -86,14 +95,13 @@ def _precision(points: np.ndarray, name: str) -> np.dtype:
     return np.dtype(np.float32 if points.dtype == np.float32 and least <= reach <= most else np.float64)
 
 
-def _search_all(tree: Tree, askers: Tree, found: Found) -> None:
+def _search_on_threads(tree: Tree, askers: Tree, found: Found) -> None:
     def search(part: range) -> None:
         checkpoint()
         best = Found(*(_aligned_rows(each.shape[1], each.dtype) for each in found))
-        cpu.compiled(_search_leaves)(part.start, part.stop, tree, askers, askers is tree, best, found)
+        cpu.compiled(_search)(part.start, part.stop, tree, askers, askers is tree, best, found)
 
-    nodes = 1 << askers.depth
-    cpu.each(search, cpu.split(nodes, 64, per_thread=max(8, nodes >> 13)))
+    cpu.each(search, cpu.split(askers.size, 1024, per_thread=max(8, askers.size >> 17)))
 
 
 def _aligned_rows(count: int, dtype: np.dtype) -> np.ndarray:
@@ -138,9 +146,9 @@ def insert(best: Found, name: int, distance: Pack) -> None:
 @formula
 def visit_leaf(tree: Tree, leaf: int, askers: Tree, first: int, own_leaf: bool, best: Found) -> None:
     """Offer a leaf's points. Those that no lane wants are sifted out first, with no branch to mispredict."""
-    distances, slots = scratch((LANES, LANES), tree.boxes.dtype), scratch(LANES, np.int32)
+    distances, slots = scratch((LEAF, LANES), tree.boxes.dtype), scratch(LEAF, np.int32)
     farthest, count = best.distances[len(best.distances) - 1, ALL], 0
-    for slot in range(leaf, leaf + LANES):
+    for slot in range(leaf, leaf + LEAF):
         distance = squared_distance_to_point(tree, slot, askers, first)
         if own_leaf:  # a point comes before its duplicates
             distance = where(numbered(span(first)) == slot, cast(-1, tree.boxes.dtype), distance)
@@ -174,13 +182,22 @@ def search_leaf(tree: Tree, askers: Tree, home: int, first: int, same: bool, bes
             count += 2
 
 
+@formula
+def lists_of(room: Found, first: int) -> Found:
+    """Where the pack that begins at slot `first` keeps its lists. A CPU thread uses its own for each pack in turn."""
+    return room
+
+
+@on_gpu(lists_of)
+def column_of(room: Found, first: int) -> Found:
+    return Found(room.indices[:, first:], room.distances[:, first:])
+
+
 @kernel
-def _search_leaves(start: int, stop: int, tree: Tree, askers: Tree, same: bool, best: Found, found: Found) -> None:
-    real, k = tree.boxes.dtype, len(best.indices)
-    for home in range(start + (1 << askers.depth), stop + (1 << askers.depth)):
-        first = first_slot(askers, askers.depth, home)
-        if first == first_slot(askers, askers.depth, home + 1):
-            continue
+def _search(start: int, stop: int, tree: Tree, askers: Tree, same: bool, room: Found, found: Found) -> None:
+    real, k = tree.boxes.dtype, len(room.indices)
+    for first in range(start, stop, LANES):
+        home, best = leaf_of(askers, first), lists_of(room, first)
         for place in range(k):
             best.distances[place, ALL] = spread(cast(np.inf, real))
         search_leaf(tree, askers, home, first, same, best)

@@ -1,4 +1,4 @@
-"""A balanced k-d tree with no pointers, whose leaves are packs.
+"""A balanced k-d tree with no pointers, with `LEAF` points in a leaf.
 
 The root is node 1, and the children of node i are 2i and 2i+1. The nodes of a level share the leaves evenly,
 in order, so those of the last level hold one leaf or none. The last leaf is filled up with NaN, which fails
@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latticescope.backend import cpu, formula, kernel, pool
+from latticescope.backend.devices import device_of
 from latticescope.backend.lanes import (
     LANES,
     cast,
@@ -27,6 +28,7 @@ from latticescope.backend.lanes import (
 from latticescope.operators import checkpoint
 
 ROOT = 1
+LEAF = cpu.LANES  # points in a leaf: one pack on the CPU, and as many threads on a GPU
 LOW, HIGH = 0, 1
 _POINTS_WORTH_A_THREAD = 8192
 
@@ -40,24 +42,25 @@ class Tree(NamedTuple):
     depth: int  # the last level; the root's is 0
 
 
-def build_tree(points: np.ndarray) -> Tree:
-    """The tree of read-only (n, d) `points`, in their precision."""
-    count, dimensions = points.shape
-    leaves = -(-count // cpu.LANES)
-    slots, depth = leaves * cpu.LANES, (leaves - 1).bit_length()
-    boxes = pool.empty((2 << depth, 2, dimensions), points.dtype)
-    cut_axes = pool.empty((2 << depth,), np.int32)
-    tree, spare = (
-        Tree(
-            pool.empty((dimensions, slots), points.dtype),
-            pool.empty((slots,), np.int32),
-            boxes,
-            cut_axes,
-            count,
-            depth,
-        )
-        for _ in range(2)
+def empty_tree(points: np.ndarray) -> Tree:
+    device, (count, dimensions) = device_of(points), points.shape
+    leaves = -(-count // LEAF)
+    slots, depth = leaves * LEAF, (leaves - 1).bit_length()
+    return Tree(
+        device.empty((dimensions, slots), points.dtype),
+        device.empty((slots,), np.int32),
+        device.empty((2 << depth, 2, dimensions), points.dtype),
+        device.empty((2 << depth,), np.int32),
+        count,
+        depth,
     )
+
+
+def build_tree(points: np.ndarray) -> Tree:
+    """The tree of read-only (n, d) `points`, in their precision, by median cuts on the CPU."""
+    tree = empty_tree(points)
+    spare = empty_tree(points)._replace(boxes=tree.boxes, cut_axes=tree.cut_axes)
+    slots, depth = len(tree.names), tree.depth
     cpu.launch(_fill_slots, slots, points, tree, grain=1 << 15)
     places = pool.empty((slots,), np.uint32)
     for level in range(depth + 1):
@@ -87,7 +90,13 @@ def _fill_slots(start: int, stop: int, points: np.ndarray, tree: Tree) -> None:
 @formula
 def first_slot(tree: Tree, level: int, node: int) -> int:
     """Where a node's points begin. They end where those of `node + 1` begin."""
-    return ((node - (1 << level)) * (len(tree.names) // LANES) >> level) * LANES
+    return ((node - (1 << level)) * (len(tree.names) // LEAF) >> level) * LEAF
+
+
+@formula
+def leaf_of(tree: Tree, slot: int) -> int:
+    """The node of the last level that holds a slot."""
+    return (1 << tree.depth) + (((slot // LEAF + 1) << tree.depth) - 1) // (len(tree.names) // LEAF)
 
 
 @formula

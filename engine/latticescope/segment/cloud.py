@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from latticescope.backend.devices import device_named, device_of, to_host
 from latticescope.mean_field import mean_field
 from latticescope.operators import Operator, Parameter, Probe, Stages, register, resolve
 from latticescope.points.cloud import Cloud
@@ -103,22 +104,24 @@ class SegmentedCloud:
         return probabilities if self.owners[index] >= 0 else np.zeros_like(probabilities)
 
 
-def segment_cloud(cloud: Cloud | ArrayLike, strokes: ArrayLike, **parameters: float) -> np.ndarray:
+def segment_cloud(cloud: Cloud | ArrayLike, strokes: ArrayLike, *, device: str | None = None, **parameters: float) -> np.ndarray:
     """(n,) a class for every point, numbered as the strokes are. A point that is not finite gets 0.
 
     cloud: a `Cloud`, or (n, 3) coordinates. Only coordinates, colour, intensity and returns are read.
     strokes: (n,) whole numbers, 0 where unmarked. Painted points keep their number.
+    device: "cpu" or "cuda", for the lattice and the mean-field. By default, where the arrays are.
     parameters: `locality`, `reach`, `sigma_space`, `weight` and `iterations`; see `SEGMENT_CLOUD.parameters`.
 
     >>> row = np.arange(20)[:, None] * [0.1, 0, 0]
     >>> segment_cloud(np.vstack([row, row + 9]), [2] + [0] * 38 + [6])[[10, 30]].tolist()
     [2, 6]
     """
-    return solve_cloud(cloud if isinstance(cloud, Cloud) else Cloud(cloud), strokes, stages=None, **parameters).labels
+    home, whole = device_of(cloud, strokes), cloud if isinstance(cloud, Cloud) else Cloud(cloud)
+    return home.put(solve_cloud(whole, strokes, stages=None, device=device or home.NAME, **parameters).labels)
 
 
 def solve_cloud(
-    cloud: Cloud, strokes: ArrayLike, *, stages: Stages | None = None, **parameters: float
+    cloud: Cloud, strokes: ArrayLike, *, stages: Stages | None = None, device: str = "cpu", **parameters: float
 ) -> SegmentedCloud:
     """`segment_cloud`, with its reasons. With `stages`, a later call redoes only what its changes affect."""
     values, painted = resolve(PARAMETERS, parameters), checked_strokes(strokes, (len(cloud),))
@@ -129,8 +132,9 @@ def solve_cloud(
     graph, features = stages.run(surface_graph, scene), stages.run(node_features, scene)
     remote = stages.run(remoteness, graph, scene.geometry, seeds, values["reach"])
     unary = stages.run(unary_of, features, remote, seeds, values["locality"])
-    pairwise = stages.run(pairwise_of, scene, values["sigma_space"])
-    beliefs = mean_field(unary, [(pairwise, values["weight"])], int(values["iterations"]))
+    pairwise = stages.run(pairwise_of, scene, values["sigma_space"], device)
+    resident = stages.run(device_named(device).put, unary)
+    beliefs = to_host(mean_field(resident, [(pairwise, values["weight"])], int(values["iterations"])))
     best = beliefs.argmax(axis=1)
     labels = scene.nodes.to_points(marks.numbers[best], 0)
     confidence = scene.nodes.to_points(beliefs[np.arange(len(best)), best], 0)
@@ -139,7 +143,7 @@ def solve_cloud(
 
 
 def probe_cloud(
-    cloud: Cloud, strokes: ArrayLike, index: int, *, stages: Stages | None = None, **parameters: float
+    cloud: Cloud, strokes: ArrayLike, index: int, *, stages: Stages | None = None, device: str = "cpu", **parameters: float
 ) -> Probe:
     """Which points vote on point `index`, whatever the strokes. The points of a node share its weight."""
     sigma_space, stages = resolve(PARAMETERS, parameters)["sigma_space"], stages or Stages()
@@ -147,7 +151,7 @@ def probe_cloud(
     node = scene.nodes.owners[_checked_index(index, len(cloud))]
     if node < 0:
         raise ValueError(f"Point {index} has no neighbours, since its coordinates are not finite.")
-    weights = stages.run(pairwise_of, scene, sigma_space).weights_of(node) / scene.nodes.sizes
+    weights = to_host(stages.run(pairwise_of, scene, sigma_space, device).weights_of(node)) / scene.nodes.sizes
     position = positions_of(scene, sigma_space, slice(node, node + 1))[0]
     return Probe.from_response(index, scene.nodes.to_points(weights, 0), position, AXES)
 

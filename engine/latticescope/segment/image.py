@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from latticescope.backend.devices import Device, device_named, device_of, to_host
 from latticescope.backend.memory import require_memory
 from latticescope.lattice import Lattice
 from latticescope.mean_field import Pairwise, mean_field
@@ -34,29 +35,31 @@ _NOISE = 4.0  # contrasts up to this many times the median cost nothing
 _NEAREST, _FARTHEST, _TRUST_IN_PATHS = 0.02, 20.0, 6.0
 
 
-def segment_image(image: ArrayLike, strokes: ArrayLike) -> np.ndarray:
+def segment_image(image: ArrayLike, strokes: ArrayLike, *, device: str | None = None) -> np.ndarray:
     """(H, W) a class for every pixel, numbered as the strokes are.
 
     image: (H, W) or (H, W, C), grey or RGB, with or without alpha. Floats are on the 0..1 scale.
     strokes: (H, W) whole numbers, 0 where unmarked. Painted pixels keep their number.
+    device: "cpu" or "cuda", for the lattices and the mean-field. By default, where the arrays are.
 
     >>> segment_image(np.array([[0, 9, 250, 255]], np.uint8), [[3, 0, 0, 7]]).tolist()
     [[3, 3, 7, 7]]
     """
-    pixels = as_pixels(image)
+    home, pixels = device_of(image, strokes), as_pixels(image)
     painted = checked_strokes(strokes, pixels.shape[:2])
-    blocks = _Blocks(pixels)
+    blocks = _Blocks(pixels, device_named(device or home.NAME))
     marks = marks_of(painted, blocks.owners)
     require_memory(40.0 * len(marks.numbers) * min(painted.size, _CHUNK_PIXELS), f"{len(marks.numbers)} classes")
     labels = marks.numbers[blocks.classes_of_pixels(_beliefs(blocks, seeds_of(marks.fingerprint(blocks.owners))))]
     labels[marks.places] = marks.numbers[marks.classes]
-    return labels.reshape(painted.shape)
+    return home.put(labels.reshape(painted.shape))
 
 
 class _Blocks:
     """Squares of pixels. A *look* is a place, as a share of the picture's size, and then a colour."""
 
-    def __init__(self, pixels: np.ndarray) -> None:
+    def __init__(self, pixels: np.ndarray, device: Device) -> None:
+        self._device = device
         height, self._width = pixels.shape[:2]
         self._colours = _checked_colours(pixels).reshape(height * self._width, -1)
         self._size = math.sqrt(height * self._width)
@@ -81,6 +84,9 @@ class _Blocks:
         places = np.array(np.divmod(pixels, self._width), np.float32) / np.float32(self._size)
         return np.ascontiguousarray(np.vstack([places, colours]).T)
 
+    def positions(self, sigmas: tuple[float, float]) -> np.ndarray:
+        return self._device.put(_positions(self.looks, sigmas))
+
     def neighbours(self) -> np.ndarray:
         """(m, 4) the blocks that share a side. At the border a block stands in for its missing neighbour."""
         numbers = np.pad(np.arange(len(self.looks)).reshape(self.shape), 1, mode="edge")
@@ -96,10 +102,10 @@ class _Blocks:
         neighbours = self.neighbours()
         on_boundary = (best[neighbours] != best[:, None]).any(axis=1)
         disputed = np.flatnonzero(on_boundary[neighbours].any(axis=1)[self.owners])
-        lattice = Lattice(_positions(self.looks, _UPSAMPLING_SIGMAS))
+        lattice = Lattice(self.positions(_UPSAMPLING_SIGMAS))
         for start in range(0, len(disputed), _CHUNK_PIXELS):
             pixels = disputed[start : start + _CHUNK_PIXELS]
-            votes = lattice.filter(beliefs, at=_positions(self._looks_of(pixels), _UPSAMPLING_SIGMAS))
+            votes = to_host(lattice.filter(beliefs, at=_positions(self._looks_of(pixels), _UPSAMPLING_SIGMAS)))
             classes[pixels] = np.where(votes.any(axis=1), votes.argmax(axis=1), classes[pixels])
         return classes
 
@@ -119,9 +125,9 @@ def _positions(looks: np.ndarray, sigmas: tuple[float, float]) -> np.ndarray:
 
 def _beliefs(blocks: _Blocks, seeds: Seeds) -> np.ndarray:
     """(m, L). Each round learns the classes' colours from the strokes and from the last round's conclusions."""
-    density, neighbours = Lattice(_positions(blocks.looks, _DENSITY_SIGMAS)), blocks.neighbours()
-    palette = Lattice(_positions(blocks.looks, _DENSITY_SIGMAS)[:, 2:])
-    agreement = Pairwise(_positions(blocks.looks, _AGREEMENT_SIGMAS))
+    density, neighbours = Lattice(blocks.positions(_DENSITY_SIGMAS)), blocks.neighbours()
+    palette = Lattice(blocks.positions(_DENSITY_SIGMAS)[:, 2:])
+    agreement = Pairwise(blocks.positions(_AGREEMENT_SIGMAS))
     contrasts = _squared_changes(blocks.looks.T[2:], neighbours)
     step_costs = _LENGTH_COST + _COLOUR_COST * (contrasts - _NOISE * np.median(contrasts)).clip(0)
     painted = np.zeros((len(neighbours), seeds.class_count), np.float32)
@@ -129,13 +135,13 @@ def _beliefs(blocks: _Blocks, seeds: Seeds) -> np.ndarray:
     examples = painted
     for done in range(_ROUNDS):
         report("Learning from the strokes", done / _ROUNDS)
-        densities = np.ascontiguousarray((density.filter(examples) + _ANYWHERE_WEIGHT * palette.filter(examples)).T)
+        densities = np.ascontiguousarray(to_host(density.filter(examples) + _ANYWHERE_WEIGHT * palette.filter(examples)).T)
         logits = np.log(densities * len(neighbours) + _DOUBT)
         graph = two_way_graph(neighbours, step_costs + _squared_changes(softmax(logits), neighbours))
         logits -= _TRUST_IN_PATHS * np.log(geodesic_distances(graph, seeds.by_class(), _FARTHEST) + _NEAREST)
         unary = np.negative(logits.T, order="C")
         seeds.enforce(unary)
-        beliefs = mean_field(unary, [(agreement, _AGREEMENT_WEIGHT)], iterations=3)
+        beliefs = to_host(mean_field(unary, [(agreement, _AGREEMENT_WEIGHT)], iterations=3))
         examples = painted + beliefs * (_CONCLUSIONS_WEIGHT / np.einsum("ml->l", beliefs).clip(1))
     return beliefs
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from latticescope.backend.devices import device_named
 from latticescope.mean_field import Pairwise
 from latticescope.operators import Stages, report
 from latticescope.points.cloud import Cloud
@@ -35,9 +36,9 @@ def positions_of(scene: Scene, sigma_space: float, rows: slice = slice(None)) ->
     return np.column_stack([place, tilt / _SIGMA_TILT, scene.level[rows] / _SIGMA_LEVEL])
 
 
-def pairwise_of(scene: Scene, sigma_space: float) -> Pairwise:
+def pairwise_of(scene: Scene, sigma_space: float, device: str) -> Pairwise:
     report("Building the lattice", 0)
-    return Pairwise(positions_of(scene, sigma_space))
+    return Pairwise(device_named(device).put(positions_of(scene, sigma_space)))
 
 
 def geometry_fields(cloud: Cloud, stages: Stages | None = None) -> dict[str, np.ndarray]:

@@ -1,0 +1,140 @@
+"""A stand-in for a GPU: numba-cuda's simulator runs the real kernels and launches, on a strict imitation of CuPy.
+
+Like CuPy's, its arrays do not mix with NumPy's or turn into them unasked. It offers only the calls listed here, each
+of which has been read against CuPy's documentation.
+"""
+
+import operator
+from types import SimpleNamespace
+
+import numpy as np
+from numba.cuda import simulator
+from numba.cuda.simulator.kernel import _get_kernel_context
+
+from latticescope.backend import threads
+from latticescope.backend.cuda import Launcher
+from latticescope.backend.linker import Linker
+
+FUNCTIONS = "arange argsort ascontiguousarray concatenate empty full isfinite isinf isnan log ones sqrt where zeros"
+METHODS = "all any astype clip copy max min reshape sum view"
+ATTRIBUTES = "dtype nbytes ndim shape size"
+ARITHMETIC = "add sub mul truediv"
+
+
+class DeviceArray:
+    __array_ufunc__ = None
+
+    def __init__(self, data):
+        self.data = np.asarray(data)
+
+    def __array__(self, *_, **__):
+        raise TypeError("A device array was used as a NumPy array.")
+
+    def __dlpack__(self, **_):
+        raise NotImplementedError
+
+    def __dlpack_device__(self):
+        return 2, 0
+
+    def __getattr__(self, name):
+        if name in METHODS.split():
+            return on_device(getattr(self.data, name))
+        if name in ATTRIBUTES.split():
+            return getattr(self.data, name)
+        raise AttributeError(name)
+
+    def __getitem__(self, index):
+        return DeviceArray(self.data[index.data if isinstance(index, DeviceArray) else index])
+
+    def __setitem__(self, index, value):
+        self.data[index] = unwrapped(value)
+
+
+def unwrapped(value):
+    if isinstance(value, np.ndarray):
+        raise TypeError("A NumPy array was used on the device.")
+    if isinstance(value, list):
+        return [unwrapped(each) for each in value]
+    return value.data if isinstance(value, DeviceArray) else value
+
+
+def on_device(function):
+    return lambda *arguments, **keywords: DeviceArray(function(*map(unwrapped, arguments), **keywords))
+
+
+for name in [*ARITHMETIC.split(), *("i" + each for each in ARITHMETIC.split()), "neg", "lt", "gt"]:
+    setattr(DeviceArray, f"__{name}__", on_device(getattr(operator, name)))
+for name in ARITHMETIC.split():
+    setattr(DeviceArray, f"__r{name}__", on_device(lambda own, other, name=name: getattr(operator, name)(other, own)))
+for convert in len, bool, int, float:
+    setattr(DeviceArray, f"__{convert.__name__}__", lambda own, convert=convert: convert(own.data))
+
+
+class ImitatedCupy:
+    ndarray = DeviceArray
+
+    def __init__(self):
+        self.downloaded, self.uploaded = [], []  # sizes, in elements
+        self.free_bytes, self.stream = 1 << 34, SimpleNamespace(ptr=0, synchronize=lambda: None)
+        for name in FUNCTIONS.split():
+            setattr(self, name, on_device(getattr(np, name)))
+        # Fresh memory on a GPU holds anything.
+        self.empty = lambda shape, dtype: DeviceArray(np.full(shape, 123, dtype))
+        runtime = SimpleNamespace(
+            memGetInfo=lambda: (self.free_bytes, 1 << 34),
+            getDevice=lambda: 0,
+            getDeviceProperties=lambda number: {"name": b"Simulator"},
+        )
+        self.cuda = SimpleNamespace(runtime=runtime, get_current_stream=lambda: self.stream)
+
+    def get_default_memory_pool(self):
+        return SimpleNamespace(free_bytes=lambda: 0, free_all_blocks=lambda: None)
+
+    def asarray(self, array):
+        self.uploaded.append(array.size)
+        return DeviceArray(array.copy())
+
+    def asnumpy(self, array):
+        self.downloaded.append(array.size)
+        return array.data.copy()
+
+    def from_dlpack(self, foreign):
+        return DeviceArray(foreign.memory)
+
+
+class CurrentThread:
+    """`cuda`, as the simulated thread that asks sees it."""
+
+    def __getattr__(self, name):
+        return getattr(_get_kernel_context(), name)
+
+
+class SimulatedLauncher(Launcher):
+    """Notes each kernel's arguments, so that it can be compiled for a real GPU with the same types."""
+
+    def __init__(self):
+        super().__init__(simulator)
+        self.launches, self.streams = [], set()
+
+    def linker(self):
+        return Linker(threads.VOCABULARY, lambda function: function, on_gpu=True, cuda=CurrentThread())
+
+    def stream(self, pointer):
+        self.streams.add(pointer)
+        return 0
+
+    def array(self, array):
+        return unwrapped(array)
+
+    def start(self, entry, kernel, stream, thread_count, arguments):
+        self.launches.append((entry, kernel, self.wrapped(arguments)))
+        super().start(entry, kernel, stream, thread_count, arguments)
+
+    def linked(self, entry, kernel):
+        linked = super().linked(entry, kernel)
+
+        def wrapping_around(*arguments):
+            with np.errstate(all="ignore"):  # keys are meant to overflow
+                linked(*arguments)
+
+        return wrapping_around
