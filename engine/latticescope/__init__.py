@@ -2,7 +2,7 @@
 
 from latticescope.filters import bilateral
 from latticescope.io import read_cloud, read_image, read_labels, write_cloud, write_image, write_labels
-from latticescope.lattice import Lattice, locate
+from latticescope.lattice import Lattice, LatticeConvolution, locate
 from latticescope.neighbours import knn
 from latticescope.points.cloud import Cloud
 from latticescope.segment import segment_cloud, segment_image
@@ -10,6 +10,7 @@ from latticescope.segment import segment_cloud, segment_image
 __all__ = [
     "Cloud",
     "Lattice",
+    "LatticeConvolution",
     "bilateral",
     "knn",
     "locate",
