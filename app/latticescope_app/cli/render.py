@@ -12,11 +12,14 @@ _SIDES = range(480, 8193)
 
 def declare(parser: Parser) -> None:
     parser.add_argument(
-        "what", metavar="WHAT", help="a workspace (filter or cloud), a .lscope document, an image or a cloud"
+        "what", metavar="WHAT", help="a workspace (lattice, filter or cloud), a .lscope document, an image or a cloud"
     )
     parser.add_output("a PNG")
     parser.add_argument("--size", metavar="WxH", default="1280x720", help="in pixels. Default 1280x720.")
     parser.add_argument("--theme", choices=("dark", "light"), default="dark")
+    parser.add_argument(
+        "--set", metavar="KEY=VALUE", action="append", default=[], help="a parameter, or an entry of the view"
+    )
 
 
 def run(arguments: Namespace) -> int:
@@ -29,6 +32,7 @@ def run(arguments: Namespace) -> int:
         raise UsageError(f"Cannot write {arguments.output}: render makes PNG. End the name with .png.")
     if not has_display():
         flags = ["--size", arguments.size, "--theme", arguments.theme, *["--overwrite"] * arguments.overwrite]
+        flags += [f"--set={setting}" for setting in arguments.set]
         return run_on_virtual_display(
             ["-m", "latticescope_app", "render", *flags, "--", arguments.what, str(arguments.output)]
         )
@@ -53,6 +57,6 @@ def _render(arguments: Namespace, width: int, height: int) -> None:
     with progress_bar("Rendering"):
         io.write_image(
             arguments.output,
-            snapshot(arguments.what, width, height, arguments.theme),
+            snapshot(arguments.what, width, height, arguments.theme, arguments.set),
             overwrite=arguments.overwrite,
         )

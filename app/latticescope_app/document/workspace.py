@@ -2,12 +2,12 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
-from latticescope.operators import Operator, Stages, resolve
+from latticescope.operators import Operator, Parameter, Stages, resolve
 from latticescope_app.document.page import Page, Source
 
 
@@ -42,6 +42,17 @@ class Workspace(ABC):
     export_tag: ClassVar[str]  # ends the name suggested for an export
     default_view: ClassVar[Mapping[str, Any]]
     framing: ClassVar[tuple[str, ...]]  # the entries of the view that make up the camera
+    # One that is aside takes files, and compiles, only once it is in front.
+    is_aside: ClassVar[bool] = False
+
+    @property
+    def sliders(self) -> tuple[Parameter, ...]:
+        """The parameters that get a slider. The panel edits any others itself."""
+        return self.operator.parameters
+
+    def sliders_in_use(self, page: Page, given: Any) -> Collection[str]:
+        """The names of those to show."""
+        return page.parameters
 
     def source_named(self, name: str) -> Source:
         """The file of this name, or else the sample."""

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 
 from latticescope.backend.cache import cache_folder
 from latticescope.backend.linker import KERNELS
@@ -18,21 +19,28 @@ _POLL_SECONDS = 0.05
 class Compilation:
     def __init__(self, names: Iterable[str]) -> None:
         """A process that fails says nothing: its kernels then compile, or fail visibly, when they are used."""
-        self._processes = {
-            name: subprocess.Popen([sys.executable, "-P", "-m", __name__, name], stderr=subprocess.DEVNULL)
-            for name in names
-            if not _receipt(name).exists()
-        }
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._starting = Lock()
+        for name in names:
+            if not workspaces()[name].is_aside:
+                self._start(name)
+
+    def _start(self, name: str) -> None:
+        with self._starting:
+            if name not in self._processes and not _receipt(name).exists():
+                command = [sys.executable, "-P", "-m", __name__, name]
+                self._processes[name] = subprocess.Popen(command, stderr=subprocess.DEVNULL)
 
     def wait_for(self, name: str) -> None:
         """On a worker, with progress."""
+        self._start(name)
         while name in self._processes and self._processes[name].poll() is None:
             compiled = sum(1 for _ in cache_folder().glob("*/*.nbi"))
             report("Compiling for this computer, on the first start only", min(compiled / len(KERNELS), 1))
             time.sleep(_POLL_SECONDS)
 
     def stop(self) -> None:
-        for process in self._processes.values():
+        for process in list(self._processes.values()):
             process.terminate()
             process.wait()
 

@@ -27,7 +27,7 @@ class Desk(QWidget):
         self.inputs.addItems(workspace.samples)
         self.inputs.setAccessibleName("Input")
         self.inputs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.sliders = {each.name: self._slider(each) for each in workspace.operator.parameters}
+        self.sliders = {each.name: self._slider(each) for each in workspace.sliders}
         self.export = button("Export…", filing.export, "primary")
         self._tuning = holding(
             column(column(*self.sliders.values(), spacing=4), self.panel.controls, self.export, spacing=PADDING)
@@ -64,7 +64,9 @@ class Desk(QWidget):
             part.setEnabled(self._session.is_ready)
         if self._session.is_ready:
             page = self._session.page
+            in_use = self._workspace.sliders_in_use(page, self._session.shown.given)
             for name, slider in self.sliders.items():
+                slider.setVisible(name in in_use)
                 slider.show_value(page.parameters[name])
             self.panel.show_page(page)
 

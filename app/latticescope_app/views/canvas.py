@@ -86,14 +86,18 @@ class Canvas(QWidget):
     def _shade(self) -> np.ndarray:
         if self._frame.size != self.device_size:
             self._frame = Frame(self.device_size)
-        centre, radius = self.probe_circle() or (QPointF(), 0)
-        self.screen_pass["u_probe"] = centre.x(), centre.y(), radius
-        self.screen_pass["u_glow_colour"] = self.theme.rgb("glow")
+        if "u_probe" in self.screen_pass:
+            centre, radius = self.probe_circle() or (QPointF(), 0)
+            self.screen_pass["u_probe"] = centre.x(), centre.y(), radius
+            self.screen_pass["u_glow_colour"] = self.theme.rgb("glow")
         self.screen_pass["u_background"] = self.theme.rgb("canvas")
         self.screen_pass["u_view_size"] = self.width(), self.height()
         with self._frame:
-            self.screen_pass.draw("triangle_strip")
+            self.draw_passes()
         return self._frame.read()
+
+    def draw_passes(self) -> None:
+        self.screen_pass.draw("triangle_strip")
 
     def mark_probe(self, painter: QPainter) -> None:
         if circle := self.probe_circle():

@@ -67,6 +67,12 @@ class Figure(QGraphicsWidget):
         self.write(line, title, bold=True)
         self.write(line, remark, "muted", Align.AlignRight)
 
+    @staticmethod
+    def divide(line: QRectF, count: int) -> list[QRectF]:
+        """Equal cells, side by side."""
+        pitch = (line.width() + 2) / count
+        return [QRectF(line.left() + place * pitch, line.top(), pitch - 2, line.height()) for place in range(count)]
+
     def fill(self, area: QRectF, colour: str | QColor, radius: float = 3) -> None:
         self._painter.setPen(Qt.PenStyle.NoPen)
         self._painter.setBrush(self.theme[colour] if isinstance(colour, str) else colour)
@@ -124,6 +130,14 @@ class Sheet(QScrollArea):
         self._heading.show_probe(place, pinned=pinned)
         for figure in self._figures:
             figure.setVisible(place is not None)
+        self._arrange()
+
+    def show_heading(self, title: str, place: str, hint: str) -> None:
+        """In place of `show_probe`, for figures that always show."""
+        self._heading.title, self._heading.place, self._heading.hint = title, place, hint
+        self._heading.update()
+        for figure in self._figures:
+            figure.setVisible(True)
         self._arrange()
 
     def show_theme(self, theme: Theme) -> None:

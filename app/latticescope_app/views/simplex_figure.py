@@ -56,9 +56,7 @@ class SimplexFigure(Figure):
             self.bar(line.adjusted(width - _BAR, 0, 0, 0), weight, hue)
 
     def _cells(self, line: QRectF, texts: Sequence[str], hues: Sequence[QColor] = (), boxed: bool = False) -> None:
-        pitch = (line.width() + 2) / len(texts)
-        for place, text in enumerate(texts):
-            cell = QRectF(line.left() + place * pitch, line.top(), pitch - 2, line.height())
+        for place, (cell, text) in enumerate(zip(self.divide(line, len(texts)), texts, strict=True)):
             if boxed:
                 self.fill(cell, "raised")
             self.write(cell, text, hues[place] if hues else "text", Align.AlignHCenter)

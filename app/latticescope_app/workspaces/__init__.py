@@ -20,7 +20,7 @@ def workspace_for(path: Path, preferred: str) -> Workspace:
     """The workspace that opens this file: the preferred one if it can."""
     able = [each for each in workspaces().values() if path.suffix.lower() in each.suffixes]
     if not able:
-        kinds = " ".join([SUFFIX, *(suffix for each in workspaces().values() for suffix in each.suffixes)])
+        kinds = " ".join({SUFFIX: 0} | {suffix: 0 for each in workspaces().values() for suffix in each.suffixes})
         cause = (
             "it is a folder"
             if path.is_dir()
@@ -29,7 +29,7 @@ def workspace_for(path: Path, preferred: str) -> Workspace:
             else "there is no such file"
         )
         raise OSError(f"Cannot open {path}: {cause}. Choose one of {kinds}.")
-    return next((each for each in able if each.name == preferred), able[0])
+    return min(able, key=lambda each: (each.name != preferred, each.is_aside))
 
 
 def check_known(document: Document) -> None:

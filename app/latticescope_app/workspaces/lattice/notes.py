@@ -1,0 +1,131 @@
+"""The sheet's one figure: rows of arithmetic that a topic writes from the top down."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from latticescope.lattice.steps import Steps
+from latticescope_app.views.figures import LINE, SHEET_WIDTH, Align, Figure
+from latticescope_app.views.theme import PADDING
+from latticescope_app.workspaces.lattice.lettering import (
+    draw_badge,
+    draw_typeset,
+    ink_on,
+    numbers,
+    translucent,
+    typeset,
+)
+
+Row = Callable[[QPainter, QRectF], object]
+
+_WIDTH = SHEET_WIDTH - 2 * PADDING - 4
+_NAME, _BADGE, _BAR = 62, 20, 104  # the widths of columns
+
+
+class Notes(Figure):
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: list[tuple[QRectF, float, Row]] = []
+        self._top, self._opacity = 0.0, 1.0
+        self._marked: list[float] = []  # the top and the bottom of the section that stands out
+
+    def rewrite(self, write: Callable[["Notes"], None]) -> None:
+        self._rows, self._top, self._opacity, self._marked = [], 0, 1, []
+        write(self)
+        self._end_section()
+        self.redraw(self._top)
+
+    def boundingRect(self) -> QRectF:
+        return super().boundingRect().adjusted(-6, -4, 6, 4)
+
+    def draw(self, painter: QPainter, width: float) -> None:
+        if self._marked:
+            top, bottom = self._marked
+            self.fill(QRectF(-6, top - 4, width + 12, bottom - top + 6), translucent(self.theme["accent"], 0.14), 6)
+        for area, opacity, row in self._rows:
+            painter.setOpacity(opacity)
+            row(painter, area)
+
+    def add(self, height: float, row: Row, gap: float = 2) -> None:
+        self._rows.append((QRectF(0, self._top, _WIDTH, height), self._opacity, row))
+        self._top += height + gap
+
+    def section(self, title: str, formula: str = "", *, ahead: int | None = None) -> None:
+        """`ahead` counts the steps until this one: the current step stands out, and those to come are dim."""
+        self._end_section()
+        self._top += 8 * bool(self._rows)
+        self._opacity = 0.35 if ahead is not None and ahead > 0 else 1
+        if ahead == 0:
+            self._marked = [self._top]
+        typed = typeset(f"<nobr>{formula}</nobr>", -1)
+
+        def row(painter: QPainter, area: QRectF) -> None:
+            self.write(area, title, bold=True)
+            draw_typeset(painter, area.topRight() - QPointF(typed[0].size().width(), -1), typed, self.theme["muted"])
+
+        self.add(LINE - 1, row)
+
+    def text(self, markup: str, colour: str = "muted") -> None:
+        typed = typeset(markup, _WIDTH)
+        height = typed[0].size().height()
+        self.add(height, lambda painter, area: draw_typeset(painter, area.topLeft(), typed, self.theme[colour]), 4)
+
+    def cells(self, name: str, texts: Sequence[str], colour: str = "text", *, boxed: bool = True) -> None:
+        def row(painter: QPainter, area: QRectF) -> None:
+            self.write(QRectF(area.topLeft(), area.bottomLeft() + QPointF(_NAME - 4, 0)), name, "muted")
+            self._spread(area.adjusted(_NAME, 0, 0, 0), texts, colour, boxed)
+
+        self.add(LINE if boxed else LINE - 3, row)
+
+    def header(self, *texts: str) -> None:
+        self.cells("", texts, "muted", boxed=False)
+
+    def vertex(self, remainder: int, texts: Sequence[str], share: float | None = None) -> None:
+        """A remainder's badge, some numbers, and perhaps a bar."""
+        self.add(LINE, partial(self._draw_vertex, remainder, texts, share), 1)
+
+    def simplex(self, steps: Steps) -> None:
+        for remainder, (vertex, weight) in enumerate(zip(steps.vertices, steps.weights.tolist(), strict=True)):
+            self.vertex(remainder, numbers(vertex), weight)
+
+    def stack(self, parts: Sequence[tuple[float, str, str | int]]) -> None:
+        """One bar of (size, text, colour) parts. A colour is a token of the theme, or a remainder."""
+
+        def row(painter: QPainter, area: QRectF) -> None:
+            left, total = area.left(), sum(size for size, _, _ in parts)
+            for size, text, colour in parts:
+                part = QRectF(left, area.top(), area.width() * size / total, area.height())
+                hue = self.theme[colour] if isinstance(colour, str) else self.theme.nth("remainders", colour)
+                self.fill(part.adjusted(0, 0, -min(1, part.width()), 0), hue, 2)
+                if part.width() > 6 * len(text):
+                    self.write(part, text, ink_on(hue), Align.AlignHCenter)
+                left = part.right()
+
+        self.add(LINE, row, 4)
+
+    def shares(self, steps: Steps) -> None:
+        """The weights, end to end."""
+        texts = numbers(steps.weights, 3)
+        self.stack([(weight, texts[remainder], remainder) for remainder, weight in enumerate(steps.weights.tolist())])
+
+    def _draw_vertex(
+        self, remainder: int, texts: Sequence[str], share: float | None, painter: QPainter, area: QRectF
+    ) -> None:
+        draw_badge(painter, self.theme, QPointF(8, area.center().y()), remainder)
+        if share is None:
+            self._spread(area.adjusted(_NAME, 0, 0, 0), texts, "text", False)
+        else:
+            self._spread(area.adjusted(_BADGE, 0, -_BAR - 8, 0), texts, "text", False)
+            self.bar(area.adjusted(area.width() - _BAR, 0, 0, 0), share, self.theme.nth("remainders", remainder))
+
+    def _spread(self, line: QRectF, texts: Sequence[str], colour: str, boxed: bool) -> None:
+        for cell, text in zip(self.divide(line, len(texts)), texts, strict=True):
+            if boxed:
+                self.fill(cell, "raised")
+            self.write(cell, text, colour, Align.AlignHCenter)
+
+    def _end_section(self) -> None:
+        if len(self._marked) == 1:
+            self._marked.append(self._top)

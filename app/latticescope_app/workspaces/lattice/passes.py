@@ -1,0 +1,96 @@
+"""What OpenGL draws: the tiling of the plane, and any number of discs on it."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtGui import QColor
+from vispy import gloo
+
+from latticescope import locate
+from latticescope.lattice.basis import elevation, lattice_scale
+from latticescope_app.views.opengl import program
+from latticescope_app.views.theme import Theme
+from latticescope_app.workspaces.lattice.lens import Lens
+
+_LARGEST_DISC_PX = 30  # OpenGL need not draw points much larger
+
+
+class Tiling(NamedTuple):
+    """How strongly each part is drawn, from 0 to 1."""
+
+    tint: float = 0.13
+    edges: float = 0.2
+    cells: float = 0
+    vertices: float = 1
+    largest_vertex_px: float = 10
+
+    def faded(self, share: float) -> "Tiling":
+        return Tiling(*(strength * share for strength in self[:4]), self.largest_vertex_px)
+
+    def vertex_radius(self, lens: Lens) -> float:
+        return min(self.largest_vertex_px, 0.2 * lens.scale)
+
+
+def rim_sigmas(lens: Lens) -> float:
+    """Seen from the side, the plane is a disc that fades out at this distance. From above it fills the view."""
+    flatness = np.clip((lens.pose.elevation - 60) / 30, 0, 1)
+    return float(lens.area.width() / lens.scale * (0.58 + 2 * flatness**3))
+
+
+def set_tiling(shader: gloo.Program, tiling: Tiling, lens: Lens, theme: Theme, pixel: float) -> None:
+    # float32 would not place a far vertex, so the shader works from a near one.
+    middle = locate(lens.centre[None, :2])
+    steps = lens.shift(np.eye(2), 2) @ elevation(2).T
+    shader["u_middle"], shader["u_middle_px"] = middle.elevated[0] - middle.vertices[0, 0], lens.place(lens.centre[:2])
+    shader["u_across"], shader["u_down"] = steps
+    shader["u_to_x"], shader["u_to_y"] = lens.along(np.eye(3) - 1 / 3).T
+    shader["u_edge_gaps"] = 3 / np.linalg.norm(steps - np.roll(steps, -1, axis=1), axis=0)
+    shader["u_edge_px"], shader["u_pixel"] = lens.scale, pixel
+    shader["u_rim"], shader["u_radius"] = rim_sigmas(lens) * lattice_scale(2), tiling.vertex_radius(lens)
+    crowding = min(lens.scale / 24, 1)  # edges a few pixels apart would drown the rest
+    shader["u_strengths"] = tiling.tint, tiling.edges * crowding, tiling.cells, tiling.vertices
+    shader["u_ink"] = theme.rgb("text")
+    for remainder in range(3):
+        shader[f"u_hue_{remainder}"] = rgb_of(theme.nth("remainders", remainder))
+
+
+def rgb_of(colour: QColor) -> np.ndarray:
+    return np.array([colour.redF(), colour.greenF(), colour.blueF()])
+
+
+def discs(
+    places: np.ndarray, radii: ArrayLike, colours: ArrayLike, opacity: ArrayLike = 1, *, rings: bool = False
+) -> np.ndarray:
+    """(k, 8) for `DiscPass`, from (..., 2) places on the screen. The rest is for each of them, or for all."""
+    made = np.empty((*places.shape[:-1], 8), np.float32)
+    made[..., :2], made[..., 2], made[..., 3] = places, np.minimum(radii, _LARGEST_DISC_PX), rings
+    made[..., 4:7], made[..., 7] = colours, opacity
+    return made.reshape(-1, 8)
+
+
+class DiscPass:
+    def __init__(self) -> None:
+        self._program = program("discs.vert", "discs.frag")
+
+    def draw(self, layers: Sequence[np.ndarray], size: tuple[int, int], pixel: float) -> None:
+        """Later layers lie on top."""
+        drawn = np.vstack([np.empty((0, 8), np.float32), *layers])
+        drawn = drawn[(drawn[:, 7] > 0) & (np.abs(drawn[:, 0]) < size[0]) & (np.abs(drawn[:, 1]) < size[1])]
+        if len(drawn):
+            self._program["a_disc"], self._program["a_colour"] = drawn[:, :4].copy(), drawn[:, 4:].copy()
+            self._program["u_view_size"], self._program["u_pixel"] = size, pixel
+            gloo.set_state(blend=True, blend_func=("src_alpha", "one_minus_src_alpha", "zero", "one"))
+            self._program.draw("points")
+
+
+def passing(progress: float, stage: float) -> float:
+    """1 at this stage, and falling to 0 at those either side."""
+    return max(1 - math.fabs(progress - stage), 0)
+
+
+def reached(progress: float, stage: float) -> float:
+    """0 up to the stage before, and 1 from this one on."""
+    return min(max(progress - stage + 1, 0), 1)

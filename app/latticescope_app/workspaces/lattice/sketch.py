@@ -1,0 +1,124 @@
+"""Lines, labels and vertices over the canvas. Places are (2,) arrays of logical pixels."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QPolygonF
+
+from latticescope.lattice.basis import remainder_of
+from latticescope_app.views.legend import Legend
+from latticescope_app.views.theme import Theme
+from latticescope_app.workspaces.lattice.lens import Lens
+from latticescope_app.workspaces.lattice.lettering import draw_badge, shared_font, translucent
+
+Colour = str | QColor  # a name is a token of the theme
+
+_CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+_FAR_PX = 20_000  # Qt would work out every dash of a line this far off the screen
+
+
+class Sketch:
+    def __init__(self, painter: QPainter, theme: Theme, lens: Lens) -> None:
+        self.painter, self.theme, self.lens = painter, theme, lens
+        self.vertices: list[tuple[np.ndarray, np.ndarray]] = []  # the place and coordinates of each one drawn
+
+    def colour(self, colour: Colour, opacity: float = 1) -> QColor:
+        chosen = self.theme[colour] if isinstance(colour, str) else colour
+        return chosen if opacity == 1 else translucent(chosen, opacity)
+
+    def hue(self, remainder: int | np.ndarray) -> QColor:
+        return self.theme.nth("remainders", int(remainder))
+
+    @contextmanager
+    def faded(self, opacity: float) -> Iterator[None]:
+        before = self.painter.opacity()
+        self.painter.setOpacity(before * opacity)
+        yield
+        self.painter.setOpacity(before)
+
+    def lines(self, ends: np.ndarray, colour: Colour, width: float = 1, *, dashed: bool = False) -> None:
+        """Between each pair of (..., 2, 2) `ends`."""
+        pairs = ends.reshape(-1, 4)
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        self.painter.setPen(QPen(self.colour(colour), width, style, Qt.PenCapStyle.RoundCap))
+        self.painter.drawLines([QLineF(*each) for each in pairs[np.abs(pairs).max(1) < _FAR_PX].tolist()])
+
+    def arrow(self, start: np.ndarray, end: np.ndarray, colour: Colour, width: float = 1.6, gap: float = 0) -> None:
+        """It stays `gap` clear of both ends."""
+        if (length := float(np.linalg.norm(end - start))) > 2 * gap + 4:
+            along = (end - start) / length
+            tip, back, side = end - gap * along, (5 + 2 * width) * along, (2 + width) * along[::-1] * [1, -1]
+            self.lines(np.array([start + gap * along, tip - back]), colour, width)
+            self.polygon(np.array([tip, tip - back + side, tip - back - side]), colour)
+
+    def polygon(
+        self, corners: np.ndarray, fill: Colour | None, outline: Colour | None = None, width: float = 1
+    ) -> None:
+        self._choose(fill, outline, width)
+        self.painter.drawPolygon(QPolygonF([QPointF(*each) for each in corners.tolist()]))
+
+    def circle(
+        self, place: np.ndarray, radius: float, fill: Colour | None, outline: Colour | None = None, width: float = 1.5
+    ) -> None:
+        self._choose(fill, outline, width)
+        self.painter.drawEllipse(QPointF(*place), radius, radius)
+
+    def text(self, place: np.ndarray, text: str, colour: Colour = "text", *, bold: bool = False) -> None:
+        """Centred on `place`."""
+        self.painter.setFont(shared_font(small=True, bold=bold))
+        self.painter.setPen(self.colour(colour))
+        self.painter.drawText(QRectF(place[0] - 1, place[1] - 1, 2, 2), _CENTRED, text)
+
+    def row(self, middles: np.ndarray, y: float, texts: list[str], colour: Colour) -> None:
+        """Evenly spaced texts, made smaller if they would touch."""
+        chosen, room = QFont(shared_font(small=True)), middles[1] - middles[0] - 2
+        needed = QFontMetrics(chosen).horizontalAdvance(max(texts, key=len))
+        chosen.setPixelSize(int(np.clip(chosen.pixelSize() * room / needed, 4, chosen.pixelSize())))
+        self.painter.setFont(chosen)
+        self.painter.setPen(self.colour(colour))
+        for x, text in zip(middles.tolist(), texts, strict=True):
+            self.painter.drawText(QRectF(x - 1, y - 1, 2, 2), _CENTRED, text)
+
+    def label(
+        self, place: np.ndarray, text: str, colour: Colour = "text", away: np.ndarray | None = None, gap: float = 14
+    ) -> None:
+        """Text on a plate: at `place`, or beside it in the direction `away`. It never runs off the sides."""
+        if not self.lens.shows(place):
+            return
+        self.painter.setFont(shared_font(small=True))
+        half = np.array([self.painter.fontMetrics().horizontalAdvance(text) / 2 + 5, 9])
+        if away is not None:
+            direction = away / length if (length := np.linalg.norm(away)) > 1e-6 else np.array([0, -1.0])
+            place = place + direction * gap + np.clip(1.6 * direction, -1, 1) * half
+        place = np.array([np.clip(place[0], half[0] + 4, self.lens.area.width() - half[0] - 4), place[1]])
+        self._choose(self.colour("canvas", 0.82), None, 0)
+        self.painter.drawRoundedRect(QRectF(*(place - half), *(2 * half)), 4, 4)
+        self.text(place, text, colour)
+
+    def vertex(self, vertex: np.ndarray, radius: float = 11, place: np.ndarray | None = None) -> None:
+        """In its remainder's colour, with its digit."""
+        place = self.lens.at(vertex) if place is None else place
+        self.vertices.append((place, vertex))
+        self.circle(place, radius + 1.5, "canvas")
+        if radius >= 7:
+            draw_badge(self.painter, self.theme, QPointF(*place), int(remainder_of(vertex)), radius)
+        else:
+            self.circle(place, radius, self.hue(remainder_of(vertex)))
+
+    def point(self, place: np.ndarray, radius: float = 6) -> None:
+        """The one that all topics follow."""
+        self.circle(place, 2.3 * radius, self.colour("glow", 0.22))
+        self.circle(place, radius, "glow", QColor("black"))
+
+    def legend(self, legend: Legend) -> None:
+        self.painter.setFont(shared_font(small=True))
+        legend.draw(self.painter, self.lens.area.adjusted(0, 0, 0, 10))
+
+    def _choose(self, fill: Colour | None, outline: Colour | None, width: float) -> None:
+        self.painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else self.colour(fill))
+        if outline is None:
+            self.painter.setPen(Qt.PenStyle.NoPen)
+        else:
+            self.painter.setPen(QPen(self.colour(outline), width, j=Qt.PenJoinStyle.RoundJoin))

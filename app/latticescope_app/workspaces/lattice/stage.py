@@ -1,0 +1,113 @@
+"""Draws the topic in view, and glides when its stage changes."""
+
+import numpy as np
+from PySide6.QtCore import QEasingCurve, QPointF, QRectF, QVariantAnimation
+from PySide6.QtGui import QLinearGradient, QPainter
+
+from latticescope import locate
+from latticescope.lattice.basis import remainder_of, vertices_near
+from latticescope_app.views.canvas import Canvas
+from latticescope_app.workspaces.lattice.lens import Lens, Pose
+from latticescope_app.workspaces.lattice.lettering import draw_digit, draw_typeset, translucent, typeset, vector
+from latticescope_app.workspaces.lattice.passes import DiscPass, Tiling, rim_sigmas, set_tiling
+from latticescope_app.workspaces.lattice.sketch import Sketch
+from latticescope_app.workspaces.lattice.topics.topic import Topic
+
+GLIDE_MS = 480
+_HEADER, _FOOTER, _MARGIN = 112, 46, 16
+_DIGITS_FROM_PX = 44  # the length of an edge
+_HOVER_PX = 14
+
+
+class Stage(Canvas):
+    def __init__(self) -> None:
+        super().__init__("tiling.frag")
+        self.topic: Topic | None = None
+        self.pointer: QPointF | None = None  # while it hovers
+        self._discs: DiscPass | None = None
+        self._glide_from = Pose()
+        self._glide = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=GLIDE_MS)
+        self._glide.setEasingCurve(QEasingCurve.Type.InOutSine)
+        self._glide.valueChanged.connect(self.redraw)
+
+    def show_topic(self, topic: Topic | None) -> None:
+        if topic and self.topic and topic.stage_names != self.topic.stage_names:
+            pose, target = self.lens.pose, topic.pose(self.area)
+            self._glide.stop()
+            if topic.dimensions == self.topic.dimensions:
+                self._glide_from = pose if type(topic) is type(self.topic) else pose._replace(progress=target.progress)
+                self._glide.start()
+        self.topic = topic
+        self.redraw()
+
+    @property
+    def is_settled(self) -> bool:
+        return self._glide.state() != QVariantAnimation.State.Running
+
+    @property
+    def area(self) -> QRectF:
+        """What the caption and the buttons leave free."""
+        return QRectF(0, _HEADER, self.width(), max(self.height() - _HEADER - _FOOTER, 100))
+
+    @property
+    def lens(self) -> Lens:
+        assert self.topic is not None
+        pose = self.topic.pose(self.area)
+        return Lens(pose if self.is_settled else self._glide_from.toward(pose, self._glide.currentValue()), self.area)
+
+    def prepare(self) -> bool:
+        if self.topic is None:
+            return False
+        self._lens = self.lens  # one for the whole of a frame
+        self._tiling = self.topic.tiling(self._lens) if self.topic.dimensions == 2 else Tiling().faded(0)
+        set_tiling(self.screen_pass, self._tiling, self._lens, self.theme, 1 / self.devicePixelRatioF())
+        return True
+
+    def draw_passes(self) -> None:
+        assert self.topic is not None
+        super().draw_passes()
+        self._discs = self._discs or DiscPass()
+        layers = self.topic.discs(self._lens, self.theme)
+        self._discs.draw(layers, (self.width(), self.height()), 1 / self.devicePixelRatioF())
+
+    def annotate(self, painter: QPainter) -> None:
+        assert self.topic is not None
+        sketch = Sketch(painter, self.theme, self._lens)
+        if self._tiling.vertex_radius(self._lens) >= 7 and self._lens.scale >= _DIGITS_FROM_PX:
+            self._write_digits(sketch)
+        self.topic.draw(sketch)
+        self._write_caption(painter, self.topic.caption)
+        if self.pointer is not None:
+            self._name_vertex(sketch, self.pointer)
+
+    def _write_digits(self, sketch: Sketch) -> None:
+        lens, rim = self._lens, rim_sigmas(self._lens)
+        vertices = vertices_near(lens.centre[:2], min(rim, float(np.hypot(self.width(), self.height())) / lens.scale))
+        places = lens.at(vertices)
+        shown = lens.shows(places, _FOOTER)
+        distances = np.linalg.norm(lens.shift(places[shown] - lens.middle, 2), axis=1)
+        opacities = self._tiling.vertices * np.clip((0.92 - distances / rim) * 6, 0, 1)
+        for place, remainder, opacity in zip(places[shown], remainder_of(vertices[shown]), opacities, strict=True):
+            sketch.painter.setOpacity(opacity)
+            draw_digit(sketch.painter, QPointF(*place), remainder)
+        sketch.painter.setOpacity(1)
+
+    def _write_caption(self, painter: QPainter, caption: str) -> None:
+        typed = typeset(caption, self.width() - 2 * _MARGIN, small=False)
+        bottom = 48 + typed[0].size().height()
+        for solid, clear, edge in (bottom, bottom + 22, 0), (self.height() - 30, self.area.bottom(), self.height()):
+            veil = QLinearGradient(0, solid, 0, clear)
+            veil.setStops([(0, self.theme["canvas"]), (1, translucent(self.theme["canvas"], 0))])
+            painter.fillRect(QRectF(0, edge, self.width(), clear - edge).normalized(), veil)
+        draw_typeset(painter, QPointF(_MARGIN, 46), typed, self.theme["text"])
+
+    def _name_vertex(self, sketch: Sketch, pointer: QPointF) -> None:
+        lens, candidates = self._lens, sketch.vertices
+        if self._tiling.vertices:
+            around = locate(lens.position_at(pointer, lens.centre[:2])[None]).vertices[0]
+            candidates = [*candidates, *zip(lens.at(around), around, strict=True)]
+        distances = [np.linalg.norm(place - pointer.toTuple()) for place, _ in candidates]
+        if min(distances, default=np.inf) <= _HOVER_PX:
+            place, vertex = candidates[int(np.argmin(distances))]
+            sketch.circle(place, 14, None, "text")
+            sketch.label(place, f"{vector(vertex)}, remainder {remainder_of(vertex)}", away=np.array([0, -1]), gap=17)

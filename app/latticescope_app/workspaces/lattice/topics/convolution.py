@@ -1,0 +1,103 @@
+"""The bilateral convolution: any weights on the taps around each vertex."""
+
+import numpy as np
+from PySide6.QtGui import QColor
+
+from latticescope_app.views.theme import Theme
+from latticescope_app.workspaces.lattice import colours
+from latticescope_app.workspaces.lattice.lens import Lens
+from latticescope_app.workspaces.lattice.lettering import ink_on, number, numbers, vector
+from latticescope_app.workspaces.lattice.notes import Notes
+from latticescope_app.workspaces.lattice.passes import discs
+from latticescope_app.workspaces.lattice.sketch import Sketch
+from latticescope_app.workspaces.lattice.studies import Convolved, nearest_to
+from latticescope_app.workspaces.lattice.topics.flow import sample_radius
+from latticescope_app.workspaces.lattice.topics.whole_signal import WholeSignal
+
+_LISTED_TAPS = 7
+
+
+class Convolution(WholeSignal):
+    title, controls = "Bilateral convolution", ("taps", "onto")
+    hint = "Type any weight. A hollow tap is an absent vertex."
+    findings: Convolved
+    captions = (
+        "<b>Replace the blur by any weights, and a network can learn them.</b> Every vertex sums its {taps} taps, "
+        "which are drawn around one. The colours are the result, sliced back at the samples.",
+        "<b>The slice need not return to the same points.</b> Here it reads a regular grid, whose vertices join the "
+        "lattice. A grid point that no sample reaches gets nothing.",
+    )
+
+    @property
+    def is_onto_grid(self) -> bool:
+        return self.study.page.view["onto"] == "Grid"
+
+    @property
+    def caption(self) -> str:
+        return self.captions[self.is_onto_grid].format(taps=len(self.findings.weights))
+
+    @property
+    def vertex(self) -> np.ndarray:
+        return self.steps.vertices[self.steps.weights.argmax()]
+
+    @property
+    def signed_limit(self) -> float:
+        """The end of a diverging scale, or 0 if the result suits the input's scale."""
+        found = self.findings
+        result = found.result[found.layer.density > 0]
+        is_mean = result.min() >= 0 and result.max() <= 1.02
+        return 0 if is_mean else max(float(np.quantile(np.abs(result), 0.98)), 1e-3)
+
+    def discs(self, lens: Lens, theme: Theme) -> list[np.ndarray]:
+        found, limit, radius = self.findings, self.signed_limit, sample_radius(lens)
+        shades = colours.by_sign(found.result / limit, theme) if limit else colours.by_value(found.result)
+        if self.is_onto_grid:
+            pitch = np.linalg.norm(found.outputs[1] - found.outputs[0]) * lens.scale
+            grid = discs(lens.place(found.outputs), 0.42 * pitch, shades, found.layer.density > 1e-6)
+            return [grid, discs(lens.place(self.plane), 0.7 * radius, theme.rgb("text"), 0.8)]
+        vertices = discs(lens.at(found.layer.grid.vertices), 1.8 * radius, theme.rgb("muted"), 0.6, rings=True)
+        places = lens.place(self.plane)
+        return [vertices, discs(places, radius + 1.8, theme.rgb("muted"), 0.6), discs(places, radius + 1, shades)]
+
+    def draw(self, sketch: Sketch) -> None:
+        found, lens = self.findings, sketch.lens
+        self.draw_source(sketch)
+        taps, radius = self.vertex + found.layer.offsets, min(0.42 * lens.scale, 19)
+        shades = colours.by_sign(found.weights / (np.abs(found.weights).max() or 1), sketch.theme)
+        for tap, weight, shade, row in zip(taps, found.weights, shades, found.layer.grid.rows_of(taps), strict=True):
+            place, fill = lens.at(tap), QColor.fromRgbF(*shade)
+            sketch.circle(place, radius, fill if row else "canvas", "text" if row else fill, 1.2)
+            if radius >= 11:
+                ink = ink_on(fill) if row else sketch.theme["muted"]
+                sketch.text(place, number(weight, 1 + (radius >= 16)), ink, bold=True)
+        sketch.point(lens.place(self.position), 4.5)
+        limit = self.signed_limit
+        sketch.legend(colours.sign_legend("Result", limit, sketch.theme) if limit else colours.value_legend("Result"))
+
+    def explain(self, notes: Notes) -> None:
+        found = self.findings
+        self.plot_profile(notes, *([] if self.is_onto_grid else [self.curve("result", found.result, "accent")]))
+        self._explain_taps(notes)
+        output = nearest_to(self.position, found.outputs) if self.is_onto_grid else self.sample
+        notes.section("Slice at the nearest grid point" if self.is_onto_grid else "Slice, and divide by the density")
+        notes.header("sliced", "÷ density", "= result")
+        notes.cells("", numbers([found.sums[output], found.layer.density[output], found.result[output]], 3), "weight")
+        notes.text(
+            "The density is the mass under the fixed blur weights. Taps read sums, so any other weights answer to "
+            "where samples crowd, as well as to their values."
+        )
+
+    def _explain_taps(self, notes: Notes) -> None:
+        found, layer, reach = self.findings, self.findings.layer, self.findings.layer.reach
+        rows = layer.grid.rows_of(self.vertex + layer.offsets)
+        products = found.weights * found.splatted[rows]
+        notes.section(f"Taps around {vector(self.vertex)}", f"{reach + 1}³ − {reach}³ = {len(rows)}")
+        notes.header("weight", "× splatted", "= product")
+        listed = np.sort(np.argsort(-np.abs(products), kind="stable")[:_LISTED_TAPS])
+        for tap in listed:
+            read = number(found.splatted[rows[tap]], 3) if rows[tap] else "absent"
+            texts = [number(found.weights[tap], 3), read, number(products[tap], 3)]
+            notes.cells(vector(layer.offsets[tap]), texts, "text" if rows[tap] else "muted", boxed=False)
+        if rest := len(rows) - len(listed):
+            notes.cells(f"{rest} more", ["", "", number(np.delete(products, listed).sum(), 3)], boxed=False)
+        notes.cells("sum", [number(found.weights.sum(), 3), "", number(found.convolved[rows[0]], 3)])

@@ -1,0 +1,116 @@
+"""The kernel that splat, blur and slice amount to, beside the Gaussian."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from latticescope.lattice.basis import lattice_scale
+from latticescope.lattice.response import Variances, mean_variances, variances_at
+from latticescope.lattice.steps import steps_of
+from latticescope_app.views.figures import LINE, Align
+from latticescope_app.views.theme import Theme
+from latticescope_app.workspaces.lattice import colours
+from latticescope_app.workspaces.lattice.lens import Lens
+from latticescope_app.workspaces.lattice.lettering import number
+from latticescope_app.workspaces.lattice.notes import Notes
+from latticescope_app.workspaces.lattice.passes import Tiling, passing
+from latticescope_app.workspaces.lattice.plot import Curve, Plot
+from latticescope_app.workspaces.lattice.settings import CHOICES
+from latticescope_app.workspaces.lattice.sketch import Sketch
+from latticescope_app.workspaces.lattice.studies import KERNEL_SIGMAS, Kernel, decibels
+from latticescope_app.workspaces.lattice.topics import marks
+from latticescope_app.workspaces.lattice.topics.topic import Topic
+
+_DIFFERENCE = 2
+_LARGEST_DIFFERENCE = 0.2  # the end of its colour scale
+
+
+class KernelTopic(Topic):
+    title, stepper, span_sigmas = "How Gaussian it is", "map", 8.5
+    findings: Kernel
+    captions = (
+        "<b>This is what the filter does to a single 1 at the point</b>, where no vertex is absent. It is flat across "
+        "each triangle, and its shape depends a little on where the point lies in its own.",
+        "<b>This is the Gaussian that it stands for</b>, exp(−‖<i>p</i> − <i>q</i>‖²/2). Summing it directly would "
+        "take every pair of points.",
+        "<b>The lattice less the Gaussian.</b> The two have the same total, and on average the same variance. A "
+        "filter averages over many points, so its result is closer than any one kernel is.",
+    )
+
+    @property
+    def followed(self) -> np.ndarray:
+        return self.position
+
+    def tiling(self, lens: Lens) -> Tiling:
+        return Tiling(tint=0, edges=0.22, vertices=0.7, largest_vertex_px=3)
+
+    def draw(self, sketch: Sketch) -> None:
+        lens, painter = sketch.lens, sketch.painter
+        corner, other = lens.place(self.findings.position + KERNEL_SIGMAS * np.array([[-1, 1], [1, -1]]))
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        for which in range(3):
+            if opacity := passing(lens.pose.progress, which):
+                with sketch.faded(0.88 * opacity):
+                    painter.drawImage(QRectF(QPointF(*corner), QPointF(*other)), self._image(which, sketch.theme))
+        point = lens.place(self.position)
+        for radius in 1, 2:
+            sketch.circle(point, radius * lens.scale, None, sketch.colour("text", 0.45), 1)
+            sketch.label(point + radius * lens.scale * np.array([-0.71, -0.71]), f"{radius}σ")
+        marks.draw_edges(sketch, lens.at(self.steps.vertices))
+        marks.draw_vertices(sketch, self.steps.vertices, named=False)
+        sketch.point(point)
+        if self.stage == _DIFFERENCE:
+            sketch.legend(colours.sign_legend("Lattice − Gaussian", _LARGEST_DIFFERENCE, sketch.theme))
+        else:
+            sketch.legend(colours.value_legend("Weight"))
+
+    def _image(self, which: int, theme: Theme, *, opaque: bool = False) -> QImage:
+        """Unless `opaque`, it fades out where it is 0."""
+        kernel = self.findings
+        if which == _DIFFERENCE:
+            shares = (kernel.lattice - kernel.exact) / _LARGEST_DIFFERENCE
+            shades = colours.by_sign(shares, theme)
+        else:
+            shares = kernel.exact if which else kernel.lattice
+            shades = colours.by_value(shares)
+        return colours.image_of(shades, 1 if opaque else np.minimum(12 * np.abs(shares), 1))
+
+    def _draw_tiles(self, notes: Notes, painter: QPainter, area: QRectF) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        for which, (tile, name) in enumerate(zip(notes.divide(area, 3), CHOICES["map"], strict=True)):
+            painter.drawImage(tile.adjusted(0, 0, 0, -LINE), self._image(which, notes.theme, opaque=True))
+            colour = "text" if which == self.stage else "muted"
+            notes.write(tile.adjusted(0, tile.height() - LINE, 0, 0), name, colour, Align.AlignHCenter)
+
+    def explain(self, notes: Notes) -> None:
+        kernel = self.findings
+        notes.section("Side by side", f"{decibels(kernel.quality)}, out to {KERNEL_SIGMAS}σ")
+        notes.add(105 + LINE, partial(self._draw_tiles, notes))
+        notes.section("Across the middle")
+        along, middle = np.linspace(-KERNEL_SIGMAS, KERNEL_SIGMAS, len(kernel.exact)), len(kernel.exact) // 2
+        curves = [
+            Curve("lattice", along, kernel.lattice[middle], "weight", "filled"),
+            Curve("Gaussian", along, kernel.exact[middle], "text", "dashed"),
+        ]
+        Plot(curves, {-2: "−2σ", 0: "0", 2: "2σ"}, {0: "0", 0.5: "0.5", 1: "1"}).add_to(notes, 140)
+        here, mean = variances_at(steps_of(kernel.position)), mean_variances(2)
+        notes.section("Variances add up", "along each axis, in lattice units")
+        notes.text(
+            f"Splat + blur + slice = {number(sum(here))} here. The picture measures {number(kernel.variance)}.", "text"
+        )
+        _stack(notes, here)
+        notes.text(f"Averaged over all places they make {number(sum(mean))}, which is α².", "text")
+        _stack(notes, mean)
+        notes.text(
+            "Splat and slice each spread a value by (<i>d</i> + 1)²/12 on average, and the blurs by (<i>d</i> + 1)²/2. "
+            f"Scaling by α = {number(lattice_scale(2), 3)} makes their sum one σ²."
+        )
+
+
+def _stack(notes: Notes, variances: Variances) -> None:
+    splat, blur, slice_ = variances
+    notes.stack(
+        [(splat, number(splat), "weight"), (blur, f"blur {number(blur)}", "accent"), (slice_, number(slice_), "weight")]
+    )

@@ -1,0 +1,109 @@
+"""What the topics that show a whole signal share: its framing, its probed sample, and its profile."""
+
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from latticescope_app.workspaces.lattice.lens import Lens, Pose
+from latticescope_app.workspaces.lattice.notes import Notes
+from latticescope_app.workspaces.lattice.passes import Tiling
+from latticescope_app.workspaces.lattice.plot import Curve, Plot
+from latticescope_app.workspaces.lattice.signals import WIDTH
+from latticescope_app.workspaces.lattice.sketch import Sketch
+from latticescope_app.workspaces.lattice.studies import nearest_to
+from latticescope_app.workspaces.lattice.topics.topic import Topic
+
+_MARGIN_SIGMAS = 1.3
+_PHOTO_PX, _KEY_PX = 64, 56  # the heights kept free above the lattice and below it
+_PICK_PX = 40
+
+
+class WholeSignal(Topic):
+    controls: ClassVar[tuple[str, ...]] = ()
+    camera, moves_point = "signal_", False
+
+    @property
+    def plane(self) -> np.ndarray:
+        """(n, 2) the samples' positions."""
+        return self.study.positions[:, :2]
+
+    @cached_property
+    def sample(self) -> int:
+        """The one that is pinned or pointed at, or else the nearest to the point."""
+        if self.page.probe is None and self.probe is not None:
+            return self.probe.index
+        return (self.page.probe or 0) if self.is_sample else nearest_to(self.point, self.plane)
+
+    @property
+    def position(self) -> np.ndarray:
+        return self.plane[self.sample]
+
+    @property
+    def subject(self) -> str:
+        action = "Click to pin another." if self.page.probe is not None else "Click to pin it."
+        return f"Sample {self.sample}{'' if self.is_sample or self.page.probe is None else ', nearest to the point'}. {action}"
+
+    def sample_at(self, place: QPointF, lens: Lens) -> int | None:
+        places, pointer = lens.place(self.plane), np.array(place.toTuple())
+        nearest = nearest_to(pointer, places)
+        return nearest if np.linalg.norm(places[nearest] - pointer) <= _PICK_PX else None
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        return np.array([self.plane.min(0) - _MARGIN_SIGMAS, self.plane.max(0) + _MARGIN_SIGMAS])
+
+    def fitting_scale(self, area: QRectF) -> float:
+        room = area.width(), max(area.height() - self._photo_px - _KEY_PX, 60)
+        return float(min(room / np.ptp(self.bounds, axis=0)))
+
+    def pose(self, area: QRectF) -> Pose:
+        """The view's centre counts from the signal's own."""
+        pose, (x, y) = super().pose(area), self.bounds.mean(0)
+        return pose._replace(x=pose.x + x, y=pose.y + y + (self._photo_px - _KEY_PX) / 2 / self.fitting_scale(area))
+
+    @property
+    def _photo_px(self) -> int:
+        return _PHOTO_PX * (self.given.picture is not None)
+
+    def tiling(self, lens: Lens) -> Tiling:
+        return Tiling(tint=0.04, edges=0.1, vertices=0.45, largest_vertex_px=2)
+
+    def draw_source(self, sketch: Sketch) -> None:
+        """The image around its scan line, with each column above its own sample."""
+        lens, picture = sketch.lens, self.given.picture
+        if picture is not None:
+            half_width = WIDTH / 2 / self.study.page.parameters["sigma_space"]
+            left, right = lens.place(np.array([[-half_width, 0], [half_width, 0]]))[:, 0]
+            pixel, middle = (right - left) / picture.shape[1], lens.area.top() - 12 + _PHOTO_PX / 2
+            top = middle - (self.given.row_at(self.study.page.parameters["row"]) + 0.5) * pixel
+            image = QImage(picture.data, *picture.shape[1::-1], picture.strides[0], QImage.Format.Format_RGB888)
+            sketch.painter.save()
+            sketch.painter.setClipRect(QRectF(0, middle - _PHOTO_PX / 2, lens.area.width(), _PHOTO_PX))
+            sketch.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(pixel < 3))
+            sketch.painter.drawImage(QRectF(left, top, right - left, pixel * len(picture)), image)
+            sketch.painter.restore()
+            sketch.lines(np.array([[max(left, 0), middle], [min(right, lens.area.width()), middle]]), "glow")
+            sketch.point(np.array([lens.place(self.position)[0], middle]), 3.5)
+        axes = f"Across: place ÷ σs.  Up: {self.given.quantity} ÷ σr" if self.study.signal.is_line else "Place ÷ σs"
+        for line, text in enumerate(filter(None, (axes, self.given.note))):
+            sketch.label(np.array([0, lens.area.bottom() - 10 - 20 * line]), text, "muted")
+
+    @cached_property
+    def profile(self) -> np.ndarray:
+        """The samples along a line through the probed one, from left to right."""
+        off_line = np.abs(self.plane[:, 1] - self.position[1]) * (not self.study.signal.is_line)
+        near = np.flatnonzero(off_line <= 0.5)
+        return near[np.argsort(self.plane[near, 0])]
+
+    def curve(self, name: str, values: np.ndarray, colour: str) -> Curve:
+        """Of one number for each sample, along the profile."""
+        marked = int(np.flatnonzero(self.profile == self.sample)[0])
+        return Curve(name, self.plane[self.profile, 0], values[self.profile], colour, marked=marked)
+
+    def plot_profile(self, notes: Notes, *curves: Curve) -> None:
+        notes.section("The signal" if self.study.signal.is_line else "A strip through the sample", self.given.quantity)
+        given = self.curve("input", self.study.signal.values, "muted")
+        Plot([given, *curves], {}, {0: "0", 0.5: "0.5", 1: "1"}).add_to(notes, 190)

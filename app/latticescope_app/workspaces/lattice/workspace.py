@@ -1,0 +1,144 @@
+"""What the Lattice workspace computes."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from latticescope import Lattice, io
+from latticescope.lattice.basis import elevation
+from latticescope.lattice.positions import MAX_DIMENSIONS
+from latticescope.lattice.steps import steps_of
+from latticescope.operators import Operator, Probe, Stages, resolve
+from latticescope_app.document.page import Page, Source
+from latticescope_app.document.workspace import Input, Workspace
+from latticescope_app.workspaces.lattice import settings, studies
+from latticescope_app.workspaces.lattice.signals import SAMPLES, Signal, Signals, load_signals
+from latticescope_app.workspaces.lattice.studies import Study
+
+_WIDTHS = ("sigma_space", "sigma_value")
+_CANDIDATES = 80
+_SIGNAL_SLIDERS = {"Signal": (), "Any d": ("dimensions",), "Convolution": ("reach",)}  # besides the widths
+
+
+def _positions(signal: Signal, parameters: Any) -> np.ndarray:
+    return signal.positions(*(parameters[name] for name in _WIDTHS))
+
+
+def _filter(signal: Signal, **parameters: float) -> np.ndarray:
+    return Lattice(_positions(signal, parameters)).filter(signal.values)
+
+
+def _probe(signal: Signal, index: int, **parameters: float) -> Probe:
+    positions = _positions(signal, parameters)
+    axes = ("x", "value" if signal.is_line else "y")
+    return Probe.from_response(index, Lattice(positions).weights_of(index), positions[index], axes)
+
+
+class LatticeWorkspace(Workspace):
+    name, title, place = "lattice", "Lattice", 1
+    operator = Operator(name="signal", parameters=settings.PARAMETERS, run=_filter, probe=_probe)
+    samples = SAMPLES
+    suffixes = (*io.IMAGE_SUFFIXES, *io.CLOUD_SUFFIXES)
+    export_suffixes, export_tag = (".csv",), "signal"
+    default_view: ClassVar = settings.DEFAULT_VIEW
+    framing = tuple(settings.FRAMING)
+    sliders = settings.SLIDERS
+    is_aside = True
+
+    def load(self, source: Source) -> Signals:
+        return load_signals(source)
+
+    def prepare(self, given: Signals) -> None:
+        """Load the kernels that the window calls itself, for one point at a time."""
+        elevation(len(steps_of([0, 0]).position))
+
+    def new_page(self, given: Signals, previous: Page | None) -> Page:
+        parameters = {**(previous.parameters if previous else resolve(settings.PARAMETERS, {})), "free": 0}
+        view = {**(previous.view if previous else self.default_view), **settings.FRAMING}
+        positions = _positions(given.signal(given.row_at(parameters["row"])), parameters)
+        return Page(given.source, parameters, probe=_telling_sample(positions), view=view)
+
+    def reopened(self, page: Page, given: Input) -> Page:
+        page = super().reopened(page, given)
+        unknown = {key for key, options in settings.CHOICES.items() if page.view[key] not in options}
+        return replace(page, view={**page.view, **{key: self.default_view[key] for key in unknown}})
+
+    def sliders_in_use(self, page: Page, given: Signals) -> Collection[str]:
+        if (topic := page.view["topic"]) in _SIGNAL_SLIDERS:
+            return *_WIDTHS, *_SIGNAL_SLIDERS[topic], *["row"] * (len(given.values) > 1)
+        return ["cut"] * (topic == "Embedding" and page.view["space"] == "d = 3")
+
+    def wanted(self, page: Page) -> object:
+        """Moving the point computes nothing, unless it is the kernel around it that is shown."""
+        topic = page.view["topic"]
+        if topic == "Kernel":
+            return page.source, topic, page.parameters, page.probe
+        used = *settings.SLIDERS, *settings.TAPS
+        return page.source, topic, page.view["onto"], [page.parameters[each.name] for each in used]
+
+    def compute(self, page: Page, given: Signals, stages: Stages) -> Study:
+        signal = stages.run(Signals.signal, given, given.row_at(page.parameters["row"]))
+        positions = stages.run(Signal.positions, signal, *(page.parameters[name] for name in _WIDTHS), MAX_DIMENSIONS)
+        findings, facts = _findings(page, signal, positions, stages)
+        return Study(page=page, facts=facts, signal=signal, positions=positions, findings=findings)
+
+    def explain(self, outcome: Study, given: Signals, index: int, stages: Stages) -> Probe:
+        return self.operator.probe(outcome.signal, index, **outcome.page.parameters)
+
+    def export(self, page: Page, given: Signals, stages: Stages, path: Path, *, overwrite: bool) -> None:
+        """Each sample's position in σ, its value, and its filtered value."""
+        signal = given.signal(given.row_at(page.parameters["row"]))
+        with io.replacing(path, overwrite=overwrite) as temporary:
+            columns = _positions(signal, page.parameters), signal.values, self.operator.run(signal, **page.parameters)
+            np.savetxt(temporary, np.column_stack(columns), "%.7g", ",", header="p0,p1,value,filtered", comments="")
+
+    def rehearse(self) -> None:
+        given, stages = self.load(Source(sample="curve")), Stages()
+        self.prepare(given)
+        first = self.new_page(given, None)
+        for topic in settings.CHOICES["topic"]:
+            for sigma in 0.1, 1e-7:  # float32 and float64
+                parameters = {**first.parameters, "sigma_value": sigma}
+                page = replace(first, parameters=parameters, view={**first.view, "topic": topic})
+                self.explain(self.compute(page, given, stages), given, 0, stages)
+
+    def panel_type(self) -> Any:
+        from latticescope_app.workspaces.lattice.panel import LatticePanel
+
+        return LatticePanel
+
+
+def _telling_sample(positions: np.ndarray) -> int:
+    """One near the origin, where the axes are, that lies well inside its triangle and needs mending."""
+    distances = np.linalg.norm(positions, axis=1)
+
+    def merit(sample: int) -> float:
+        steps = steps_of(positions[sample])
+        return 8 * min(steps.weights.min(), 0.15) + abs(steps.excess) + 0.2 * steps.excess - distances[sample] / 2
+
+    return max(np.argsort(distances)[:_CANDIDATES].tolist(), key=merit)
+
+
+def _findings(page: Page, signal: Signal, positions: np.ndarray, stages: Stages) -> tuple[Any, tuple[str, ...]]:
+    """What the topic in view needs, and its facts for the status bar."""
+    parameters = page.parameters
+    match page.view["topic"]:
+        case "Signal":
+            filtered = stages.run(studies.filtered, positions, signal.values)
+            return filtered, (f"{len(filtered.trace.grid.vertices):,} vertices", studies.decibels(filtered.quality))
+        case "Any d":
+            dimensions, counts = int(parameters["dimensions"]), stages.run(studies.vertices_by_dimensions, positions)
+            census = studies.census(positions[:, :dimensions], signal.values, counts)
+            return census, (f"{counts[dimensions - 1]:,} vertices", studies.decibels(census.quality))
+        case "Kernel":
+            kernel = studies.kernel(studies.point_of(page, positions)[:2])
+            return kernel, (studies.decibels(kernel.quality),)
+        case "Convolution":
+            layer, outputs = stages.run(studies.layer_of, positions, parameters["reach"], page.view["onto"])
+            weights = np.array([parameters[each.name] for each in settings.taps_within(parameters["reach"])])
+            facts = f"{len(layer.grid.vertices):,} vertices", f"{len(weights)} taps"
+            return studies.convolved(layer, outputs, signal.values, weights), facts
+    return None, ()
