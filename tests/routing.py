@@ -14,7 +14,9 @@ def route_through(gpu, monkeypatch, module):
     """Replaces them in `latticescope`'s top level and in the test's `module`, and so not inside the engine."""
 
     def uploaded(value):
-        is_data = isinstance(value, np.ndarray | list) and not (isinstance(value, list) and value and isinstance(value[0], tuple))
+        is_data = isinstance(value, np.ndarray | list) and not (
+            isinstance(value, list) and value and isinstance(value[0], tuple)
+        )
         if is_data and np.asarray(value).dtype.kind in "biuf":
             gpu.require_memory(np.asarray(value).nbytes, "The input")
             return gpu.put(value)
@@ -28,7 +30,9 @@ def route_through(gpu, monkeypatch, module):
         return to_host(value)
 
     def routed(function, finish=downloaded):
-        return lambda *given, **named: finish(function(*map(uploaded, given), **{k: uploaded(v) for k, v in named.items()}))
+        return lambda *given, **named: finish(
+            function(*map(uploaded, given), **{k: uploaded(v) for k, v in named.items()})
+        )
 
     class Proxy:
         def __init__(self, real):

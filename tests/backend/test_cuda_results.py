@@ -90,7 +90,9 @@ def test_cuda_splats_are_combined_within_a_block(simulated, rng, monkeypatch, ce
     lattice, values = ls.Lattice(simulated.put(scatter(rng, 1100, 1, 0.3))), rng.random(1100)
     sizes, add = [], FakeCUDAAtomic.add
     monkeypatch.setattr(threads, "_CELLS", cells)
-    monkeypatch.setattr(FakeCUDAAtomic, "add", lambda self, array, *rest: sizes.append(len(array)) or add(self, array, *rest))
+    monkeypatch.setattr(
+        FakeCUDAAtomic, "add", lambda self, array, *rest: sizes.append(len(array)) or add(self, array, *rest)
+    )
     result = back(lattice.filter(values))
     assert_allclose(result, ls.Lattice(back(lattice._structure.parts[0].positions.features)).filter(values), atol=1e-5)
     to_global_memory = sum(size != cells for size in sizes)
@@ -99,18 +101,28 @@ def test_cuda_splats_are_combined_within_a_block(simulated, rng, monkeypatch, ce
 
 @pytest.mark.parametrize(
     "prepare",
-    [lambda image: image, lambda image: image[..., 0] / 255, lambda image: np.dstack([image, image[..., 0]]).astype(np.uint16) * 257],
+    [
+        lambda image: image,
+        lambda image: image[..., 0] / 255,
+        lambda image: np.dstack([image, image[..., 0]]).astype(np.uint16) * 257,
+    ],
     ids=["bytes", "grey", "alpha"],
 )
 def test_cuda_bilateral_matches_the_cpu(gpu, photo, prepare):
-    assert_allclose(back(ls.bilateral(gpu.put(prepare(photo)), 5, 0.2)), ls.bilateral(prepare(photo), 5, 0.2), atol=1e-5)
+    assert_allclose(
+        back(ls.bilateral(gpu.put(prepare(photo)), 5, 0.2)), ls.bilateral(prepare(photo), 5, 0.2), atol=1e-5
+    )
 
 
 def test_cuda_bilateral_in_bands_with_a_guide(gpu, photo, monkeypatch):
     monkeypatch.setattr(pixels, "_GPU_BAND_PIXELS", 1)
     monkeypatch.setattr(pixels, "_BAND_MARGINS", 1)
     values, guide = photo[:, :5, :2] / 255, photo[:, :5, 0]
-    assert_allclose(back(ls.bilateral(values, 1.2, 0.5, guide=gpu.put(guide))), ls.bilateral(values, 1.2, 0.5, guide=guide), atol=1e-5)
+    assert_allclose(
+        back(ls.bilateral(values, 1.2, 0.5, guide=gpu.put(guide))),
+        ls.bilateral(values, 1.2, 0.5, guide=guide),
+        atol=1e-5,
+    )
 
 
 def test_cuda_work_stays_on_the_device_and_on_the_current_stream(simulated, photo):
@@ -147,7 +159,8 @@ def test_cuda_mean_field_matches_the_cpu(gpu, rng):
 
 
 @pytest.mark.parametrize(
-    ("count", "d", "k", "dtype"), [(1, 3, 1, "f4"), (17, 1, 17, "f4"), (83, 3, 6, "f4"), (150, 2, 3, "f8"), (40, 70, 2, "f4")]
+    ("count", "d", "k", "dtype"),
+    [(1, 3, 1, "f4"), (17, 1, 17, "f4"), (83, 3, 6, "f4"), (150, 2, 3, "f8"), (40, 70, 2, "f4")],
 )
 def test_cuda_knn_matches_the_cpu(gpu, rng, count, d, k, dtype):
     points = rng.normal(size=(count, d)).astype(dtype)
@@ -169,10 +182,14 @@ def test_cuda_segments_as_the_cpu_does_and_keeps_its_lattice(gpu):
     town = CLOUDS["town"]()
     cloud, strokes = ls.Cloud(town.xyz[::1200]), np.zeros(len(town), int)[::1200]
     strokes[[0, 40, 80]] = 2, 5, 6
-    assert_array_equal(back(ls.segment_cloud(cloud, gpu.put(strokes), iterations=1)), ls.segment_cloud(cloud, strokes, iterations=1))
+    assert_array_equal(
+        back(ls.segment_cloud(cloud, gpu.put(strokes), iterations=1)), ls.segment_cloud(cloud, strokes, iterations=1)
+    )
     probes = [SEGMENT_CLOUD.probe(cloud, strokes, 7, stages=Stages(), device=name) for name in ("cpu", "cuda")]
     assert_allclose(probes[0].weights, probes[1].weights, atol=1e-5)
-    assert ls.segment_image(np.array([[0, 9, 250, 255]], np.uint8), [[3, 0, 0, 7]], device="cuda").tolist() == [[3, 3, 7, 7]]
+    assert ls.segment_image(np.array([[0, 9, 250, 255]], np.uint8), [[3, 0, 0, 7]], device="cuda").tolist() == [
+        [3, 3, 7, 7]
+    ]
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,9 @@ class Launcher:
     def each_run(self, kernel: Callable[..., Any], stream: int, count: int, *arguments: Any) -> None:
         self.start(threads.each_run, kernel, stream, -(-count // threads.RUN_ITEMS), (count, *arguments))
 
-    def start(self, entry: Callable[..., Any], kernel: Callable[..., Any], stream: int, thread_count: int, arguments: Any) -> None:
+    def start(
+        self, entry: Callable[..., Any], kernel: Callable[..., Any], stream: int, thread_count: int, arguments: Any
+    ) -> None:
         blocks = -(-thread_count // threads.BLOCK_THREADS)
         self._compiled(entry, kernel)[blocks, threads.BLOCK_THREADS, self.stream(stream)](*self.wrapped(arguments))
 

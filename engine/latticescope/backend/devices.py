@@ -47,7 +47,9 @@ def gpu() -> Any:
     try:
         import cupy
     except ImportError:
-        raise NoGpu("CUDA needs an NVIDIA GPU and the extra cuda12 or cuda13, which is not installed. Use the CPU.") from None
+        raise NoGpu(
+            "CUDA needs an NVIDIA GPU and the extra cuda12 or cuda13, which is not installed. Use the CPU."
+        ) from None
     if not cupy.is_available():
         raise NoGpu("CUDA finds no NVIDIA GPU with a working driver. Use the CPU.")
     try:

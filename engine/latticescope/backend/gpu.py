@@ -41,7 +41,9 @@ class Gpu:
             return
         free = self.xp.cuda.runtime.memGetInfo()[0] + self.xp.get_default_memory_pool().free_bytes()
         if size_bytes > free:
-            raise MemoryError(f"{what} needs {size_bytes / 1e9:,.1f} GB of GPU memory, and {free / 1e9:,.1f} GB is free.")
+            raise MemoryError(
+                f"{what} needs {size_bytes / 1e9:,.1f} GB of GPU memory, and {free / 1e9:,.1f} GB is free."
+            )
 
     def launch(self, kernel: Callable[..., Any], count: int, *arguments: Any, grain: int = 0, first: int = 0) -> None:
         """One thread for each of `count` items from `first`. It returns at once, and what a kernel returns is lost."""

@@ -79,7 +79,9 @@ class Linker:
     `given` are further globals, bound in any function that uses their names.
     """
 
-    def __init__(self, vocabulary: Mapping[str, Any], inline: Callable[[Any], Any], *, on_gpu: bool = False, **given: Any) -> None:
+    def __init__(
+        self, vocabulary: Mapping[str, Any], inline: Callable[[Any], Any], *, on_gpu: bool = False, **given: Any
+    ) -> None:
         self._vocabulary, self._inline, self._given = vocabulary, inline, given
         self._versions = _GPU_VERSIONS if on_gpu else {}
         self._inlined: dict[Callable[..., Any], Any] = {}
@@ -88,7 +90,9 @@ class Linker:
         """A copy of `function` that sees the device's version of each global name."""
         names = function.__globals__ | self._given
         used = {step.argval for step in dis.get_instructions(function) if step.opname == "LOAD_GLOBAL"}
-        return bound(function, function.__name__, **{name: self._resolve(name, names[name]) for name in used & names.keys()})
+        return bound(
+            function, function.__name__, **{name: self._resolve(name, names[name]) for name in used & names.keys()}
+        )
 
     def inlined(self, function: Callable[..., Any]) -> Any:
         if function not in self._inlined:

@@ -74,7 +74,9 @@ def bilateral(
     return filter_bilateral(image, sigma_space=sigma_space, sigma_color=sigma_color, guide=guide).image
 
 
-def bilateral_space(guide: ArrayLike, sigma_space: float, sigma_color: float, name: str = "image", device: Device = cpu) -> PixelSpace:
+def bilateral_space(
+    guide: ArrayLike, sigma_space: float, sigma_color: float, name: str = "image", device: Device = cpu
+) -> PixelSpace:
     """The positions of the bilateral filter."""
     sigma_space, sigma_color = SIGMA_SPACE.check(sigma_space), SIGMA_COLOR.check(sigma_color)
     pixels = as_pixels(guide, name, device)
@@ -99,7 +101,10 @@ def filter_bilateral(
         space = bilateral_space(image, sigma_space, sigma_color, device=device)
         values, channels = space.guide, colour_channels(space.guide)
     else:
-        space, values = bilateral_space(guide, sigma_space, sigma_color, "guide", device), as_pixels(image, device=device)
+        space, values = (
+            bilateral_space(guide, sigma_space, sigma_color, "guide", device),
+            as_pixels(image, device=device),
+        )
         channels = values.shape[2]
         if values.shape[:2] != space.guide.shape[:2]:
             raise ValueError(f"guide is {space.guide.shape[:2]} and image is {values.shape[:2]}; they must match.")

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from latticescope.backend import cpu
 from latticescope.backend.devices import Device, is_on_gpu
-from latticescope.lattice.keys import widened
 from latticescope.lattice.gpu_part import Part
+from latticescope.lattice.keys import widened
 from latticescope.lattice.positions import Box, checked_points, point_positions
 from latticescope.lattice.structure import Structure, structure_of
 from latticescope.lattice.transfer import Values, grid_width
@@ -114,7 +114,9 @@ class Lattice:
         if not self.device.xp.isfinite(grid).all():
             require_finite(rows, "values")
             raise ValueError("The values are too large to sum in float32. Scale them down.")
-        out = Values(self.device.empty((count, channels), np.float32), channels, np.float32(1 / gaussian_gain(self.dimensions)))
+        out = Values(
+            self.device.empty((count, channels), np.float32), channels, np.float32(1 / gaussian_gain(self.dimensions))
+        )
         self._structure.slice(target, self._structure.blur(grid, transpose=transpose), out, normalize=normalize)
         return out.rows
 

@@ -53,7 +53,9 @@ def empty_table(capacity: int, device: Device = cpu) -> Table:
     keys = device.empty(((1 << bits) // _SLOTS_PER_VERTEX + 1,), np.uint64)
     keys[ABSENT] = NO_KEY
     claims = device.xp.full(0 if device is cpu else 1 << bits, NO_KEY, np.uint64)
-    return Table(device.zeros((1 << bits,), np.uint32), keys, device.zeros((1,), np.int64), claims, np.uint64(64 - bits))
+    return Table(
+        device.zeros((1 << bits,), np.uint32), keys, device.zeros((1,), np.int64), claims, np.uint64(64 - bits)
+    )
 
 
 def with_room(table: Table, capacity: int) -> Table:

@@ -104,7 +104,9 @@ class SegmentedCloud:
         return probabilities if self.owners[index] >= 0 else np.zeros_like(probabilities)
 
 
-def segment_cloud(cloud: Cloud | ArrayLike, strokes: ArrayLike, *, device: str | None = None, **parameters: float) -> np.ndarray:
+def segment_cloud(
+    cloud: Cloud | ArrayLike, strokes: ArrayLike, *, device: str | None = None, **parameters: float
+) -> np.ndarray:
     """(n,) a class for every point, numbered as the strokes are. A point that is not finite gets 0.
 
     cloud: a `Cloud`, or (n, 3) coordinates. Only coordinates, colour, intensity and returns are read.
@@ -143,7 +145,13 @@ def solve_cloud(
 
 
 def probe_cloud(
-    cloud: Cloud, strokes: ArrayLike, index: int, *, stages: Stages | None = None, device: str = "cpu", **parameters: float
+    cloud: Cloud,
+    strokes: ArrayLike,
+    index: int,
+    *,
+    stages: Stages | None = None,
+    device: str = "cpu",
+    **parameters: float,
 ) -> Probe:
     """Which points vote on point `index`, whatever the strokes. The points of a node share its weight."""
     sigma_space, stages = resolve(PARAMETERS, parameters)["sigma_space"], stages or Stages()

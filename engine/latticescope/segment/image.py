@@ -135,7 +135,9 @@ def _beliefs(blocks: _Blocks, seeds: Seeds) -> np.ndarray:
     examples = painted
     for done in range(_ROUNDS):
         report("Learning from the strokes", done / _ROUNDS)
-        densities = np.ascontiguousarray(to_host(density.filter(examples) + _ANYWHERE_WEIGHT * palette.filter(examples)).T)
+        densities = np.ascontiguousarray(
+            to_host(density.filter(examples) + _ANYWHERE_WEIGHT * palette.filter(examples)).T
+        )
         logits = np.log(densities * len(neighbours) + _DOUBT)
         graph = two_way_graph(neighbours, step_costs + _squared_changes(softmax(logits), neighbours))
         logits -= _TRUST_IN_PATHS * np.log(geodesic_distances(graph, seeds.by_class(), _FARTHEST) + _NEAREST)
