@@ -101,6 +101,9 @@ def test_segment_labels_an_image_from_a_label_png():
         ("segment scan.las out.las --strokes strokes.npy --codes 2=64", "cannot hold the class code 64"),
         ("segment scan.las out.las --strokes strokes.npy --codes 99=1", "99"),
         ("segment scan.las out.las --strokes strokes.npy --codes two", "pairs"),
+        ("segment scan.las out.las --strokes strokes.npy --codes 2=99999999999999999999", "whole number from 0 to"),
+        ("segment scan.las out.las --strokes single.npy", "Only one class"),
+        ("segment astronaut out.png --strokes short.npy", "(512, 512)"),
         ("render nothing out.png", "no such workspace"),
         ("render filter out.gif", "PNG"),
         ("render filter out.png --size 3x3", "--size"),
@@ -115,6 +118,7 @@ def test_bad_input_gets_one_line_and_writes_nothing(tmp_path, capfd, qapp, comma
         (tmp_path / name).write_bytes((tmp_path / whole).read_bytes()[:3000])
     np.save("short.npy", [1, 2])
     np.save("blank.npy", np.zeros(6000, int))
+    np.save("single.npy", np.arange(6000) == 7)
     before = set(tmp_path.iterdir())
     assert main(command.split()) != 0
     (line,) = capfd.readouterr().err.splitlines()

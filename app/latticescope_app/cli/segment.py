@@ -14,7 +14,7 @@ from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
 from latticescope_app.cli.progress import progress_bar
 from latticescope_app.document.files import SUFFIX, load_document
 from latticescope_app.document.page import Page
-from latticescope_app.document.strokes import Strokes
+from latticescope_app.document.strokes import Strokes, require_two_classes
 from latticescope_app.workspaces.cloud import WORKSPACE
 from latticescope_app.workspaces.cloud.workspace import Scan
 
@@ -22,7 +22,7 @@ PARAMETERS = WORKSPACE.operator.parameters
 
 
 def declare(parser: Parser) -> None:
-    parser.add_argument("input", metavar="IN", help=f"a cloud or an image, or a sample: {', '.join(WORKSPACE.samples)}")
+    parser.add_argument("input", metavar="IN", help=f"a cloud or an image, or a sample such as {WORKSPACE.samples[0]}")
     parser.add_output("for a cloud LAS, LAZ, PLY, PCD or NPY; for an image PNG, TIFF or NPY")
     parser.add_argument(
         "--strokes",
@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> None:
     parameters, codes = given_parameters(PARAMETERS, arguments), _parse_codes(arguments.codes)
     io.check_writable(arguments.output, arguments.overwrite)
     with progress_bar("Reading"):
-        if Path(arguments.input).suffix.lower() in io.IMAGE_SUFFIXES:
+        if arguments.input in io.PHOTOS or Path(arguments.input).suffix.lower() in io.IMAGE_SUFFIXES:
             if parameters or codes:
                 raise UsageError("Only --strokes and --overwrite apply to an image.")
             return _segment_image(arguments)
@@ -58,7 +58,10 @@ def run(arguments: Namespace) -> None:
 
 
 def _segment_image(arguments: Namespace) -> None:
-    labels = ls.segment_image(ls.read_image(arguments.input), ls.read_labels(arguments.strokes))
+    image = io.PHOTOS[arguments.input]() if arguments.input in io.PHOTOS else ls.read_image(arguments.input)
+    marks = ls.read_labels(arguments.strokes)
+    require_two_classes(Strokes.from_dense(marks.reshape(-1)).class_count)
+    labels = ls.segment_image(image, marks)
     io.write_labels(arguments.output, labels, overwrite=arguments.overwrite)
 
 

@@ -25,6 +25,10 @@ class Source:
     def label(self) -> str:
         return self.sample or Path(self.path).name
 
+    def holds_the_same_as(self, other: "Source") -> bool:
+        """Wherever each now lies."""
+        return (self.sample, self.digest) == (other.sample, other.digest)
+
 
 @dataclass(frozen=True)
 class Page:

@@ -32,6 +32,10 @@ class Strokes:
     def of(self, number: int) -> np.ndarray:
         return self.indices[self.numbers == number]
 
+    @property
+    def class_count(self) -> int:
+        return len(np.unique(self.numbers))
+
     def __len__(self) -> int:
         return len(self.indices)
 
@@ -41,3 +45,10 @@ class Strokes:
             and np.array_equal(self.indices, other.indices)
             and np.array_equal(self.numbers, other.numbers)
         )
+
+
+def require_two_classes(class_count: int) -> None:
+    """Before writing labels: with one class, it would replace whatever a file held."""
+    if class_count < 2:
+        found = "Only one class has strokes" if class_count else "There are no strokes"
+        raise ValueError(f"{found}. Paint at least two classes.")

@@ -102,7 +102,7 @@ class Workspace(ABC):
 
     def reopened(self, page: Page, given: Input) -> Page:
         """A stored page, checked against its input and with anything that it leaves out filled in."""
-        if page.strokes and page.source.digest != given.source.digest:
+        if page.strokes and not page.source.holds_the_same_as(given.source):
             raise ValueError(
                 f"The strokes were painted on other points than {given.source.label} now holds. Use the original file."
             )

@@ -3,14 +3,14 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedWidget, QWidget
 
 from latticescope.operators import Parameter
 from latticescope_app.document.page import Source
 from latticescope_app.document.workspace import Workspace
 from latticescope_app.shell.filing import Filing
 from latticescope_app.shell.session import Session
-from latticescope_app.views.controls import button, column, holding, label, row
+from latticescope_app.views.controls import Dropdown, button, column, holding, label, row
 from latticescope_app.views.panel import Panel
 from latticescope_app.views.slider import ParameterSlider
 from latticescope_app.views.theme import PADDING, Theme
@@ -23,10 +23,8 @@ class Desk(QWidget):
         super().__init__()
         self._workspace, self._session, self._filing = workspace, session, filing
         self.panel: Panel = workspace.panel_type()(session)
-        self.inputs, self._summary = QComboBox(), label(role="note")
+        self.inputs, self._summary = Dropdown("Input"), label(role="note")
         self.inputs.addItems(workspace.samples)
-        self.inputs.setAccessibleName("Input")
-        self.inputs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.sliders = {each.name: self._slider(each) for each in workspace.sliders}
         self.export = button("Export…", filing.export, "primary")
         self._tuning = holding(
@@ -40,7 +38,13 @@ class Desk(QWidget):
         self._controls.setWidget(holding(column(source, self._tuning, spacing=PADDING), "panel", PADDING))
         self._controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._controls.setFixedWidth(_CONTROLS_WIDTH)
-        self.setLayout(row(self._controls, self.panel.canvas, self.panel.sheet, spacing=0))
+        self.absence, self.retry = label(wraps=True), button("Try again", session.retry)
+        self.absence.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._centre = QStackedWidget()
+        self._centre.addWidget(self.panel.canvas)
+        self._centre.addWidget(holding(column(None, self.absence, row(None, self.retry, None), None), margin=PADDING))
+        self._centre.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setLayout(row(self._controls, self._centre, self.panel.sheet, spacing=0))
         self.inputs.activated.connect(self._choose_sample)
         canvas = self.panel.canvas
         canvas.hovered.connect(session.hover)
@@ -51,24 +55,34 @@ class Desk(QWidget):
     def show_input(self) -> None:
         given = self._session.shown.given
         assert given is not None
-        self._summary.setText(given.summary)
         self.inputs.removeItem(len(self._workspace.samples))
         if given.source.path:
             self.inputs.addItem(given.source.label)
-        self._show_source()
         self.panel.show_input(given)
         self.panel.show_explanation(None)
 
     def show_page(self) -> None:
         for part in self._tuning, self.panel.canvas:
             part.setEnabled(self._session.is_ready)
+        self._centre.setCurrentIndex(self._session.is_stranded)
+        if self._session.is_stranded:
+            self._show_absence()
         if self._session.is_ready:
             page = self._session.page
+            self._show_source()
             in_use = self._workspace.sliders_in_use(page, self._session.shown.given)
             for name, slider in self.sliders.items():
                 slider.setVisible(name in in_use)
                 slider.show_value(page.parameters[name])
             self.panel.show_page(page)
+
+    def _show_absence(self) -> None:
+        page = self._session.document.pages.get(self._workspace.name)
+        cure = " Its settings and strokes are kept: if it has moved, open it from its new place."
+        self.absence.setText(f"{page.source.label} is not loaded.{cure}" if page else "Nothing is loaded yet.")
+        self._summary.clear()
+        self.inputs.setCurrentIndex(-1)
+        self.panel.show_explanation(None)
 
     def show_panels(self, visible: bool) -> None:
         self._controls.setVisible(visible)
@@ -97,5 +111,6 @@ class Desk(QWidget):
 
     def _show_source(self) -> None:
         if given := self._session.shown.given:
+            self._summary.setText(given.summary)
             samples, sample = self._workspace.samples, given.source.sample
             self.inputs.setCurrentIndex(samples.index(sample) if sample else len(samples))

@@ -1,15 +1,16 @@
 """Open, save and export: the dialogs, the questions and the list of recent files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QWidget
 
-from latticescope.operators import report
+from latticescope.operators import report, resolve
 from latticescope_app.document.files import SUFFIX, load_document, save_document
-from latticescope_app.document.page import Document, Source
+from latticescope_app.document.page import Document, Page, Source
 from latticescope_app.document.workspace import Input, Workspace
 from latticescope_app.shell.session import Session
 from latticescope_app.workspaces import check_known, workspace_for, workspaces
@@ -27,6 +28,7 @@ class Filing(QObject):
         super().__init__(window)
         self._window, self._session, self._settings = window, session, settings
         self.path: Path | None = None  # of the document
+        self._stored: Mapping[str, Page] = {}  # the pages in that file
 
     @property
     def recent(self) -> list[Path]:
@@ -59,33 +61,56 @@ class Filing(QObject):
             report(f"Reading {source.label}", 0)
             yield self._session.read(workspace, source)
 
-        self._session.files.append(work, lambda given: self._show_input(workspace, given))
+        self._finish_typing()
+        if not self._has_unsaved_strokes(workspace) or self._settle("Save your strokes first?"):
+            self._session.files.append(work, lambda given: self._show_input(workspace, given))
+
+    def _has_unsaved_strokes(self, workspace: Workspace) -> bool:
+        page, given = self._session.document.pages.get(workspace.name), self._session.given_to(workspace.name)
+        if page is None or not page.strokes:
+            return False
+        kept = self._stored.get(workspace.name), given and workspace.new_page(given, None)
+        return not any(each and each.strokes == page.strokes for each in kept)
 
     def _show_input(self, workspace: Workspace, given: Input) -> None:
         session = self._session
         previous = session.document.pages.get(workspace.name)
+        try:
+            is_same = previous is not None and previous.source.holds_the_same_as(given.source)
+            page = workspace.reopened(previous, given) if previous and is_same else workspace.new_page(given, previous)
+        except ValueError as error:
+            return session.complain(str(error))
         session.adopt(workspace.name, given)
-        page = previous if previous and previous.source == given.source else workspace.new_page(given, previous)
-        if previous and page is not previous:
+        if previous and page != previous:
             session.history.commit(f"Open {given.source.label}", workspace.name, page)
         else:
             session.history.set(replace(session.document.with_page(workspace.name, page), workspace=workspace.name))
         if given.source.path:
             self._remember(Path(given.source.path))
+        return None
 
-    def _read_document(self, path: Path) -> Iterator[tuple[Document, dict[str, Input]]]:
+    def _read_document(self, path: Path) -> Iterator[tuple[Document, dict[str, Input | None]]]:
         report(f"Reading {path.name}", 0)
         document, inputs = load_document(path), {}
         try:
             check_known(document)
             for name, page in document.pages.items():
-                inputs[name] = self._session.read(workspaces()[name], page.source)
-                document = document.with_page(name, workspaces()[name].reopened(page, inputs[name]))
+                inputs[name], checked = self._read_page(workspaces()[name], page)
+                document = document.with_page(name, checked)
         except (OSError, ValueError) as error:
             raise OSError(f"Cannot open {path.name}. {error}") from None
         yield document, inputs
 
-    def _show_document(self, path: Path, document: Document, inputs: dict[str, Input]) -> None:
+    def _read_page(self, workspace: Workspace, page: Page) -> tuple[Input | None, Page]:
+        """A page whose input has gone or changed is kept as it is. Its tab says so, and takes the right file."""
+        given = None
+        with suppress(OSError, ValueError):
+            given = self._session.read(workspace, page.source)
+        if given is None or (page.strokes and not page.source.holds_the_same_as(given.source)):
+            return None, replace(page, parameters=resolve(workspace.operator.parameters, page.parameters))
+        return given, workspace.reopened(page, given)
+
+    def _show_document(self, path: Path, document: Document, inputs: dict[str, Input | None]) -> None:
         for name, given in inputs.items():
             self._session.adopt(name, given)
         self._session.history.restart(document)
@@ -95,9 +120,11 @@ class Filing(QObject):
 
     def may_discard(self) -> bool:
         """Whether the document may go, having asked what to do with unsaved changes."""
-        if self._session.history.stack.isClean():
-            return True
-        answer = self._ask("Save your changes first?", Button.Save | Button.Discard | Button.Cancel, Button.Save)
+        self._finish_typing()
+        return self._session.history.stack.isClean() or self._settle("Save your changes first?")
+
+    def _settle(self, question: str) -> bool:
+        answer = self._ask(question, Button.Save | Button.Discard | Button.Cancel, Button.Save)
         return answer == Button.Discard or (answer == Button.Save and self.save())
 
     def may_close(self) -> bool:
@@ -108,14 +135,25 @@ class Filing(QObject):
         return self.may_discard()
 
     def save(self) -> bool:
-        return self._save_to(self.path) if self.path else self.save_as()
+        return self._save_to(self.path) if self.path and not self._would_lose_strokes else self.save_as()
+
+    @property
+    def _would_lose_strokes(self) -> bool:
+        """Whether the document's file holds strokes on an input that has since been replaced."""
+        pages = self._session.document.pages
+        return any(
+            page.strokes and not page.source.holds_the_same_as(pages[name].source)
+            for name, page in self._stored.items()
+        )
 
     def save_as(self) -> bool:
-        suggestion = self.path or self._folder / f"{self._stem}{SUFFIX}"
+        fresh = self._folder / f"{self._stem}{SUFFIX}"
+        suggestion = self.path if self.path and not self._would_lose_strokes else fresh
         path = self._choose_target("Save as", suggestion, {"LatticeScope documents": [SUFFIX]})
         return path is not None and self._save_to(path)
 
     def _save_to(self, path: Path) -> bool:
+        self._finish_typing()
         try:
             save_document(path, self._session.document, overwrite=True)
         except OSError as error:
@@ -130,6 +168,7 @@ class Filing(QObject):
         session, workspace = self._session, self._session.workspace
         if not session.is_ready:
             return
+        self._finish_typing()
         page, given = session.page, session.shown.given
         own = Path(page.source.path).suffix.lower()
         suffix = own if own in workspace.export_suffixes else workspace.export_suffixes[0]
@@ -151,12 +190,20 @@ class Filing(QObject):
         chosen = QFileDialog.getSaveFileName(self._window, title, str(suggestion), _kind(name, suffixes))[0]
         if not chosen or Path(chosen).suffix.lower() in suffixes:
             return Path(chosen) if chosen else None
+        if any(Path(chosen).suffix.lower() in each.suffixes for each in workspaces().values()):
+            self._session.complain(f"Cannot write {Path(chosen).name}. End its name in one of {', '.join(suffixes)}.")
+            return None
         # The dialog has confirmed another name than this one.
         path = Path(chosen + suggestion.suffix)
         question = f"{path.name} already exists. Replace it?"
         return (
             path if not path.exists() or self._ask(question, Button.Yes | Button.No, Button.No) == Button.Yes else None
         )
+
+    def _finish_typing(self) -> None:
+        """A field hands in its text when it loses the focus."""
+        if isinstance(field := self._window.focusWidget(), QLineEdit):
+            field.clearFocus()
 
     def _ask(self, question: str, buttons: Button, default: Button) -> Button:
         box = QMessageBox(QMessageBox.Icon.NoIcon, "LatticeScope", question, buttons, self._window)
@@ -175,7 +222,7 @@ class Filing(QObject):
         return Path(self._session.page.source.label).stem if self._session.is_ready else "untitled"
 
     def _name_document(self, path: Path) -> None:
-        self.path = path.absolute()
+        self.path, self._stored = path.absolute(), self._session.document.pages
         self._remember(self.path)
         self.path_changed.emit()
 

@@ -37,7 +37,7 @@ class Lane(QObject):
     def __init__(self, name: str, parent: QObject, *, gives_way: bool = False) -> None:
         """If it `gives_way`, the window catches up at each report of progress. File codecs hold the GIL in between."""
         super().__init__(parent)
-        self._gives_way = gives_way
+        self._gives_way, self._is_closed = gives_way, False
         self._thread = ThreadPoolExecutor(1, name)
         self._running: _Job | None = None
         self._waiting: deque[_Job] = deque()
@@ -69,6 +69,7 @@ class Lane(QObject):
             self._running.watcher.cancelled.set()
 
     def close(self) -> None:
+        self._is_closed = True  # a closing window still sends events
         self.cancel()
         self._thread.shutdown()
 
@@ -77,7 +78,7 @@ class Lane(QObject):
             self._running.watcher.cancelled.set()
 
     def _start_next(self) -> None:
-        if self._running is None and self._waiting:
+        if self._running is None and self._waiting and not self._is_closed:
             job = self._running = self._waiting.popleft()
             job.started, job.watcher.on_progress = time.perf_counter(), self._report
             self._thread.submit(self._run, job)
@@ -101,8 +102,8 @@ class Lane(QObject):
                         break
         except Cancelled:
             pass
-        except (ValueError, OSError) as error:
-            self.failed.emit(str(error))
+        except (ValueError, OSError, MemoryError) as error:
+            self.failed.emit(str(error) or "Out of memory.")
         except Exception as error:
             logging.getLogger(__name__).exception("A job failed")
             self.failed.emit(f"Something went wrong ({type(error).__name__}: {error}). Your work is intact.")

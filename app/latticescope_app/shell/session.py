@@ -56,6 +56,7 @@ class Session(QObject):
         self.history.changed.connect(self.catch_up)
         for lane in self.lanes:
             lane.failed.connect(self.failed)
+            lane.drained.connect(self._tell_if_stranded)
 
     @property
     def document(self) -> Document:
@@ -78,6 +79,11 @@ class Session(QObject):
         """Whether the workspace in front has a page, and has read its input."""
         page, given = self.document.pages.get(self.document.workspace), self.shown.given
         return page is not None and given is not None and page.source == given.source
+
+    @property
+    def is_stranded(self) -> bool:
+        """Whether reading that input has failed, or was cancelled."""
+        return not self.is_ready and not self.is_busy and "result" in self._asked
 
     @property
     def is_busy(self) -> bool:
@@ -116,7 +122,10 @@ class Session(QObject):
         workspace.prepare(given)
         return given
 
-    def adopt(self, workspace: str, given: Input) -> None:
+    def given_to(self, workspace: str) -> Input | None:
+        return self._shown[workspace].given
+
+    def adopt(self, workspace: str, given: Input | None) -> None:
         """Keep an input that has been read, for the page that is about to name it."""
         self._shown[workspace] = Shown(given)
 
@@ -136,12 +145,20 @@ class Session(QObject):
         if self._is_new("result", (workspace.name, id(page))):
             self.results.replace(work, receive)
 
+    def _tell_if_stranded(self) -> None:
+        if self.is_stranded:
+            self.page_changed.emit()
+
+    def retry(self) -> None:
+        self._asked.clear()
+        self.catch_up()
+
     # Results
 
     def catch_up(self) -> None:
         if not self.is_ready:
-            self.page_changed.emit()
-            return self._fetch_input()
+            self._fetch_input()
+            return self.page_changed.emit()
         if self._announced is not self.shown.given:
             self._announced, self._hovered = self.shown.given, None
             self._asked.clear()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QStackedWidget, QTabBar
 
 from latticescope_app.shell.desk import Desk
@@ -130,6 +130,14 @@ class Window(QMainWindow):
             self.banner.hide()
         elif self.session.is_ready:
             self.session.pin(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Space is the canvas's, unless the control that has the focus wants it."""
+        if event.key() == Qt.Key.Key_Space and not (canvas := self.desk.panel.canvas).hasFocus():
+            canvas.setFocus()
+            canvas.event(event)
+        else:
+            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

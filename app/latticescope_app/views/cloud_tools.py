@@ -76,7 +76,7 @@ class CloudTools(CloudView):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place = event.position()
         if not event.buttons():
-            self.hovered.emit(None if self._brush else self.point_at(place))  # it would dim what is to be painted
+            self.hovered.emit(self.point_at(place))
             return
         if self._gesture == "click":
             if (place - self._pressed_at).manhattanLength() <= CLICK_SLACK_PX:

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
+    QComboBox,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -61,6 +63,19 @@ def _filled(layout: QHBoxLayout | QVBoxLayout, items: tuple[QWidget | QLayout | 
         else:
             layout.addWidget(item)
     return layout
+
+
+class Dropdown(QComboBox):
+    """As wide as its place, whatever its entries."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(maxVisibleItems=20)
+        self.setAccessibleName(name)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the panel must not change what passes under the pointer
 
 
 class Choice(QWidget):

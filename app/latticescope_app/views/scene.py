@@ -7,6 +7,7 @@ import numpy as np
 from latticescope import Cloud, knn
 
 MOST_SHOWN = 2_000_000
+_CAMERA_RANGE_METRES = 20
 _MEASURED = 20_000  # enough points to judge the extent and the spacing by
 
 
@@ -18,7 +19,7 @@ class Scene:
     slots: np.ndarray  # (n,) each point's place in `shown`, or −1
     positions: np.ndarray  # (m, 3) float32, nearly all within 1 of the origin
     colours: np.ndarray | None  # (m, 3) uint8
-    centre: np.ndarray  # (3,) in the cloud's coordinates
+    centre: np.ndarray  # (3,) in `Cloud.cartesian`
     radius: float  # the cloud's units to one of the scene's
     spacing: float  # between neighbouring points, in the scene's units
 
@@ -28,7 +29,7 @@ class Scene:
         shown = np.random.default_rng(0).choice(finite, min(len(finite), MOST_SHOWN), replace=False)
         slots = np.full(len(cloud), -1, np.int32)
         slots[shown] = np.arange(len(shown))
-        xyz = cloud.xyz.take(shown, axis=0)
+        xyz = cloud.cartesian.take(shown, axis=0)
         sample = xyz[:_MEASURED]
         low, high = np.quantile(sample, [0.002, 0.998], axis=0)  # a stray point must not shrink the rest to a dot
         centre, radius = (low + high) / 2, float(np.linalg.norm(high - low)) / 2 or 1.0
@@ -44,6 +45,13 @@ class Scene:
             radius,
             float(gap) / radius,
         )
+
+    @property
+    def faces_a_camera(self) -> bool:
+        """Whether it looks like a depth camera's view, in which z is ahead and y is down."""
+        xyz = self.positions[:_MEASURED] * self.radius + self.centre
+        is_in_sight = (np.abs(xyz[:, :2]).max(1) < xyz[:, 2]) & (xyz[:, 2] < _CAMERA_RANGE_METRES)
+        return bool(is_in_sight.mean() > 0.99)
 
     def place(self, xyz: np.ndarray) -> np.ndarray:
         """The cloud's coordinates as the scene's."""

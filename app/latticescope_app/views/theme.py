@@ -63,10 +63,11 @@ def icon(name: str) -> QIcon:
 
 
 def class_colours(classes: Iterable[PointClass]) -> dict[int, QColor]:
-    """By class number: the customary colour of its code, or else the first that no earlier class has."""
+    """By class number: the customary colour of its code, or else one by its number that no earlier class has."""
     chosen: dict[int, str] = {}
     for each in classes:
-        candidates = [TOKENS["class_codes"].get(str(each.code)), *TOKENS["classes"]]
+        own = np.roll(TOKENS["classes"], 1 - each.number).tolist()
+        candidates = [TOKENS["class_codes"].get(str(each.code)), *own]
         spare = QColor.fromHsv(each.number * 137 % 360, 140, 220).name()
         chosen[each.number] = next((name for name in candidates if name and name not in chosen.values()), spare)
     return {number: QColor(name) for number, name in chosen.items()}

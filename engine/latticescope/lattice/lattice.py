@@ -28,7 +28,8 @@ class Lattice:
     keys: "auto" takes exact keys where the positions' range fits in 64 bits, and otherwise "hashed" ones, which
         are confirmed against the coordinates. Both give the same result.
 
-    It lives and answers on the device that `positions` are on. A built lattice never changes, and may be used from several threads at once.
+    It lives and answers on the device that `positions` are on. A built lattice never changes, and may be used from
+    several threads at once.
 
     >>> Lattice([[0.0], [0.1], [9.0]]).filter([1, 3, 7]).round().tolist()
     [2.0, 2.0, 7.0]
@@ -94,6 +95,8 @@ class Lattice:
 
     def weights_of(self, index: int) -> np.ndarray:
         """(n,) each point's share in output `index`, summing to 1: the transposed filter of an impulse."""
+        if not 0 <= index < self.point_count:
+            raise ValueError(f"There is no point {index} among {self.point_count:,}.")
         impulse = self.device.zeros((self.point_count, 1), np.float32)
         impulse[index] = 1
         response = self._apply(self._structure.parts, impulse, self._structure.parts, transpose=True)[:, 0]

@@ -33,6 +33,7 @@ ASPRS_NAMES = {
     21: "Snow",
     22: "Temporal exclusion",
 }
+_LARGEST = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,10 @@ class PointClass:
     def __post_init__(self) -> None:
         for attribute, lowest in (("number", 1), ("code", 0)):
             value = getattr(self, attribute)
-            if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < lowest:
-                raise ValueError(f"A class's {attribute} must be a whole number from {lowest}, not {value!r}.")
+            if isinstance(value, bool) or not isinstance(value, Integral) or not lowest <= int(value) <= _LARGEST:
+                raise ValueError(
+                    f"A class's {attribute} must be a whole number from {lowest} to {_LARGEST}, not {value!r}."
+                )
             object.__setattr__(self, attribute, int(value))  # NumPy's integers do not go into JSON
 
     @classmethod

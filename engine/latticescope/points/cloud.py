@@ -1,12 +1,14 @@
 """A point cloud: where its points are, and what else is known of each."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from latticescope.operators.arrays import as_numbers, as_unit_floats, require_finite
+from latticescope.points.degrees import in_metres, is_in_degrees
 
 
 class Cloud:
@@ -50,6 +52,11 @@ class Cloud:
     def header(self) -> Any:
         """The `laspy.LasHeader` of the file that the cloud was read from, or None."""
         return None if self.source is None else self.source.header
+
+    @cached_property
+    def cartesian(self) -> np.ndarray:
+        """(n, 3) for measuring: `xyz` itself, unless the file's CRS is in degrees, which become local metres."""
+        return in_metres(self.xyz) if self.header is not None and is_in_degrees(self.header) else self.xyz
 
     @property
     def nbytes(self) -> int:

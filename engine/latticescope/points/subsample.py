@@ -41,7 +41,7 @@ def subsample(cloud: Cloud) -> Subsample:
     """The finest grid, down to the points' own spacing, that leaves few enough nodes to work on."""
     report("Thinning the cloud", 0)
     kept = _finite_rows(cloud.xyz)
-    xyz = cloud.xyz[kept]
+    xyz = cloud.cartesian[kept]
     if not len(xyz):
         raise ValueError("The cloud has no point with finite coordinates.")
     middle, spacing = _middle_and_spacing(xyz)

@@ -28,7 +28,8 @@ class Opinion:
 class PointExplanation:
     probe: Probe
     location: Location
-    xyz: np.ndarray  # (3,)
+    xyz: np.ndarray  # (3,) as in the file
+    local: np.ndarray  # (3,) as in `Cloud.cartesian`
     radius: float  # of the sphere that holds nearly all the weight
     glow: np.ndarray  # (sources,) uint8
     # Some of the neighbours within the radius, to draw, the lightest first.
@@ -42,8 +43,8 @@ class PointExplanation:
 def explain_point(cloud: Cloud, probe: Probe, segmentation: SegmentedCloud | None) -> PointExplanation:
     # A point alone in its voxel has all of that voxel's weight, and would leave the rest in the dark.
     brightest = float(np.quantile(probe.weights, 0.7, method="inverted_cdf", weights=probe.weights))
-    xyz, glow = cloud.xyz[probe.index], glow_levels(probe.weights, brightest)
-    offsets = cloud.xyz[probe.sources] - xyz
+    local, glow = cloud.cartesian[probe.index], glow_levels(probe.weights, brightest)
+    offsets = cloud.cartesian[probe.sources] - local
     distances = np.linalg.norm(offsets, axis=1)
     outward = distances.argsort()
     enclosing = outward[min(probe.weights[outward].cumsum().searchsorted(_ENCLOSED_WEIGHT), len(outward) - 1)]
@@ -53,7 +54,8 @@ def explain_point(cloud: Cloud, probe: Probe, segmentation: SegmentedCloud | Non
     return PointExplanation(
         probe=probe,
         location=locate(probe.position[None]),
-        xyz=xyz,
+        xyz=cloud.xyz[probe.index],
+        local=local,
         radius=float(distances[enclosing]),
         glow=glow,
         offsets=offsets[chosen],

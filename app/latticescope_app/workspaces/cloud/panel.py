@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtGui import QColor, QShortcut
-from PySide6.QtWidgets import QComboBox, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from latticescope.points.classes import PointClass
 from latticescope.segment import SEGMENT_CLOUD
 from latticescope_app.document.page import Page
 from latticescope_app.views.cloud_tools import CloudTools
-from latticescope_app.views.controls import Choice, column, holding, label, row
+from latticescope_app.views.controls import Choice, Dropdown, column, holding, label, row
 from latticescope_app.views.figures import Heading, Sheet, signed
 from latticescope_app.views.legend import Legend
 from latticescope_app.views.panel import Editor
@@ -46,8 +46,7 @@ class CloudPanel:
         self._outcome: SegmentedScan | None = None
         self.canvas = CloudTools()
         self.tools, self.classes = Choice(_TOOLS, lambda name: editor.look(tool=name)), ClassList(editor)
-        self.fields = QComboBox(maxVisibleItems=20)
-        self.fields.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.fields = Dropdown("Colour by")
         title = label("Colour by")
         title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.controls = holding(column(row(title, self.fields, spacing=12), self.tools, self.classes, spacing=8))
@@ -85,7 +84,7 @@ class CloudPanel:
         if before is None or (before.strokes, before.classes) != (page.strokes, page.classes):
             self.canvas.hint = _hint(page)
             # Paler than their class, so that strokes stand out among the labels that they gave rise to.
-            pale = (0.45 * as_bytes(colours.values())[:LEVELS] + 140).astype(np.uint8)
+            pale = (0.6 * as_bytes(colours.values())[:LEVELS] + 102).astype(np.uint8)
             self.canvas.show_strokes(page.strokes.indices, class_levels(page.strokes.numbers, page.classes), pale)
         if before is not None and before.classes != page.classes and self._outcome:
             self.show_outcome(self._outcome)
@@ -112,7 +111,10 @@ class CloudPanel:
             return
         page = self._editor.page
         colours = class_colours(page.classes)
-        self.canvas.show_probe(explanation.xyz, explanation.radius, explanation.probe.sources, explanation.glow)
+        if page.probe is None and page.view["tool"] != "Orbit":  # a preview would dim what is to be painted
+            self.canvas.show_probe(None, 0, _NO_POINTS, _NO_POINTS)
+        else:
+            self.canvas.show_probe(explanation.local, explanation.radius, explanation.probe.sources, explanation.glow)
         self.neighbours.show_point(explanation, colours)
         self.opinions.show_point(explanation, {each.number: each.name for each in page.classes}, colours)
         self.simplex.show_location(explanation.probe, explanation.location)
@@ -148,7 +150,5 @@ def _limited(name: str, size: float) -> float:
 
 
 def _hint(page: Page) -> str:
-    painted = len(np.unique(page.strokes.numbers))
-    return ("Choose a class and paint on it. The right button orbits.", "Now paint a second class.", "")[
-        min(painted, 2)
-    ]
+    hints = {0: "Choose a class and paint on it. The right button orbits.", 1: "Now paint a second class."}
+    return hints.get(page.strokes.class_count, "")

@@ -13,9 +13,9 @@ from latticescope.operators import Stages, resolve
 from latticescope.points.classes import PointClass, codes_of
 from latticescope.segment import SEGMENT_CLOUD, SegmentedCloud, geometry_fields
 from latticescope_app.document.page import Page, Source
-from latticescope_app.document.strokes import Strokes
+from latticescope_app.document.strokes import Strokes, require_two_classes
 from latticescope_app.document.workspace import Input, Outcome, Workspace
-from latticescope_app.views.scene import Scene
+from latticescope_app.views.scene import MOST_SHOWN, Scene
 from latticescope_app.workspaces.cloud import fields
 from latticescope_app.workspaces.cloud.explanation import PointExplanation, explain_point
 from latticescope_app.workspaces.cloud.fields import (
@@ -28,6 +28,7 @@ from latticescope_app.workspaces.cloud.fields import (
 )
 
 _FIRST_CODES = (2, 5, 6, 1)  # ground, high vegetation, building, and the rest
+_FROM_THE_SENSOR = [0.0, -90.0, 3.8, 0.0, 0.0, 0.0]
 # Each sample's first camera, and the place whose nearest point is probed.
 _SAMPLE_VIEWS = {
     "town": ([28.0, 42.0, 3.05, 0.0, -0.03, -0.14], [-7.8, 2.8, 11.5]),
@@ -72,8 +73,10 @@ class Scan(Input):
 
     @property
     def note(self) -> str:
-        if len(self.scene.shown) < self.count:
+        if len(self.scene.shown) == MOST_SHOWN < self.count:
             return f"Showing {len(self.scene.shown):,} of {self.count:,} points"
+        if unplaced := self.count - len(self.scene.shown):
+            return f"{unplaced:,} of {self.count:,} points have no position"
         return "Generated scan" if self.source.sample == "town" else ""
 
 
@@ -91,7 +94,7 @@ class CloudWorkspace(Workspace):
     suffixes = io.CLOUD_SUFFIXES
     export_suffixes, export_tag = (*io.CLOUD_SUFFIXES, ".npy"), "labelled"
     default_view: ClassVar = {
-        "orbit": [20.0, 45.0, 3.4, 0.0, 0.0, 0.0],
+        "orbit": [20.0, 45.0, 3.8, 0.0, 0.0, 0.0],
         "point_size": 1.0,
         "colour": LABELS,
         "tool": "Orbit",
@@ -118,14 +121,15 @@ class CloudWorkspace(Workspace):
             return replace(given.example, parameters=parameters)
         # The next tile of a survey wants the classes of the last.
         classes = previous.classes if previous and previous.source.path else tuple(map(PointClass.asprs, _FIRST_CODES))
-        return Page(given.source, parameters, classes, view={**self.default_view, "tool": "Brush"})
+        orbit = _FROM_THE_SENSOR if given.scene.faces_a_camera else self.default_view["orbit"]
+        return Page(given.source, parameters, classes, view={**self.default_view, "tool": "Brush", "orbit": orbit})
 
     def wanted(self, page: Page) -> object:
         return super().wanted(page), page.view["colour"], [each.number for each in page.classes]
 
     def compute(self, page: Page, given: Scan, stages: Stages) -> SegmentedScan:
         segmentation, counts, facts = None, {}, [f"{len(page.strokes):,} points painted"]
-        if len(np.unique(page.strokes.numbers)) >= 2:
+        if page.strokes.class_count >= 2:
             segmentation = _segment(page, given, stages)
             counts = {int(each): int(np.count_nonzero(segmentation.labels == each)) for each in segmentation.numbers}
             facts.append(f"{segmentation.vertex_count:,} vertices")
@@ -148,6 +152,7 @@ class CloudWorkspace(Workspace):
 
     def export(self, page: Page, given: Scan, stages: Stages, path: Path, *, overwrite: bool) -> None:
         io.check_writable(path, overwrite)
+        require_two_classes(page.strokes.class_count)
         as_array = path.suffix.lower() == ".npy"
         if not as_array:
             painted = [each.code for each in page.classes if each.number in page.strokes.numbers]
@@ -164,7 +169,7 @@ class CloudWorkspace(Workspace):
         self.explain(outcome, given, 0, stages)
         # A wide scan at a narrow σ needs float64, and perhaps hashed keys.
         for reach in 1, 1e4:
-            Lattice([[0], [reach]], keys="hashed").weights_of(0)
+            Lattice(np.array([[0], [reach]]), keys="hashed").weights_of(0)
         knn(given.cloud.xyz[:99], 2)
 
     def panel_type(self) -> Any:
@@ -189,5 +194,6 @@ def _colouring(page: Page, given: Scan, segmentation: SegmentedCloud | None, sta
     if name in GEOMETRY_FIELDS:
         return fields.by_value(name, geometry_fields(given.cloud, stages)[name][shown])
     if name == HEIGHT or given.cloud.rgb is None:
-        return fields.by_value(HEIGHT, given.cloud.xyz[shown, 2])
+        title = HEIGHT if name == HEIGHT else f"{HEIGHT}, until there are labels"
+        return fields.by_value(title, given.cloud.xyz[shown, 2])
     return None

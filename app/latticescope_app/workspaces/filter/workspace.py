@@ -13,6 +13,7 @@ from latticescope import io
 from latticescope.filters import BILATERAL, bilateral
 from latticescope.filters.bilateral import bilateral_space, probe_pixels
 from latticescope.gauss.exact import exact_means
+from latticescope.io.images import TIFF_SUFFIXES
 from latticescope.lattice import PixelSpace
 from latticescope.metrics import psnr
 from latticescope.operators import Stages, checkpoint, resolve
@@ -26,6 +27,7 @@ from latticescope_app.workspaces.filter.explanation import PixelExplanation, exp
 _DRAFT_ABOVE_PIXELS = 1_000_000
 _DRAFT_PIXELS = 300_000
 _ASSESSED_PIXELS = 400
+_DARK = 1 / 16  # such as 12 bits in a 16-bit file
 _SAMPLE_PROBES = {"astronaut": (0.612, 0.612)}  # (across, down); on an edge, where the weights have a shape
 
 
@@ -69,7 +71,10 @@ class FilterWorkspace(Workspace):
             image = as_pixels(io.read_image(source.path))
             with Path(source.path).open("rb") as file:
                 source = replace(source, digest=hashlib.file_digest(file, "sha256").hexdigest())
-        low, high = value_range(image, source.label)
+        try:
+            low, high = value_range(image, source.label)
+        except ValueError as error:
+            raise ValueError(f"{error} Fill the image's no-data pixels first.") from None
         height, width, channels = image.shape
         kind = ("grey", "grey and alpha", "colour", "colour and alpha")[channels - 1]
         return Photo(
@@ -77,7 +82,7 @@ class FilterWorkspace(Workspace):
             count=height * width,
             summary=f"{width} × {height}, {kind}",
             image=image,
-            shown_range=(0, 1) if low >= 0 and high <= 1 else (low, max(high, low + 1e-6)),
+            shown_range=_shown_range(low, high),
         )
 
     def prepare(self, given: Photo) -> None:
@@ -94,7 +99,8 @@ class FilterWorkspace(Workspace):
         )
 
     def draft(self, page: Page, given: Photo) -> FilteredPhoto | None:
-        if (step := given.draft_step) == 1:
+        # A draft's difference from the original would show the thinning, and not the filter.
+        if (step := given.draft_step) == 1 or page.view["compare"] == "Difference":
             return None
         sigma_space, sigma_color = page.parameters["sigma_space"], page.parameters["sigma_color"]
         image = bilateral(given.thinned, sigma_space / step, sigma_color)
@@ -126,6 +132,12 @@ class FilterWorkspace(Workspace):
     def export(self, page: Page, given: Photo, stages: Stages, path: Path, *, overwrite: bool) -> None:
         io.check_writable(path, overwrite)
         io.check_image_output(path, given.image)
+        black, white = given.shown_range
+        if (black < 0 or white > 1) and path.suffix.lower() not in TIFF_SUFFIXES:
+            raise ValueError(
+                f"Cannot write {path}: the values run from {black:.4g} to {white:.4g}, and it holds only 0 to 1. "
+                "Save it as TIFF."
+            )
         like = given.source.path if Path(given.source.path).is_file() else None
         io.write_image(path, BILATERAL.run(given.image, **page.parameters).image, like=like, overwrite=overwrite)
 
@@ -141,6 +153,12 @@ class FilterWorkspace(Workspace):
         from latticescope_app.workspaces.filter.panel import FilterPanel
 
         return FilterPanel
+
+
+def _shown_range(low: float, high: float) -> tuple[float, float]:
+    if low < 0 or high > 1:
+        return low, max(high, low + 1e-6)
+    return 0, high if 0 < high < _DARK else 1
 
 
 def _space_of(page: Page, given: Photo, stages: Stages) -> PixelSpace:
