@@ -1,11 +1,12 @@
 import json
 import os
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from latticescope.backend import devices
+from latticescope.backend import cpu, devices
 from latticescope.backend.gpu import Gpu
 from tests.routing import route_through
 
@@ -31,17 +32,48 @@ def known():
     return {case["id"]: case for case in cases}
 
 
-@pytest.fixture
-def simulated(monkeypatch):
-    """The simulator, in the place of the GPU."""
-    pytest.importorskip("numba_cuda")
-    from tests.simulator import ImitatedCupy, SimulatedLauncher
+def pytest_addoption(parser):
+    parser.addoption("--stand-in", action="store_true", help="also run the `device` tests on a stand-in for a GPU")
 
-    gpu = Gpu(ImitatedCupy(), SimulatedLauncher())
+
+def pytest_generate_tests(metafunc):
+    if "device" in metafunc.fixturenames:
+        names = ["cpu", *["cuda"] * has_gpu(), *["cuda-stand-in"] * metafunc.config.getoption("stand_in")]
+        metafunc.parametrize("device", names, indirect=True)
+
+
+def imitated_gpu(monkeypatch, launcher):
+    from tests.simulator import ImitatedCupy
+
+    gpu = Gpu(ImitatedCupy(), launcher)
     monkeypatch.setattr(devices, "gpu", lambda: gpu)
     return gpu
 
 
+@pytest.fixture
+def simulated(monkeypatch):
+    """The simulator, in the place of the GPU."""
+    pytest.importorskip("numba_cuda")
+    from tests.simulator import SimulatedLauncher
+
+    return imitated_gpu(monkeypatch, SimulatedLauncher())
+
+
+@pytest.fixture(scope="session")
+def serial_launcher():
+    pytest.importorskip("numba_cuda")
+    from tests.simulator import SerialLauncher
+
+    return SerialLauncher()
+
+
+@pytest.fixture
+def stand_in(monkeypatch, serial_launcher):
+    """In the place of the GPU, for inputs that are too large for the simulator."""
+    return imitated_gpu(monkeypatch, serial_launcher)
+
+
+@cache
 def has_gpu():
     try:
         devices.gpu()
@@ -56,9 +88,11 @@ def gpu(request):
     return request.getfixturevalue("simulated") if request.param == "simulator" else devices.gpu()
 
 
-@pytest.fixture(params=["cpu", "cuda"] if has_gpu() else ["cpu"])
+@pytest.fixture
 def device(request, monkeypatch):
     """Runs a test written with NumPy arrays on each device that this machine has."""
-    if request.param == "cuda":
-        route_through(devices.gpu(), monkeypatch, request.module)
-    return devices.device_named(request.param)
+    if request.param == "cpu":
+        return cpu
+    gpu = devices.gpu() if request.param == "cuda" else request.getfixturevalue("stand_in")
+    route_through(gpu, monkeypatch, request.module)
+    return gpu

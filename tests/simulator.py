@@ -5,13 +5,15 @@ of which has been read against CuPy's documentation.
 """
 
 import operator
+from functools import cache
 from types import SimpleNamespace
 
+import numba
 import numpy as np
 from numba.cuda import simulator
 from numba.cuda.simulator.kernel import _get_kernel_context
 
-from latticescope.backend import threads
+from latticescope.backend import simd, threads
 from latticescope.backend.cuda import Launcher
 from latticescope.backend.linker import Linker
 
@@ -138,3 +140,25 @@ class SimulatedLauncher(Launcher):
                 linked(*arguments)
 
         return wrapping_around
+
+
+class SerialLauncher:
+    """The GPU's versions of the kernels, compiled for one CPU thread. It has no races, and takes full-sized inputs."""
+
+    def __init__(self):
+        words = {"scratch": simd.scratch, "cast": simd.cast}
+        linker = Linker(words, numba.njit(forceinline=True, error_model="numpy"), on_gpu=True)
+        self._compiled = cache(lambda kernel: numba.njit(error_model="numpy")(linker.link(kernel)))
+
+    wrapped, array = Launcher.wrapped, SimulatedLauncher.array
+
+    def each_item(self, kernel, stream, first, count, arguments):
+        self._compiled(kernel)(first, first + count, *self.wrapped(arguments))
+
+    def each_run(self, kernel, stream, count, arguments, sums, width):
+        block, total = threads.BLOCK_THREADS * threads.RUN_ITEMS, unwrapped(sums).reshape(-1, width)
+        step = max(block, len(total))  # a block's sums are gathered apart, as on a GPU
+        for start in range(0, count, step):
+            partial = np.zeros_like(total)
+            self._compiled(kernel)(start, min(start + step, count), *self.wrapped(arguments), partial)
+            total += partial

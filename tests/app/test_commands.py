@@ -104,6 +104,7 @@ def test_segment_labels_an_image_from_a_label_png():
         ("segment scan.las out.las --strokes strokes.npy --codes 2=99999999999999999999", "whole number from 0 to"),
         ("segment scan.las out.las --strokes single.npy", "Only one class"),
         ("segment astronaut out.png --strokes short.npy", "(512, 512)"),
+        ("filter photo.png out.png --device tpu", "--device"),
         ("render nothing out.png", "no such workspace"),
         ("render filter out.gif", "PNG"),
         ("render filter out.png --size 3x3", "--size"),

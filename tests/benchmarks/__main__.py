@@ -5,8 +5,9 @@ import sys
 
 from latticescope.backend import cpu
 from latticescope_app.cli.display import has_display, run_on_virtual_display
+from tests.benchmarks.harness import print_table
 
-NAMES = ["bilateral", "knn", "strokes", "scaling", "commands", "window"]
+NAMES = ["bilateral", "knn", "strokes", "scaling", "commands", "window", "gpu"]
 
 
 def main(names):
@@ -18,15 +19,8 @@ def main(names):
         )
     if unknown := set(names) - set(NAMES):
         sys.exit(f"There is no benchmark {unknown.pop()!r}. They are {', '.join(NAMES)}.")
-    print(f"{cpu.describe()}\n\n{'':<62}{'Measured':<44}Target")
-    missed = 0
-    for name in names or NAMES:
-        for row in importlib.import_module(f"tests.benchmarks.{name}").rows():
-            verdict = "" if row.met is None else "met" if row.met else "MISSED"
-            print(f"{row.what:<61} {row.measured:<43} {row.target:<14}{verdict}".rstrip(), flush=True)
-            missed += verdict == "MISSED"
-        print()
-    sys.exit(1 if missed else 0)
+    groups = (importlib.import_module(f"tests.benchmarks.{name}").rows() for name in names or NAMES)
+    sys.exit(1 if print_table(cpu.describe(), groups) else 0)
 
 
 if __name__ == "__main__":

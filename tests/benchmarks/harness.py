@@ -20,3 +20,16 @@ def best_seconds(function, repeats=5):
         function()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def print_table(title, groups):
+    """Each row as it comes. Returns how many missed their targets."""
+    print(f"{title}\n\n{'':<62}{'Measured':<44}Target")
+    missed = 0
+    for rows in groups:
+        for row in rows:
+            verdict = "" if row.met is None else "met" if row.met else "MISSED"
+            print(f"{row.what:<61} {row.measured:<43} {row.target:<20} {verdict}".rstrip(), flush=True)
+            missed += verdict == "MISSED"
+        print()
+    return missed

@@ -10,6 +10,8 @@ from latticescope.lattice import parts, pixels
 from latticescope.operators import Cancelled, Watcher, watched
 from tests import reference
 
+pytestmark = pytest.mark.usefixtures("device")
+
 
 @pytest.fixture(scope="module")
 def photo():
@@ -144,12 +146,16 @@ def test_a_bad_sigma_is_named(photo, bad):
         (np.zeros((3, 30, 30)), {}, "channels last"),
         (np.zeros((4, 4)), {"guide": np.zeros((4, 5))}, "must match"),
         (np.zeros((4, 4)), {"method": "magic"}, "method must be"),
-        (np.broadcast_to(np.uint8(0), (1_000_000, 1_000_000, 3)), {}, "GB of memory"),
     ],
 )
 def test_bad_input_is_named(image, keywords, message):
     with pytest.raises(ValueError, match=message):
         ls.bilateral(image, 4, 0.1, **keywords)
+
+
+def test_refuses_an_image_too_large_for_memory(device):
+    with pytest.raises({"cpu": ValueError, "cuda": MemoryError}[device.NAME], match=r"GB of (GPU )?memory"):
+        ls.bilateral(np.broadcast_to(np.uint8(0), (1_000_000, 1_000_000, 3)), 4, 0.1)
 
 
 def test_reports_progress_and_can_be_cancelled():

@@ -5,9 +5,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import latticescope as ls
+from latticescope.backend.devices import to_host
 from latticescope.lattice import gaussian_gain, keys, parts, structure
 from tests import peers, reference
 
+pytestmark = pytest.mark.usefixtures("device")
 KEYS = pytest.mark.parametrize("kind", ["auto", "hashed"])
 
 
@@ -30,7 +32,7 @@ def test_known_answers(known, name, kind):
 def test_blur_neighbours_are_the_known_ones(known, rng):
     lattice = ls.Lattice(scatter(rng, 500, 2))
     centre = 1 + lattice.vertices.tolist().index(known["neighbours_d2"]["input"]["v"])
-    ahead, behind = lattice.vertices[lattice._structure.neighbours[:, :, centre] - 1].tolist()
+    ahead, behind = lattice.vertices[to_host(lattice._structure.neighbours)[:, :, centre] - 1].tolist()
     assert {"plus": ahead, "minus": behind} == known["neighbours_d2"]["expected"]
 
 
@@ -118,8 +120,9 @@ def test_isolated_points_keep_their_values(rng):
     assert_allclose(ls.Lattice(scatter(rng, 40, 4, 500)).filter(values), values, atol=1e-6)
 
 
-def test_a_million_points_on_one_vertex_sum_accurately():
-    assert_allclose(ls.Lattice(np.full((1_000_000, 2), 0.3)).filter(np.full(1_000_000, 0.7)), 0.7, atol=1e-6)
+def test_a_million_points_on_one_vertex_sum_accurately(device):
+    means = ls.Lattice(np.full((1_000_000, 2), 0.3)).filter(np.full(1_000_000, 0.7))
+    assert_allclose(means, 0.7, atol={"cpu": 1e-6, "cuda": 1e-4}[device.NAME])  # a GPU sums in float32
 
 
 @pytest.mark.parametrize("d", [1, 2, 3])

@@ -6,6 +6,8 @@ import latticescope as ls
 from latticescope.lattice import gaussian_gain
 from tests import reference
 
+pytestmark = pytest.mark.usefixtures("device")
+
 
 @pytest.mark.parametrize("name", ["splat_d2", "splat_d2_h0", "splat_d2_hneg", "splat_d5", "splat_d2_rational"])
 def test_known_answers(known, name):

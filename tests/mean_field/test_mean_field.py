@@ -7,6 +7,8 @@ from scipy.special import softmax
 from latticescope.mean_field import Pairwise, mean_field, unary_from_labels, unary_from_probabilities
 from tests import reference
 
+pytestmark = pytest.mark.usefixtures("device")
+
 
 def message_matrix(positions):
     """ν K ν in float64."""

@@ -7,6 +7,8 @@ from scipy.spatial.distance import cdist
 
 from latticescope.neighbours import knn
 
+pytestmark = pytest.mark.usefixtures("device")
+
 
 def assert_exact(points, k, queries=None):
     """Ties may fall either way, so the distances are compared, and the indices must lead to them."""
@@ -111,6 +113,6 @@ def test_refuses_bad_points(points, queries, message):
         knn(points, 1, queries=queries)
 
 
-def test_refuses_a_result_too_large_for_memory():
-    with pytest.raises(ValueError, match="GB of memory"):
+def test_refuses_a_result_too_large_for_memory(device):
+    with pytest.raises({"cpu": ValueError, "cuda": MemoryError}[device.NAME], match=r"GB of (GPU )?memory"):
         knn(np.zeros((2_000_000, 1), np.float32), 2_000_000)

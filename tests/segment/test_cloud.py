@@ -14,6 +14,8 @@ from latticescope.points.cloud import Cloud
 from latticescope.segment import SEGMENT_CLOUD, geometry_fields, segment_cloud
 from tests.benchmarks.strokes import stroked_scenes
 
+pytestmark = pytest.mark.usefixtures("device")
+
 
 @pytest.fixture(scope="module")
 def town():
@@ -227,13 +229,15 @@ def test_every_slider_matters_and_none_compiles(town, strokes, stages, solved, p
         ({"reach": 3.3}, {"Following the surfaces", "Learning from the strokes"}),
     ],
 )
-def test_a_slider_redoes_only_what_follows_it(town, strokes, stages, solved, change, redone):
-    steps = steps_of(lambda: SEGMENT_CLOUD.run(town, strokes.copy(), stages=stages, **change))
+def test_a_slider_redoes_only_what_follows_it(town, strokes, device, change, redone):
+    stages = Stages()
+    SEGMENT_CLOUD.run(town, strokes, stages=stages, device=device.NAME)
+    steps = steps_of(lambda: SEGMENT_CLOUD.run(town, strokes.copy(), stages=stages, device=device.NAME, **change))
     assert steps == redone | {"Spreading labels"}
 
 
-def test_a_stroke_painted_into_the_same_array_is_noticed(town, strokes, stages, solved):
-    painted = strokes.copy()
+def test_a_stroke_painted_into_the_same_array_is_noticed(town, strokes):
+    painted, stages = strokes.copy(), Stages()
     SEGMENT_CLOUD.run(town, painted, stages=stages)
     painted[painted == 1] = 0
     steps = steps_of(lambda: SEGMENT_CLOUD.run(town, painted, stages=stages))

@@ -4,6 +4,8 @@ import pytest
 from latticescope.segment import segment_image
 from tests.benchmarks.strokes import photo_scores
 
+pytestmark = pytest.mark.usefixtures("device")
+
 
 @pytest.fixture
 def discs(rng):

@@ -1,8 +1,10 @@
 """The `latticescope` command. Only the commands that draw import Qt."""
 
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from latticescope_app.cli.arguments import COMMANDS, Parser, UsageError
 
@@ -15,9 +17,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command = import_module(f"{__name__}.{name or 'window'}")
         parser = Parser(f"latticescope {name}".strip(), description=COMMANDS.get(name))
         command.declare(parser)
-        return int(command.run(parser.parse_args(words)) or 0)
+        parser.add_device()
+        return _run(command, parser.parse_args(words))
     except (ValueError, OSError, MemoryError) as error:
         print(f"latticescope: {' '.join(str(error).splitlines()) or 'Out of memory.'}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         return 130
+
+
+def _run(command: ModuleType, arguments: Namespace) -> int:
+    from latticescope_app.document.placement import Placement, device_for, placing
+
+    with placing(Placement(arguments.device, is_one_off=True)) as placement:
+        device_for(0)  # refuse a GPU that is not there before any work
+        status = command.run(arguments)
+    if placement.note:
+        print(f"latticescope: {placement.note}.", file=sys.stderr)
+    return int(status or 0)

@@ -12,7 +12,7 @@ COMMANDS = {
     "filter": "Smooth an image with the bilateral filter.",
     "segment": "Label every point of a cloud, or pixel of an image, from a few strokes.",
     "render": "Save a picture of a workspace or of a saved document.",
-    "doctor": "Check the installation, and name the processor and the graphics in use.",
+    "doctor": "Check the installation, and name the processor, the GPU and the graphics in use.",
 }
 
 
@@ -27,6 +27,10 @@ class Parser(argparse.ArgumentParser):
     def add_output(self, what: str) -> None:
         self.add_argument("output", metavar="OUT", type=Path, help=what)
         self.add_argument("--overwrite", action="store_true", help="replace OUT if it exists")
+
+    def add_device(self) -> None:
+        purpose = "where to compute. Default auto: on whichever is faster for the job's size."
+        self.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto", type=str.lower, help=purpose)
 
     def add_parameters(self, parameters: Iterable["Parameter"]) -> None:
         for each in parameters:

@@ -22,8 +22,9 @@ def run(arguments: Namespace) -> int:
         "LatticeScope": lambda: version("latticescope"),
         "Python": lambda: f"{platform.python_version()} on {platform.platform()}",
         "Libraries": lambda: ", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
-        "Device": _device,
+        "CPU": _cpu,
         "Kernels": _kernels,
+        "GPU": _gpu,
         "Graphics": _graphics,
     }
     failures = 0
@@ -36,7 +37,7 @@ def run(arguments: Namespace) -> int:
     return 1 if failures else 0
 
 
-def _device() -> str:
+def _cpu() -> str:
     import psutil
     from llvmlite.binding import get_host_cpu_name
 
@@ -55,6 +56,22 @@ def _kernels() -> str:
     if abs(means - [2, 2, 7]).max() > 1e-5:
         raise ValueError(f"the lattice gave {means} for [2 2 7]. Delete {cache_folder()}.")
     return f"working, kept in {cache_folder()}"
+
+
+def _gpu() -> str:
+    from latticescope.backend import devices
+    from latticescope_app.cli.progress import progress_bar
+    from latticescope_app.document.speeds import measure_speeds
+
+    try:
+        with progress_bar("Measuring"):
+            speeds = measure_speeds()
+    except devices.NoGpu as reason:
+        return f"none. {reason}"
+    gain = speeds.cpu_item - speeds.gpu_item
+    least = max(speeds.gpu_fixed - speeds.cpu_fixed, 0) / gain if gain > 0 else None
+    verdict = "never faster" if least is None else f"faster from {least:,.0f} pixels"
+    return f"{devices.gpu().describe()}: agrees with the CPU, and is {verdict}"
 
 
 def _graphics() -> str:

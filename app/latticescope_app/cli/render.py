@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
         raise UsageError(f"Cannot write {arguments.output}: render makes PNG. End the name with .png.")
     if not has_display():
         flags = ["--size", arguments.size, "--theme", arguments.theme, *["--overwrite"] * arguments.overwrite]
-        flags += [f"--set={setting}" for setting in arguments.set]
+        flags += [f"--device={arguments.device}", *(f"--set={setting}" for setting in arguments.set)]
         return run_on_virtual_display(
             ["-m", "latticescope_app", "render", *flags, "--", arguments.what, str(arguments.output)]
         )

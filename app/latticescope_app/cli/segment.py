@@ -14,6 +14,7 @@ from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
 from latticescope_app.cli.progress import progress_bar
 from latticescope_app.document.files import SUFFIX, load_document
 from latticescope_app.document.page import Page
+from latticescope_app.document.placement import on_best_device
 from latticescope_app.document.strokes import Strokes, require_two_classes
 from latticescope_app.workspaces.cloud import WORKSPACE
 from latticescope_app.workspaces.cloud.workspace import Scan
@@ -46,7 +47,7 @@ def run(arguments: Namespace) -> None:
     with progress_bar("Reading"):
         if arguments.input in io.PHOTOS or Path(arguments.input).suffix.lower() in io.IMAGE_SUFFIXES:
             if parameters or codes:
-                raise UsageError("Only --strokes and --overwrite apply to an image.")
+                raise UsageError("--codes and the parameters apply only to a cloud.")
             return _segment_image(arguments)
         given = WORKSPACE.load(WORKSPACE.source_named(arguments.input))
         page = _page_of_strokes(arguments.strokes, given)
@@ -61,7 +62,7 @@ def _segment_image(arguments: Namespace) -> None:
     image = io.PHOTOS[arguments.input]() if arguments.input in io.PHOTOS else ls.read_image(arguments.input)
     marks = ls.read_labels(arguments.strokes)
     require_two_classes(Strokes.from_dense(marks.reshape(-1)).class_count)
-    labels = ls.segment_image(image, marks)
+    labels = on_best_device(lambda device: ls.segment_image(image, marks, device=device.NAME), marks.size)
     io.write_labels(arguments.output, labels, overwrite=arguments.overwrite)
 
 

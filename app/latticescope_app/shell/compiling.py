@@ -1,4 +1,7 @@
-"""The first start compiles each workspace's kernels in a process of its own, which leaves the window free."""
+"""The first start compiles each workspace's kernels in a process of its own, which leaves the window free.
+
+One more process does the same for a GPU, and measures it. Until it has, `auto` keeps to the CPU.
+"""
 
 import subprocess
 import sys
@@ -11,9 +14,12 @@ from threading import Lock
 from latticescope.backend.cache import cache_folder
 from latticescope.backend.linker import KERNELS
 from latticescope.operators import report
+from latticescope_app.document.placement import Placement, placing
+from latticescope_app.document.speeds import may_have_gpu, measure_speeds, stored_speeds
 from latticescope_app.workspaces import workspaces
 
 _POLL_SECONDS = 0.05
+_GPU = "cuda"
 
 
 class Compilation:
@@ -24,6 +30,8 @@ class Compilation:
         for name in names:
             if not workspaces()[name].is_aside:
                 self._start(name)
+        if may_have_gpu():
+            self._start(_GPU)
 
     def _start(self, name: str) -> None:
         with self._starting:
@@ -49,7 +57,18 @@ def _receipt(name: str) -> Path:
     return cache_folder() / f"{name}.compiled"
 
 
-if __name__ == "__main__":
-    workspaces()[sys.argv[1]].rehearse()
+def rehearse(name: str) -> None:
+    if name == _GPU:
+        if stored_speeds() is None:
+            measure_speeds()
+        with placing(Placement(_GPU)):
+            for workspace in workspaces().values():
+                workspace.rehearse()
+    else:
+        workspaces()[name].rehearse()
     with suppress(OSError):
-        _receipt(sys.argv[1]).touch()
+        _receipt(name).touch()
+
+
+if __name__ == "__main__":
+    rehearse(sys.argv[1])

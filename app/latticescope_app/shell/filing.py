@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QWidget
 from latticescope.operators import report, resolve
 from latticescope_app.document.files import SUFFIX, load_document, save_document
 from latticescope_app.document.page import Document, Page, Source
+from latticescope_app.document.placement import Placement, placing
 from latticescope_app.document.workspace import Input, Workspace
 from latticescope_app.shell.session import Session
 from latticescope_app.workspaces import check_known, workspace_for, workspaces
@@ -179,8 +180,9 @@ class Filing(QObject):
 
         def work() -> Iterator[str]:
             report(f"Exporting {path.name}", 0)
-            workspace.export(page, given, session.stages, path, overwrite=confirmed)
-            yield f"Exported {path.name}"
+            with placing(Placement(session.device_choice)) as placement:
+                workspace.export(page, given, session.stages, path, overwrite=confirmed)
+            yield f"Exported {path.name}" + f" ({placement.note})" * bool(placement.note)
 
         session.files.append(work, self.said.emit)
 

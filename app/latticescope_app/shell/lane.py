@@ -95,7 +95,7 @@ class Lane(QObject):
         """On the worker."""
         try:
             with watched(job.watcher):
-                for value in job.work():
+                for value in job.work():  # a generator that is left early is closed here, on its own thread
                     job.has_yielded = True
                     self._call.emit(lambda value=value: job.watcher.cancelled.is_set() or job.receive(value))
                     if job.is_outdated:

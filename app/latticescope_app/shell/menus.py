@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 Key = QKeySequence.StandardKey
 
+_DEVICES = {"auto": "Whichever is faster", "cpu": "The CPU", "cuda": "The GPU, through CUDA"}
+
 
 def menu_bar(window: "Window") -> QMenuBar:
     bar, filing, session = QMenuBar(), window.filing, window.session
@@ -43,6 +45,9 @@ def menu_bar(window: "Window") -> QMenuBar:
     _add(views, "&Release the probe", "Esc", window.release)
     _add(views, "Hide or show the &panels", "H", window.toggle_panels)
     _add(views, "Switch between dark and &light", "Ctrl+T", window.toggle_theme)
+    views.addSeparator()
+    devices = views.addMenu("Compute &on")
+    devices.aboutToShow.connect(partial(_list_devices, devices, window))
     return bar
 
 
@@ -51,6 +56,14 @@ def _add(menu: QMenu, text: str, key: Key | str, action: Callable[[], object]) -
     made.setShortcut(QKeySequence(key))
     made.triggered.connect(lambda: action())
     return made
+
+
+def _list_devices(menu: QMenu, window: "Window") -> None:
+    menu.clear()
+    for choice, text in _DEVICES.items():
+        entry = _add(menu, text, "", partial(window.session.choose_device, choice))
+        entry.setCheckable(True)
+        entry.setChecked(choice == window.session.device_choice)
 
 
 def _list_recent(menu: QMenu, window: "Window") -> None:

@@ -8,10 +8,11 @@ from typing import Any
 import psutil
 from PySide6.QtCore import QObject, Signal
 
-from latticescope.backend import cpu
+from latticescope.backend.devices import device_named
 from latticescope.operators import Stages
 from latticescope.operators.progress import pause
 from latticescope_app.document.page import Document, Page, Source
+from latticescope_app.document.placement import Placement, current_placement, placing
 from latticescope_app.document.workspace import Input, Outcome, Workspace
 from latticescope_app.shell.compiling import Compilation
 from latticescope_app.shell.history import History
@@ -48,6 +49,7 @@ class Session(QObject):
         self.results, self.probes = Lane("result", self), Lane("probe", self)
         self.files = Lane("files", self, gives_way=True)
         self.lanes = self.results, self.probes, self.files
+        self.device_choice = current_placement().choice
         self._compilation = Compilation(workspaces())
         self._shown = {name: Shown() for name in workspaces()}
         self._asked: dict[str, object] = {}
@@ -109,6 +111,18 @@ class Session(QObject):
 
     def switch_to(self, workspace: str) -> None:
         self.history.set(replace(self.document, workspace=workspace))
+
+    def choose_device(self, choice: str) -> None:
+        """A choice that this computer cannot meet gets a message, and changes nothing."""
+
+        def work() -> Iterator[object]:
+            yield choice == "auto" or device_named(choice)
+
+        def receive(_: object) -> None:
+            self.device_choice = choice
+            self.retry()
+
+        self.files.append(work, receive)
 
     def _set_page(self, page: Page) -> None:
         self.history.set(self.document.with_page(self.document.workspace, page))
@@ -174,33 +188,36 @@ class Session(QObject):
 
     def _compute(self) -> None:
         workspace, page, shown = self.workspace, self.page, self.shown
-        given = shown.given
+        given, placement = shown.given, Placement(self.device_choice)
 
         def work() -> Iterator[tuple[Outcome, tuple[str, ...]]]:
-            if draft := workspace.draft(page, given):
-                yield draft, draft.facts
-            started = time.perf_counter()
-            outcome = workspace.compute(page, given, self.stages)
-            facts = (f"{(time.perf_counter() - started) * 1000:,.0f} ms", *outcome.facts)
-            yield outcome, facts
-            pause(_QUIET_SECONDS)
-            if quality := workspace.assess(outcome, given, self.stages):
-                yield outcome, (*facts, quality)
+            with placing(placement):
+                if draft := workspace.draft(page, given):
+                    yield draft, (*draft.facts, *placement.facts)
+                started = time.perf_counter()
+                outcome = workspace.compute(page, given, self.stages)
+                facts = (f"{(time.perf_counter() - started) * 1000:,.0f} ms", *outcome.facts)
+                yield outcome, (*facts, *placement.facts)
+                pause(_QUIET_SECONDS)
+                if quality := workspace.assess(outcome, given, self.stages):
+                    yield outcome, (*facts, quality, *placement.facts)
 
         def receive(delivered: tuple[Outcome, tuple[str, ...]]) -> None:
             if shown is self.shown and self.is_ready:
-                is_new, shown.outcome, shown.facts = (
-                    delivered[0] is not shown.outcome,
-                    delivered[0],
-                    (*delivered[1], cpu.describe()),
-                )
+                is_new = delivered[0] is not shown.outcome
+                shown.outcome, shown.facts = delivered
                 self.facts_changed.emit()
                 if is_new:
                     self.outcome_changed.emit()
+                    self._record_device(placement.used.NAME)
                     self._explain()
 
         if self._is_new("result", (workspace.name, workspace.wanted(page))):
             self.results.replace(work, receive)
+
+    def _record_device(self, name: str) -> None:
+        if self.page.resolved.get("device") != name:
+            self._set_page(replace(self.page, resolved={**self.page.resolved, "device": name}))
 
     def _explain(self) -> None:
         workspace, shown = self.workspace, self.shown
@@ -209,7 +226,9 @@ class Session(QObject):
         index = self._hovered if self.page.probe is None else self.page.probe
 
         def work() -> Iterator[object]:
-            yield None if index is None else workspace.explain(outcome, shown.given, index, self.stages)
+            with placing(Placement(self.device_choice)):
+                explanation = None if index is None else workspace.explain(outcome, shown.given, index, self.stages)
+            yield explanation
 
         def receive(explanation: object) -> None:
             if shown is self.shown and self.is_ready:

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QSizeF
 from vispy import gloo
 
+from latticescope.backend.devices import to_host
 from latticescope_app.views.opengl import texture
 from latticescope_app.views.picture import Picture
 
@@ -36,7 +37,7 @@ class ImageLayer:
         columns = _in_sight(start.x(), texel, view.width(), texels.shape[1])
         if self._uploaded != (level, rows, columns):
             self._uploaded = level, rows, columns
-            self._texture.set_data(_odd_sized(texels[rows, columns]))
+            self._texture.set_data(_odd_sized(to_host(texels[rows, columns])))
         left, top = start.x() + columns.start * texel, start.y() + rows.start * texel
         size = self._texture.width * texel, self._texture.height * texel
         self._program[f"u_{self._name}_area"] = left, top, *size

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 
+from latticescope.backend.devices import to_host
 from latticescope_app.views.canvas import CLICK_SLACK_PX, INK, SHADE, Canvas
 from latticescope_app.views.image_layer import ImageLayer
 from latticescope_app.views.picture import Picture
@@ -146,15 +147,18 @@ class ImageView(Canvas):
             painter.drawRoundedRect(QRectF(wipe - 5, seen.center().y() - 16, 10, 32), 5, 5)
 
     def _write_values(self, painter: QPainter) -> None:
+        if self._original is None or self._result is None:
+            return
         origin, scale, wipe = self.image_area.topLeft(), self.scale, self.wipe_x
         seen = (self.image_area & QRectF(self.rect())).translated(-origin)
-        for y in range(int(seen.top() / scale), math.ceil(seen.bottom() / scale - 1e-6)):
-            for x in range(int(seen.left() / scale), math.ceil(seen.right() / scale - 1e-6)):
+        rows = range(int(seen.top() / scale), math.ceil(seen.bottom() / scale - 1e-6))
+        columns = range(int(seen.left() / scale), math.ceil(seen.right() / scale - 1e-6))
+        results = to_host(self._result[rows.start : rows.stop, columns.start : columns.stop, :3])
+        for y in rows:
+            for x in columns:
                 cell = QRectF(origin + QPointF(x, y) * scale, QSizeF(scale, scale))
                 is_original = cell.center().x() < wipe
-                if self._original is None or self._result is None:
-                    return
-                values = (self._original if is_original else self._result)[y, x, :3]
+                values = self._original[y, x, :3] if is_original else results[y - rows.start, x - columns.start]
                 is_light = values.mean() > 0.45
                 if not is_original and self._view["compare"] == "Difference":
                     values, is_light = self._original[y, x, :3] - values, True

@@ -1,14 +1,19 @@
-"""An image as the screen needs it. Made on a worker, so that the window only ever uploads a screenful."""
+"""An image as the screen needs it. Made on a worker, so that the window only ever uploads a screenful.
+
+It is made, and stays, on the device that holds the image.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 
-from latticescope.backend import cpu, formula, kernel, pool
+from latticescope.backend import formula, kernel
+from latticescope.backend.devices import device_of
 from latticescope.operators.arrays import read_only
 
 _SMALLEST_LEVEL = 512  # pixels along the longer side
+_EVEN_BYTES = 0x00FF00FF
+_HALVES = 0x00020002
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,16 +24,14 @@ class Picture:
     @classmethod
     def of(cls, image: np.ndarray, shown_range: tuple[float, float], step: int = 1) -> "Picture":
         """From (H, W, C) float32, with `shown_range` running from black to white."""
-        height, width, channels = image.shape
-        levels = [pool.empty((height, width, 4), np.uint8)]
-        values = read_only(image.reshape(-1, channels), np.float32)
-        cpu.launch(
-            to_rgba, height * width, values, *map(np.float32, shown_range), levels[0].reshape(-1, 4), grain=100_000
-        )
-        while max(levels[-1].shape) > _SMALLEST_LEVEL:
-            size = levels[-1].shape[1], levels[-1].shape[0]
-            halved = Image.frombuffer("RGBX", size, levels[-1], "raw", "RGBX", 0, 1).reduce(2)
-            levels.append(np.asarray(halved))
+        device, (height, width, channels) = device_of(image), image.shape
+        levels = [device.empty((height, width, 4), np.uint8)]
+        values, ends = read_only(image.reshape(-1, channels), np.float32), map(np.float32, shown_range)
+        device.launch(to_rgba, height * width, values, *ends, levels[0].reshape(-1, 4), grain=100_000)
+        while max(height, width) > _SMALLEST_LEVEL:
+            height, width = -(-height // 2), -(-width // 2)
+            levels.append(device.empty((height, width, 4), np.uint8))
+            device.launch(halve, height * width, *(level.view(np.uint32) for level in levels[-2:]), grain=100_000)
         return cls(levels, step)
 
 
@@ -45,3 +48,19 @@ def to_rgba(start: int, stop: int, values: np.ndarray, black: np.float32, white:
 @formula
 def _to_byte(level: np.float32) -> np.uint8:
     return np.uint8(min(max(int(level + np.float32(0.5)), 0), 255))
+
+
+@kernel
+def halve(start: int, stop: int, whole: np.ndarray, half: np.ndarray) -> None:
+    """The mean of each square of four pixels, in (h, w, 1) arrays with a pixel to a word."""
+    height, width = whole.shape[0], whole.shape[1]
+    y, x = start // half.shape[1], start % half.shape[1]
+    for _ in range(start, stop):
+        rows, columns = (2 * y, min(2 * y + 1, height - 1)), (2 * x, min(2 * x + 1, width - 1))
+        even, odd = _HALVES, _HALVES  # two channels in each, with room to carry
+        for row in rows:
+            for column in columns:
+                pixel = int(whole[np.uint32(row), np.uint32(column), 0])
+                even, odd = even + (pixel & _EVEN_BYTES), odd + (pixel >> 8 & _EVEN_BYTES)
+        half[y, x, 0] = (even >> 2 & _EVEN_BYTES) | (odd >> 2 & _EVEN_BYTES) << 8
+        y, x = (y, x + 1) if x + 1 < half.shape[1] else (y + 1, 0)

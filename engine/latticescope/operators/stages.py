@@ -36,6 +36,13 @@ class Stages:
                 self._entries.popitem(last=False)
         return result
 
+    def forget(self, is_unwanted: Callable[[Any], bool]) -> None:
+        """Drop each stage whose result, or one of whose inputs, is unwanted."""
+        with self._lock:
+            for key, (result, _, inputs) in list(self._entries.items()):
+                if any(map(is_unwanted, (result, *inputs))):
+                    del self._entries[key]
+
     @property
     def used_bytes(self) -> int:
         """The size of the results, and of the inputs that they keep alive."""

@@ -1,18 +1,21 @@
 """What the Cloud workspace computes."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
 from latticescope import Cloud, Lattice, io, knn
+from latticescope.backend.devices import Device
 from latticescope.operators import Stages, resolve
 from latticescope.points.classes import PointClass, codes_of
 from latticescope.segment import SEGMENT_CLOUD, SegmentedCloud, geometry_fields
 from latticescope_app.document.page import Page, Source
+from latticescope_app.document.placement import device_for, on_best_device
 from latticescope_app.document.strokes import Strokes, require_two_classes
 from latticescope_app.document.workspace import Input, Outcome, Workspace
 from latticescope_app.views.scene import MOST_SHOWN, Scene
@@ -26,6 +29,8 @@ from latticescope_app.workspaces.cloud.fields import (
     LABELS,
     Colouring,
 )
+
+Result = TypeVar("Result")
 
 _FIRST_CODES = (2, 5, 6, 1)  # ground, high vegetation, building, and the rest
 _FROM_THE_SENSOR = [0.0, -90.0, 3.8, 0.0, 0.0, 0.0]
@@ -144,10 +149,8 @@ class CloudWorkspace(Workspace):
         return ""
 
     def explain(self, outcome: SegmentedScan, given: Scan, index: int, stages: Stages) -> PointExplanation:
-        page = outcome.page
-        probe = SEGMENT_CLOUD.probe(
-            given.cloud, page.strokes.dense(given.count), index, stages=stages, **page.parameters
-        )
+        strokes = outcome.page.strokes.dense(given.count)
+        probe = _run(SEGMENT_CLOUD.probe, outcome.page, given, stages, strokes, index)
         return explain_point(given.cloud, probe, outcome.segmentation)
 
     def export(self, page: Page, given: Scan, stages: Stages, path: Path, *, overwrite: bool) -> None:
@@ -169,7 +172,7 @@ class CloudWorkspace(Workspace):
         self.explain(outcome, given, 0, stages)
         # A wide scan at a narrow σ needs float64, and perhaps hashed keys.
         for reach in 1, 1e4:
-            Lattice(np.array([[0], [reach]]), keys="hashed").weights_of(0)
+            Lattice(device_for(0).put([[0], [reach]]), keys="hashed").weights_of(0)
         knn(given.cloud.xyz[:99], 2)
 
     def panel_type(self) -> Any:
@@ -179,7 +182,14 @@ class CloudWorkspace(Workspace):
 
 
 def _segment(page: Page, given: Scan, stages: Stages) -> SegmentedCloud:
-    return SEGMENT_CLOUD.run(given.cloud, page.strokes.dense(given.count), stages=stages, **page.parameters)
+    return _run(SEGMENT_CLOUD.run, page, given, stages, page.strokes.dense(given.count))
+
+
+def _run(step: Callable[..., Result], page: Page, given: Scan, stages: Stages, *inputs: object) -> Result:
+    def job(device: Device) -> Result:
+        return step(given.cloud, *inputs, stages=stages, device=device.NAME, **page.parameters)
+
+    return on_best_device(job, given.count, stages)
 
 
 def _colouring(page: Page, given: Scan, segmentation: SegmentedCloud | None, stages: Stages) -> Colouring | None:

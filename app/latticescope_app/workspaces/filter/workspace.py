@@ -10,8 +10,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from latticescope import io
+from latticescope.backend import cpu
+from latticescope.backend.devices import Device, device_of, to_host
 from latticescope.filters import BILATERAL, bilateral
-from latticescope.filters.bilateral import bilateral_space, probe_pixels
+from latticescope.filters.bilateral import Filtered, bilateral_space, probe_pixels
 from latticescope.gauss.exact import exact_means
 from latticescope.io.images import TIFF_SUFFIXES
 from latticescope.lattice import PixelSpace
@@ -20,6 +22,7 @@ from latticescope.operators import Stages, checkpoint, resolve
 from latticescope.operators.arrays import as_unit_floats
 from latticescope.operators.images import as_pixels, colour_channels, value_range
 from latticescope_app.document.page import Page, Source
+from latticescope_app.document.placement import device_for, on_best_device
 from latticescope_app.document.workspace import Input, Outcome, Workspace
 from latticescope_app.views.picture import Picture
 from latticescope_app.workspaces.filter.explanation import PixelExplanation, explain_pixel
@@ -102,17 +105,20 @@ class FilterWorkspace(Workspace):
         # A draft's difference from the original would show the thinning, and not the filter.
         if (step := given.draft_step) == 1 or page.view["compare"] == "Difference":
             return None
+        if device_for(given.count) is not cpu:
+            return None
         sigma_space, sigma_color = page.parameters["sigma_space"], page.parameters["sigma_color"]
         image = bilateral(given.thinned, sigma_space / step, sigma_color)
         picture = Picture.of(image, given.shown_range, step)
         return FilteredPhoto(page=page, facts=(f"draft at 1/{step} size",), is_draft=True, image=image, picture=picture)
 
     def compute(self, page: Page, given: Photo, stages: Stages) -> FilteredPhoto:
-        filtered = BILATERAL.run(given.image, **page.parameters)
-        picture = Picture.of(filtered.image, given.shown_range)
-        return FilteredPhoto(
-            page=page, facts=(f"{filtered.vertex_count:,} vertices",), image=filtered.image, picture=picture
-        )
+        def job(device: Device) -> FilteredPhoto:
+            filtered = _filter(page, given, stages, device)
+            picture, facts = Picture.of(filtered.image, given.shown_range), (f"{filtered.vertex_count:,} vertices",)
+            return FilteredPhoto(page=page, facts=facts, image=filtered.image, picture=picture)
+
+        return on_best_device(job, given.count, stages)
 
     def assess(self, outcome: FilteredPhoto, given: Photo, stages: Stages) -> str:
         space, colours = _space_of(outcome.page, given, stages), colour_channels(given.image)
@@ -121,7 +127,7 @@ class FilterWorkspace(Workspace):
             checkpoint()
             exact.append(exact_means(space, given.image, some))
         span = given.shown_range[1] - given.shown_range[0]
-        result = outcome.image.reshape(given.count, -1)[pixels]
+        result = to_host(outcome.image.reshape(given.count, -1)[device_of(outcome.image).put(pixels)])
         quality = psnr(result[:, :colours] / span, np.vstack(exact)[:, :colours] / span)
         return f"about {quality:.0f} dB from exact" if quality < 100 else "exact"
 
@@ -139,12 +145,14 @@ class FilterWorkspace(Workspace):
                 "Save it as TIFF."
             )
         like = given.source.path if Path(given.source.path).is_file() else None
-        io.write_image(path, BILATERAL.run(given.image, **page.parameters).image, like=like, overwrite=overwrite)
+        image = on_best_device(lambda device: to_host(_filter(page, given, stages, device).image), given.count, stages)
+        io.write_image(path, image, like=like, overwrite=overwrite)
 
     def rehearse(self) -> None:
-        image = np.random.default_rng(0).random((96, 96, 3), np.float32)
+        image = np.random.default_rng(0).random((16, 576, 3), np.float32)
+        resident = device_for(0).put(image)
         for sigmas in (8, 0.1), (8, 1e-4), (8, 1e-9):  # float32, float64 and hashed keys
-            bilateral(image, *sigmas)
+            Picture.of(bilateral(resident, *sigmas), (0, 1))
             space = bilateral_space(image, *sigmas)
             explain_pixel(space, probe_pixels(space, 0), Picture.of(image, (0, 1)))
         exact_means(space, image, np.zeros(1, np.int64))
@@ -153,6 +161,11 @@ class FilterWorkspace(Workspace):
         from latticescope_app.workspaces.filter.panel import FilterPanel
 
         return FilterPanel
+
+
+def _filter(page: Page, given: Photo, stages: Stages, device: Device) -> Filtered:
+    """The image goes to the device once, and stays for the next move of a slider."""
+    return BILATERAL.run(stages.run(device.put, given.image), **page.parameters)
 
 
 def _shown_range(low: float, high: float) -> tuple[float, float]:

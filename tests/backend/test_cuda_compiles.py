@@ -1,0 +1,103 @@
+"""Each kernel that a GPU is asked to run compiles for one, with the very arguments that the simulator was given."""
+
+import re
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import latticescope as ls
+from latticescope.backend import devices
+from latticescope.backend.gpu import Gpu
+from latticescope.backend.linker import KERNELS
+from latticescope.mean_field import Pairwise, mean_field, unary_from_probabilities
+from latticescope_app.views import picture
+
+pytest.importorskip("numba_cuda")
+
+# Merging the CPU threads' own tables, the float64 yardstick, and serial steps that are done once for a scan or stroke.
+CPU_ONLY = [
+    *("table._absorb", "blur._look_behind", "transfer.add_rows", "transfer.take_rows", "lattice.steps", "gauss.exact"),
+    *("neighbours.tree", "neighbours.components", "neighbours.voxels", ".points.", "segment.geodesic"),
+]
+
+
+def ordinary_work(put, rng):
+    points = put(rng.random((20, 3), np.float32))
+    ls.knn(points, 2)
+    mean_field(unary_from_probabilities(points), [(Pairwise(points), 1)], 1)
+    ls.Lattice(points, keys="hashed").filter(points, at=points)
+    ls.bilateral(put(rng.integers(0, 256, (3, 4, 3), np.uint8)))
+    picture.Picture.of(ls.bilateral(put(rng.random((3, 4, 3), np.float32))), (0, 1))
+
+
+def float64_work(put, rng):
+    points = put(rng.random((20, 3)) + 1e6)
+    ls.locate(points)
+    ls.knn(points, 2)
+    ls.Lattice(points)
+
+
+def launches_of(work):
+    """By name, each kernel with each set of types that `work` gives it."""
+    from numba.cuda.typing.typeof import typeof
+
+    from tests.simulator import ImitatedCupy, SimulatedLauncher
+
+    launcher = SimulatedLauncher()
+    gpu = Gpu(ImitatedCupy(), launcher)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(devices, "gpu", lambda: gpu)
+        patch.setattr(picture, "_SMALLEST_LEVEL", 2)
+        work(gpu.put, np.random.default_rng(0))
+    return {(kernel, typeof(arguments)): (entry, kernel, arguments) for entry, kernel, arguments in launcher.launches}
+
+
+@pytest.fixture(scope="module")
+def ordinary():
+    return launches_of(ordinary_work)
+
+
+@pytest.fixture(scope="module")
+def wide(ordinary):
+    return {key: launch for key, launch in launches_of(float64_work).items() if key not in ordinary}
+
+
+@pytest.fixture(scope="module")
+def launcher():
+    from numba.cuda import dispatcher
+
+    from latticescope.backend.cuda import Launcher
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(dispatcher, "get_current_device", lambda: SimpleNamespace(compute_capability=(9, 0)))
+        yield Launcher()
+
+
+def compiled(launcher, launches, capability):
+    from latticescope.backend.cuda import compile_ptx
+
+    for entry, kernel, arguments in launches.values():
+        ptx = compile_ptx(launcher.linked(entry, kernel), arguments, capability)
+        assert f".target sm_{capability[0]}{capability[1]}" in ptx
+        yield kernel.__name__, ptx
+
+
+@pytest.mark.parametrize("capability", [(7, 5), (9, 0)], ids=["sm_75", "sm_90"])
+def test_cuda_ordinary_kernels_compile_with_no_float64(launcher, ordinary, capability):
+    found = list(compiled(launcher, ordinary, capability))
+    assert {name: set(re.findall(r"\S+\.f64\S*", ptx)) for name, ptx in found if ".f64" in ptx} == {}
+    by_name = dict(found)
+    assert re.search(r"atom\S*\.cas\.b64", by_name["place_sized"])
+    assert re.search(r"atom\.shared\S*\.add\.f32", by_name["splat_sized"])
+
+
+@pytest.mark.parametrize("capability", [(7, 5), (9, 0)], ids=["sm_75", "sm_90"])
+def test_cuda_float64_kernels_compile(launcher, wide, capability):
+    by_name = dict(compiled(launcher, wide, capability))
+    assert all(".f64" in by_name[name] for name in ("describe_simplices", "place_sized", "_search"))
+
+
+def test_cuda_no_kernel_is_left_out(ordinary, wide):
+    left_out = [f"{each.__module__}.{each.__name__}" for each in set(KERNELS) - {key[0] for key in ordinary | wide}]
+    assert [name for name in left_out if not any(part in name for part in CPU_ONLY)] == []
