@@ -115,6 +115,8 @@ def choose_sample(watch, workspace, sample):
     from latticescope_app.document.page import Source
     from latticescope_app.workspaces import workspaces
 
+    watch.window.session.history.stack.setIndex(0)  # or it would ask about the strokes
+    watch.wait(0.2)
     watch.window.filing.open_input(workspaces()[workspace], Source(sample=sample))
     watch.wait(0.2)
     while watch.window.session.is_busy or not watch.window.desk.panel.canvas.is_settled:

@@ -22,14 +22,15 @@ class PointBuffer:
         self._program = program("points.vert", "points.frag")
         self.front = self._back = Frame((1, 1))
         self._batches: dict[int, gloo.VertexBuffer] = {}
-        self._batch_seconds = _BUDGET_SECONDS / 2
+        self._batch_seconds = _BUDGET_SECONDS
         self._scene: Scene
         self._full_size = 0.0
         self._refined = self._batch_count = 0
         self._slots: np.ndarray | None = None
 
     def load(self, scene: Scene) -> None:
-        self._scene, self._batches = scene, {}
+        # The first frame shares the cores with measuring the new cloud, and so is as small as can be.
+        self._scene, self._batches, self._batch_seconds = scene, {}, _BUDGET_SECONDS
         self._refined = self._batch_count = math.ceil(len(scene.shown) / _BATCH)
 
     @property
@@ -53,9 +54,10 @@ class PointBuffer:
         self._refined, self._slots = (count if count == self._batch_count else 0), None
 
     def refine(self) -> None:
-        batches = range(self._refined, min(self._refined + self._affordable, self._batch_count))
-        self._draw(self._back, batches, self._full_size)
-        self._refined = batches.stop
+        deadline = time.perf_counter() + _BUDGET_SECONDS / 2
+        while not self.is_complete and time.perf_counter() < deadline:
+            self._draw(self._back, range(self._refined, self._refined + 1), self._full_size)
+            self._refined += 1
         if self.is_complete:
             self.front, self._back, self._slots = self._back, self.front, None
 
