@@ -41,6 +41,7 @@ class Workspace(ABC):
     export_suffixes: ClassVar[tuple[str, ...]]
     export_tag: ClassVar[str]  # ends the name suggested for an export
     default_view: ClassVar[Mapping[str, Any]]
+    choices: ClassVar[Mapping[str, Collection[str]]] = {}  # the options of those entries of the view that have a list
     framing: ClassVar[tuple[str, ...]]  # the entries of the view that make up the camera
     # One that is aside takes files, and compiles, only once it is in front.
     is_aside: ClassVar[bool] = False
@@ -111,6 +112,7 @@ class Workspace(ABC):
         if len({each.number for each in page.classes}) < len(page.classes):
             raise ValueError("Two classes have the same number.")
         stored = {key: value for key, value in page.view.items() if _alike(value, self.default_view.get(key))}
+        stored = {key: value for key, value in stored.items() if value in self.choices.get(key, [value])}
         return replace(
             page,
             source=given.source,
