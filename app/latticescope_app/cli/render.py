@@ -2,6 +2,7 @@
 
 import re
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 from latticescope_app.cli.arguments import Parser, UsageError
@@ -17,8 +18,13 @@ def declare(parser: Parser) -> None:
     parser.add_output("a PNG")
     parser.add_argument("--size", metavar="WxH", default="1280x720", help="in pixels. Default 1280x720.")
     parser.add_argument("--theme", choices=("dark", "light"), default="dark")
+    parser.add_argument("--input", metavar="NAME", help="a sample or a file for the workspace to show")
     parser.add_argument(
-        "--set", metavar="KEY=VALUE", action="append", default=[], help="a parameter, or an entry of the view"
+        "--set",
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help="change a parameter, an entry of the view or the probe, as in sigma_space=4. May be repeated.",
     )
 
 
@@ -33,6 +39,7 @@ def run(arguments: Namespace) -> int:
     if not has_display():
         flags = ["--size", arguments.size, "--theme", arguments.theme, *["--overwrite"] * arguments.overwrite]
         flags += [f"--device={arguments.device}", *(f"--set={setting}" for setting in arguments.set)]
+        flags += [f"--input={arguments.input}"] * bool(arguments.input)
         return run_on_virtual_display(
             ["-m", "latticescope_app", "render", *flags, "--", arguments.what, str(arguments.output)]
         )
@@ -42,9 +49,11 @@ def run(arguments: Namespace) -> int:
 
 def _render(arguments: Namespace, width: int, height: int) -> None:
     from latticescope import io
+    from latticescope_app.cli.overrides import overridden, split_settings
     from latticescope_app.shell.application import application
     from latticescope_app.workspaces import workspaces
 
+    change = partial(overridden, split_settings(arguments.set))
     io.check_writable(arguments.output, arguments.overwrite)
     if arguments.what not in workspaces() and not Path(arguments.what).exists():
         raise OSError(
@@ -55,8 +64,5 @@ def _render(arguments: Namespace, width: int, height: int) -> None:
     from latticescope_app.shell.snapshot import snapshot
 
     with progress_bar("Rendering"):
-        io.write_image(
-            arguments.output,
-            snapshot(arguments.what, width, height, arguments.theme, arguments.set),
-            overwrite=arguments.overwrite,
-        )
+        picture = snapshot(arguments.what, width, height, arguments.theme, source=arguments.input, change=change)
+        io.write_image(arguments.output, picture, overwrite=arguments.overwrite)

@@ -1,11 +1,8 @@
 """A picture of the window, once everything in it is final."""
 
-import json
 import tempfile
 import time
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -14,52 +11,52 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from latticescope.operators import report
+from latticescope_app.document.page import Page
+from latticescope_app.document.workspace import Input, Workspace
 from latticescope_app.shell.window import Window
 from latticescope_app.workspaces import workspaces
 
+Change = Callable[[Workspace, Page, Input], Page]
 
-def snapshot(what: str, width: int, height: int, theme: str, settings_given: Sequence[str] = ()) -> np.ndarray:
-    """(height, width, 3) uint8 of a workspace's example or of a file. The user's own settings are left alone."""
+
+def snapshot(
+    what: str, width: int, height: int, theme: str, *, source: str | None = None, change: Change | None = None
+) -> np.ndarray:
+    """(height, width, 3) uint8 of a workspace's example or of a file. The user's own settings are left alone.
+
+    source: a sample or a file for the workspace in front to show instead.
+    change: makes the page to show from that workspace's own.
+    """
     with tempfile.TemporaryDirectory() as folder:
         settings = QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat)
         settings.setValue("theme", theme)
         window = Window(settings, what if what in workspaces() else "filter")
+        session = window.session
         try:
             window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             window.setFixedSize(width, height)
-            for lane in window.session.lanes:
+            for lane in session.lanes:
                 lane.progressed.connect(report, Qt.ConnectionType.QueuedConnection)
             window.start([] if what in workspaces() else [Path(what)])
             window.show()
-            settle(window)
-            for setting in settings_given if window.session.is_ready else ():
-                apply_setting(window, setting)
-            if window.banner.isVisible():
-                raise OSError(window.message.text())
+            _settle_or_raise(window)
+            if source:
+                window.filing.open_input(session.workspace, session.workspace.source_named(source))
+                _settle_or_raise(window)
+            if change and session.shown.given:
+                page = change(session.workspace, session.page, session.shown.given)
+                session.history.set(session.document.with_page(session.workspace.name, page))
+                _settle_or_raise(window)
             return pixels_of(window)
         finally:
-            window.session.close()
+            session.close()
             settings.sync()
 
 
-def apply_setting(window: Window, setting: str) -> None:
-    """KEY=VALUE, for a parameter or an entry of the view. A value is JSON, or else a name."""
-    session, (key, _, value) = window.session, setting.partition("=")
-    page = session.page
-    with suppress(ValueError):
-        value = json.loads(value)
-    if key in page.view:
-        page = replace(page, view={**page.view, key: value})
-    elif key in page.parameters:
-        page = replace(page, parameters={**page.parameters, key: value})
-    else:
-        raise ValueError(f"There is no setting {key!r}. They are {', '.join([*page.view, *page.parameters])}.")
-    assert session.shown.given is not None
-    checked = session.workspace.reopened(page, session.shown.given)
-    if checked.view != page.view:
-        raise ValueError(f"{key} cannot be {value!r}.")
-    session.history.set(session.document.with_page(session.workspace.name, checked))
+def _settle_or_raise(window: Window) -> None:
     settle(window)
+    if window.banner.isVisible():
+        raise OSError(window.message.text())
 
 
 def settle(window: Window) -> None:
@@ -70,6 +67,7 @@ def settle(window: Window) -> None:
             window.desk.panel.canvas.grab()  # a window that is not on screen draws only when asked
         time.sleep(0.002)
         QCoreApplication.processEvents()
+    QCoreApplication.processEvents()  # the last result's labels have only asked to be laid out
 
 
 def pixels_of(widget: QWidget) -> np.ndarray:
