@@ -17,10 +17,12 @@ uniform float u_pixel;  // a device pixel in logical ones
 uniform float u_rim;  // where the plane has faded out, in lattice units from the middle
 uniform float u_radius;  // of a vertex, in logical pixels
 uniform vec4 u_strengths;  // from 0 to 1: the tint, the edges, the permutohedra and the vertices
+uniform float u_opacity;
 uniform vec3 u_hue_0;  // by remainder
 uniform vec3 u_hue_1;
 uniform vec3 u_hue_2;
 uniform vec3 u_ink;
+uniform vec3 u_plane;
 uniform vec3 u_background;
 varying vec2 v_screen;
 
@@ -28,8 +30,10 @@ float within(float reach, float distance_px) {
     return clamp((reach - distance_px) / u_pixel + 0.5, 0.0, 1.0);
 }
 
-vec3 hue_of(vec3 weights) {
-    return weights.x * u_hue_0 + weights.y * u_hue_1 + weights.z * u_hue_2;
+// Each vertex lights the plane by the cube of its weight, which keeps the three hues from mixing into mud.
+vec3 glow(vec3 weights) {
+    vec3 light = weights * weights * weights;
+    return light.x * (u_hue_0 - u_plane) + light.y * (u_hue_1 - u_plane) + light.z * (u_hue_2 - u_plane);
 }
 
 // Edges run where two coordinates differ by a multiple of 3.
@@ -53,9 +57,13 @@ void main() {
     vec3 from_vertex = elevated - vertex_of(simplex, remainder);
     vec2 offset = vec2(dot(from_vertex, u_to_x), dot(from_vertex, u_to_y));
 
-    vec3 colour = mix(u_background, mix(hue_of(weights), hue, u_strengths.z), u_strengths.x);
+    // Triangles whose ranks are an even permutation point one way, and the rest the other.
+    float is_even = step(abs(mod(simplex.rank.y - simplex.rank.x + 3.5, 3.0) - 1.5), 0.25);
+    vec3 lit = glow(weights) + 0.16 * is_even * (u_ink - u_plane);
+    vec3 colour = u_plane + u_strengths.x * mix(lit, hue - u_plane, u_strengths.z);
     colour = mix(colour, u_ink, u_strengths.y * within(0.5, edge_distance(elevated)));
-    colour = mix(colour, u_ink, 0.6 * u_strengths.z * within(0.7, (most - second) * u_edge_px / 2.0));
+    colour = mix(colour, u_ink, 0.45 * u_strengths.z * within(0.7, (most - second) * u_edge_px / 2.0));
     colour = mix(colour, shaded(hue, offset / u_radius), u_strengths.w * within(u_radius, length(offset)));
-    gl_FragColor = vec4(mix(colour, u_background, smoothstep(0.7 * u_rim, u_rim, length(from_middle))), 1.0);
+    float opacity = u_opacity * (1.0 - smoothstep(0.75 * u_rim, u_rim, length(from_middle)));
+    gl_FragColor = vec4(mix(u_background, colour, opacity), 1.0);
 }

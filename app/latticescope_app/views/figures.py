@@ -1,11 +1,12 @@
 """The sheet beside the canvas: figures one above another, as graphics items so that they stay vectors."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsWidget, QScrollArea
 
 from latticescope_app.views.theme import PADDING, Theme, font
@@ -14,7 +15,10 @@ Align = Qt.AlignmentFlag
 
 SHEET_WIDTH = 348
 LINE = 18  # the height of a line of small text
+BADGE = 16
 _GAP = 10
+
+shared_font = cache(font)  # copy it to change it. Making one for each word would take longer than writing the word
 
 
 class Figure(QGraphicsWidget):
@@ -53,9 +57,10 @@ class Figure(QGraphicsWidget):
         bold: bool = False,
     ) -> None:
         """Plain text, made smaller if it would not fit. Numbers must never be cut."""
-        chosen, painter = font(small=small, bold=bold), self._painter
+        chosen, painter = shared_font(small=small, bold=bold), self._painter
         painter.setFont(chosen)
         if (needed := painter.fontMetrics().horizontalAdvance(text)) > area.width():
+            chosen = QFont(chosen)
             chosen.setPixelSize(max(int(chosen.pixelSize() * area.width() / needed), 7))
             painter.setFont(chosen)
             text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()) + 2)
@@ -77,6 +82,12 @@ class Figure(QGraphicsWidget):
         self._painter.setPen(Qt.PenStyle.NoPen)
         self._painter.setBrush(self.theme[colour] if isinstance(colour, str) else colour)
         self._painter.drawRoundedRect(area, radius, radius)
+
+    def badge(self, line: QRectF, remainder: int) -> None:
+        """A remainder's colour and digit, at the left of `line`."""
+        area = QRectF(line.left(), line.center().y() - BADGE / 2, BADGE, BADGE)
+        self.fill(area, self.theme.nth("remainders", remainder), BADGE / 2)
+        self.write(area, str(remainder), QColor("black"), Align.AlignHCenter, bold=True)
 
     def bar(self, area: QRectF, share: float, colour: QColor) -> None:
         """A share of 1, and its value to the right."""

@@ -8,10 +8,9 @@ from PySide6.QtGui import QColor, QPainter
 
 from latticescope.lattice import Location
 from latticescope.operators import Operator, Probe
-from latticescope_app.views.figures import LINE, Align, Figure, signed
+from latticescope_app.views.figures import BADGE, LINE, Align, Figure, signed
 
 _CELL = 20
-_BADGE = 16
 _BAR = 92
 
 
@@ -49,11 +48,9 @@ class SimplexFigure(Figure):
         self.caption(top, "Vertices by remainder", "splat weights sum to 1")
         for remainder, (vertex, weight) in enumerate(zip(self.vertices, self.weights, strict=True)):
             line = QRectF(0, top + LINE + 2 + remainder * (LINE + 1), width, LINE)
-            hue, badge = self.theme.nth("remainders", remainder), QRectF(0, line.top() + 1, _BADGE, _BADGE)
-            self.fill(badge, hue, _BADGE / 2)
-            self.write(badge, str(remainder), QColor("black"), Align.AlignHCenter, bold=True)
-            self._cells(line.adjusted(_BADGE + 2, 0, -_BAR - 8, 0), vertex)
-            self.bar(line.adjusted(width - _BAR, 0, 0, 0), weight, hue)
+            self.badge(line, remainder)
+            self._cells(line.adjusted(BADGE + 2, 0, -_BAR - 8, 0), vertex)
+            self.bar(line.adjusted(width - _BAR, 0, 0, 0), weight, self.theme.nth("remainders", remainder))
 
     def _cells(self, line: QRectF, texts: Sequence[str], hues: Sequence[QColor] = (), boxed: bool = False) -> None:
         for place, (cell, text) in enumerate(zip(self.divide(line, len(texts)), texts, strict=True)):

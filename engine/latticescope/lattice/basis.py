@@ -1,7 +1,7 @@
 """The lattice's geometry: its two matrices, and the vertices, simplices and cell around a place."""
 
 from functools import cache
-from itertools import permutations
+from itertools import combinations, permutations
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -73,3 +73,17 @@ def permutohedron(vertex: np.ndarray) -> np.ndarray:
     # An edge swaps two coordinates that differ by 1.
     first, second = np.nonzero(np.triu(np.abs(corners[:, None] - corners).sum(-1) < 3, 1))
     return np.stack([corners[first], corners[second]], axis=1)
+
+
+@cache
+def permutohedron_faces() -> tuple[np.ndarray, ...]:
+    """For d = 3, the 8 hexagons and 6 squares around the origin. Each is (corners, 4), in order along its edge."""
+    corners, faces = simplices_around(np.zeros(4, np.int64)).mean(1), []
+    for count in 1, 2, 3:
+        for axes in combinations(range(4), count):
+            # On one face the same axes hold the largest coordinates.
+            heights = corners[:, axes].sum(1)
+            face = corners[heights == heights.max()]
+            across, up = np.linalg.svd(face - face.mean(0))[0].T[:2]
+            faces.append(read_only(face[np.argsort(np.arctan2(up, across))], np.float64))
+    return tuple(faces)

@@ -49,7 +49,7 @@ class VertexGrid:
     def _index(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Multipliers that give every vertex its own key, modulo 2⁶⁴; the keys, sorted; and whose they are."""
         for attempt in count():
-            multipliers = np.random.default_rng(attempt).integers(1 << 63, size=self.vertices.shape[1])
+            multipliers = np.random.default_rng(attempt).integers(1 << 63, size=self.vertices.shape[1:])
             keys, order = np.unique(self.vertices @ multipliers, return_index=True)
             if len(keys) == len(self.vertices):
                 break

@@ -34,6 +34,11 @@ class Steps(NamedTuple):
         """(d+1,) the j for which −u_j leads from vertex k to the next, and from the last back to the first."""
         return np.argsort(self.rank)[::-1]
 
+    @property
+    def nearest(self) -> np.ndarray:
+        """(d+1,) the vertex whose permutohedron holds the point. From d = 3 on it need not be the heaviest."""
+        return self.vertices[np.square(self.vertices - self.elevated).sum(1).argmin()]
+
 
 def steps_of(position: ArrayLike) -> Steps:
     """For one position, (d,) and already divided by σ.

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QColor, QImage
 
 from latticescope_app.views.legend import Legend
 from latticescope_app.views.theme import Theme, ramp
@@ -15,6 +15,10 @@ _STEPS = 255
 @cache
 def _ramp() -> np.ndarray:
     return ramp(_STEPS) / 255
+
+
+def rgb_of(colour: QColor) -> np.ndarray:
+    return np.array([colour.redF(), colour.greenF(), colour.blueF()])
 
 
 def by_value(values: ArrayLike) -> np.ndarray:

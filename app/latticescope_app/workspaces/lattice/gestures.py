@@ -24,12 +24,15 @@ class LatticeCanvas(Stage):
     def __init__(self) -> None:
         super().__init__()
         self._pressed_at = self._last_at = QPointF()
+        self._grip = QPointF()  # from the pointer to the point that it holds, which must not jump
         self._gesture, self._drag = "", object()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = self._last_at = event.position()
         self.pointer, self._drag = None, object()
         self._gesture = "point" if self._on_point(event.position()) and _is_plain(event) else "click"
+        if self.topic and self._gesture == "point":
+            self._grip = QPointF(*self.lens.place(self.topic.position)) - event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place, topic = event.position(), self.topic
@@ -41,7 +44,7 @@ class LatticeCanvas(Stage):
             self.hovered.emit(topic.sample_at(place, self.lens))
             self.update()
         elif self._gesture == "point":
-            self._move_point(topic, place)
+            self._move_point(topic, place + self._grip)
         elif self._gesture == "camera" or (place - self._pressed_at).manhattanLength() > CLICK_SLACK_PX:
             self._gesture, moved, self._last_at = "camera", place - self._last_at, place
             if topic.orbits and _is_plain(event):
@@ -62,7 +65,7 @@ class LatticeCanvas(Stage):
         if topic := self.topic:
             zoom = limited_zoom(topic.zoom * 2 ** (event.angleDelta().y() / 360))
             # What is under the pointer stays there.
-            moved = (event.position() - self.area.center()) * (topic.zoom / zoom - 1)
+            moved = (event.position() - QPointF(*self.lens.middle)) * (topic.zoom / zoom - 1)
             self._pan(topic, moved, **{f"{topic.camera}zoom": zoom})
 
     def leaveEvent(self, event: object) -> None:
@@ -84,6 +87,7 @@ class LatticeCanvas(Stage):
         return bool(np.linalg.norm(self.lens.place(self.topic.position) - place.toTuple()) <= _GRIP_PX)
 
     def _move_point(self, topic: Topic, place: QPointF) -> None:
+        place = QPointF(*np.clip(place.toTuple(), self.area.topLeft().toTuple(), self.area.bottomRight().toTuple()))
         if topic.view["follow"]:
             self._pan(topic, QPointF())  # or the camera would run after it
         self.point_moved.emit(self.lens.position_at(place, topic.position), self._drag)

@@ -23,18 +23,33 @@ class Pose(NamedTuple):
     x: float = 0  # the middle of the view, in the scene
     y: float = 0
     z: float = 0
+    drop: float = 0  # logical pixels that the middle lies below that of the area, to leave room above
     progress: float = 0  # through the stages; whole at rest
 
     def toward(self, other: "Pose", share: float) -> "Pose":
         return Pose(*(own + (theirs - own) * share for own, theirs in zip(self, other, strict=True)))
 
+    def passing(self, stage: int) -> float:
+        """1 at this stage, and falling to 0 at those either side."""
+        return max(1 - abs(self.progress - stage), 0)
+
+    def reached(self, stage: int) -> float:
+        """0 up to the stage before, and 1 from this one on."""
+        return min(max(self.progress - stage + 1, 0), 1)
+
+    @property
+    def tilt(self) -> float:
+        """0 when looking straight down, and 1 from well to the side."""
+        return min(max((90 - self.elevation) / 30, 0), 1)
+
 
 class Lens:
     def __init__(self, pose: Pose, area: QRectF) -> None:
         self.pose, self.area, self.scale = pose, area, math.exp(pose.log_scale)
-        self.centre, self.middle = np.array([pose.x, pose.y, pose.z]), np.array(area.center().toTuple())
-        right, up, ahead = Camera(pose.azimuth, pose.elevation, 1).axes
-        self._to_screen, self.ahead = np.column_stack([right, -up]) * self.scale, ahead
+        self.centre = np.array([pose.x, pose.y, pose.z])
+        self.middle = np.array([area.center().x(), area.center().y() + pose.drop])
+        self.axes = Camera(pose.azimuth, pose.elevation, 1).axes  # rows right, up and ahead
+        self._to_screen = self.axes[:2].T * [self.scale, -self.scale]
 
     def place(self, positions: np.ndarray) -> np.ndarray:
         """(..., 2) on the screen, from up to three of the scene's coordinates."""
@@ -51,7 +66,7 @@ class Lens:
 
     def depth(self, elevated: ArrayLike) -> np.ndarray:
         """In σ beyond the middle of the view, for d = 3."""
-        return (_in_scene(elevated) - self.centre) @ self.ahead
+        return (_in_scene(elevated) - self.centre) @ self.axes[2]
 
     def shift(self, moved: ArrayLike, dimensions: int) -> np.ndarray:
         """(..., d) the shortest change of position that comes closest to a move on the screen."""
@@ -62,7 +77,8 @@ class Lens:
         return start + self.shift(place.toTuple() - self.place(start), len(start))
 
     def shows(self, places: np.ndarray, margin: float = 0) -> np.ndarray:
-        return (np.abs(places - self.middle) <= np.array(self.area.size().toTuple()) / 2 + margin).all(-1)
+        half = np.array(self.area.size().toTuple()) / 2
+        return (np.abs(places - self.area.center().toTuple()) <= half + margin).all(-1)
 
 
 def _in_scene(elevated: ArrayLike) -> np.ndarray:

@@ -1,18 +1,15 @@
 """Numbers, formulas and badges, as the canvas and the sheet both write them."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QStaticText, QTransform, qGray
+from PySide6.QtGui import QColor, QFont, QPainter, QRadialGradient, QStaticText, QTextOption, QTransform, qGray
 
-from latticescope_app.views.figures import signed
-from latticescope_app.views.theme import Theme, font
+from latticescope_app.views.figures import shared_font, signed
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-
-shared_font = cache(font)  # never changed, as making one for each word would take longer than writing it
 
 
 def numbers(values: ArrayLike, decimals: int = 2) -> list[str]:
@@ -36,11 +33,16 @@ def indexed(symbol: str, index: int | np.integer) -> str:
 
 
 @lru_cache(256)
-def typeset(markup: str, width: float, *, small: bool = True) -> tuple[QStaticText, QFont]:
-    """A paragraph or a formula with HTML's <i>, <b>, <sub> and <sup>, and the font to draw it in."""
+def typeset(markup: str, width: float | None = None, *, small: bool = True) -> tuple[QStaticText, QFont]:
+    """A paragraph, or without `width` one line, with HTML's <i>, <b>, <sub> and <sup>; and the font to draw it in."""
     text = QStaticText(markup)
     text.setTextFormat(Qt.TextFormat.RichText)
-    text.setTextWidth(width)
+    if width is None:
+        option = QTextOption()
+        option.setWrapMode(QTextOption.WrapMode.NoWrap)
+        text.setTextOption(option)
+    else:
+        text.setTextWidth(width)
     text.prepare(QTransform(), shared_font(small=small))
     return text, shared_font(small=small)
 
@@ -51,11 +53,13 @@ def draw_typeset(painter: QPainter, corner: QPointF, paragraph: tuple[QStaticTex
     painter.drawStaticText(corner, paragraph[0])
 
 
-def draw_badge(painter: QPainter, theme: Theme, centre: QPointF, remainder: int, radius: float = 8) -> None:
+def draw_ball(painter: QPainter, centre: QPointF, radius: float, hue: QColor) -> None:
+    """Lit from the top left, like those of the tiling."""
+    light = QRadialGradient(centre - QPointF(0.35, 0.45) * radius, 1.6 * radius)
+    light.setStops([(0, hue.lighter(118)), (0.55, hue), (1, hue.darker(160))])
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.nth("remainders", remainder))
+    painter.setBrush(light)
     painter.drawEllipse(centre, radius, radius)
-    draw_digit(painter, centre, remainder)
 
 
 def draw_digit(painter: QPainter, centre: QPointF, remainder: int) -> None:

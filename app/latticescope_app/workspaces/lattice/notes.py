@@ -7,21 +7,23 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from latticescope.lattice.steps import Steps
-from latticescope_app.views.figures import LINE, SHEET_WIDTH, Align, Figure
+from latticescope_app.views.figures import BADGE, LINE, SHEET_WIDTH, Align, Figure
 from latticescope_app.views.theme import PADDING
+from latticescope_app.workspaces.lattice.lens import Lens, Pose
 from latticescope_app.workspaces.lattice.lettering import (
-    draw_badge,
     draw_typeset,
     ink_on,
     numbers,
     translucent,
     typeset,
 )
+from latticescope_app.workspaces.lattice.sketch import Sketch
 
+Colours = str | Sequence[int]  # a token of the theme, or for each cell the place of the slider whose hue it takes
 Row = Callable[[QPainter, QRectF], object]
 
 _WIDTH = SHEET_WIDTH - 2 * PADDING - 4
-_NAME, _BADGE, _BAR = 62, 20, 104  # the widths of columns
+_NAME, _BAR = 62, 104  # the widths of columns
 
 
 class Notes(Figure):
@@ -55,11 +57,11 @@ class Notes(Figure):
     def section(self, title: str, formula: str = "", *, ahead: int | None = None) -> None:
         """`ahead` counts the steps until this one: the current step stands out, and those to come are dim."""
         self._end_section()
-        self._top += 8 * bool(self._rows)
-        self._opacity = 0.35 if ahead is not None and ahead > 0 else 1
+        self._top += 9 * bool(self._rows)
+        self._opacity = 0.4 if ahead is not None and ahead > 0 else 1
         if ahead == 0:
             self._marked = [self._top]
-        typed = typeset(f"<nobr>{formula}</nobr>", -1)
+        typed = typeset(formula)
 
         def row(painter: QPainter, area: QRectF) -> None:
             self.write(area, title, bold=True)
@@ -70,9 +72,13 @@ class Notes(Figure):
     def text(self, markup: str, colour: str = "muted") -> None:
         typed = typeset(markup, _WIDTH)
         height = typed[0].size().height()
+        self._top += 2
         self.add(height, lambda painter, area: draw_typeset(painter, area.topLeft(), typed, self.theme[colour]), 4)
 
-    def cells(self, name: str, texts: Sequence[str], colour: str = "text", *, boxed: bool = True) -> None:
+    def drawing(self, height: float, draw: Callable[[Sketch, QRectF], object]) -> None:
+        self.add(height, lambda painter, area: draw(Sketch(painter, self.theme, Lens(Pose(), area)), area))
+
+    def cells(self, name: str, texts: Sequence[str], colour: Colours = "text", *, boxed: bool = True) -> None:
         def row(painter: QPainter, area: QRectF) -> None:
             self.write(QRectF(area.topLeft(), area.bottomLeft() + QPointF(_NAME - 4, 0)), name, "muted")
             self._spread(area.adjusted(_NAME, 0, 0, 0), texts, colour, boxed)
@@ -113,18 +119,19 @@ class Notes(Figure):
     def _draw_vertex(
         self, remainder: int, texts: Sequence[str], share: float | None, painter: QPainter, area: QRectF
     ) -> None:
-        draw_badge(painter, self.theme, QPointF(8, area.center().y()), remainder)
+        self.badge(area, remainder)
         if share is None:
             self._spread(area.adjusted(_NAME, 0, 0, 0), texts, "text", False)
         else:
-            self._spread(area.adjusted(_BADGE, 0, -_BAR - 8, 0), texts, "text", False)
+            self._spread(area.adjusted(BADGE + 4, 0, -_BAR - 8, 0), texts, "text", False)
             self.bar(area.adjusted(area.width() - _BAR, 0, 0, 0), share, self.theme.nth("remainders", remainder))
 
-    def _spread(self, line: QRectF, texts: Sequence[str], colour: str, boxed: bool) -> None:
-        for cell, text in zip(self.divide(line, len(texts)), texts, strict=True):
+    def _spread(self, line: QRectF, texts: Sequence[str], colour: Colours, boxed: bool) -> None:
+        for place, (cell, text) in enumerate(zip(self.divide(line, len(texts)), texts, strict=True)):
             if boxed:
                 self.fill(cell, "raised")
-            self.write(cell, text, colour, Align.AlignHCenter)
+            hue = self.theme[colour] if isinstance(colour, str) else self.theme.nth("parameters", colour[place])
+            self.write(cell, text, hue, Align.AlignHCenter)
 
     def _end_section(self) -> None:
         if len(self._marked) == 1:

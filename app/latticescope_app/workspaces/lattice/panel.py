@@ -77,7 +77,7 @@ class LatticePanel:
             self._show_around_canvas(topic)
 
     def _show_around_canvas(self, topic: Topic) -> None:
-        self.strips.show_topic(topic)
+        self.strips.show_view(topic.view)
         self.fields.show_topic(topic)
         self.notes.rewrite(topic.explain)
         self.sheet.show_heading(topic.title, f"d = {topic.dimensions}", topic.subject)

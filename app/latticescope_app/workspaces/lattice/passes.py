@@ -1,18 +1,17 @@
 """What OpenGL draws: the tiling of the plane, and any number of discs on it."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtGui import QColor
 from vispy import gloo
 
 from latticescope import locate
 from latticescope.lattice.basis import elevation, lattice_scale
 from latticescope_app.views.opengl import program
 from latticescope_app.views.theme import Theme
+from latticescope_app.workspaces.lattice.colours import rgb_of
 from latticescope_app.workspaces.lattice.lens import Lens
 
 _LARGEST_DISC_PX = 30  # OpenGL need not draw points much larger
@@ -21,14 +20,12 @@ _LARGEST_DISC_PX = 30  # OpenGL need not draw points much larger
 class Tiling(NamedTuple):
     """How strongly each part is drawn, from 0 to 1."""
 
-    tint: float = 0.13
-    edges: float = 0.2
+    tint: float = 0.2
+    edges: float = 0.22
     cells: float = 0
     vertices: float = 1
+    opacity: float = 1  # of all of it
     largest_vertex_px: float = 10
-
-    def faded(self, share: float) -> "Tiling":
-        return Tiling(*(strength * share for strength in self[:4]), self.largest_vertex_px)
 
     def vertex_radius(self, lens: Lens) -> float:
         return min(self.largest_vertex_px, 0.2 * lens.scale)
@@ -36,8 +33,12 @@ class Tiling(NamedTuple):
 
 def rim_sigmas(lens: Lens) -> float:
     """Seen from the side, the plane is a disc that fades out at this distance. From above it fills the view."""
-    flatness = np.clip((lens.pose.elevation - 60) / 30, 0, 1)
-    return float(lens.area.width() / lens.scale * (0.58 + 2 * flatness**3))
+    return max(lens.area.width(), lens.area.height()) / lens.scale * (0.58 + 2 * (1 - lens.pose.tilt) ** 3)
+
+
+def inside_rim(lens: Lens, positions: np.ndarray) -> np.ndarray:
+    """(k,) the opacity of what lies on the plane at (k, 2) positions."""
+    return np.clip((0.95 - np.linalg.norm(positions - lens.centre[:2], axis=1) / rim_sigmas(lens)) * 6, 0, 1)
 
 
 def set_tiling(shader: gloo.Program, tiling: Tiling, lens: Lens, theme: Theme, pixel: float) -> None:
@@ -50,15 +51,13 @@ def set_tiling(shader: gloo.Program, tiling: Tiling, lens: Lens, theme: Theme, p
     shader["u_edge_gaps"] = 3 / np.linalg.norm(steps - np.roll(steps, -1, axis=1), axis=0)
     shader["u_edge_px"], shader["u_pixel"] = lens.scale, pixel
     shader["u_rim"], shader["u_radius"] = rim_sigmas(lens) * lattice_scale(2), tiling.vertex_radius(lens)
-    crowding = min(lens.scale / 24, 1)  # edges a few pixels apart would drown the rest
-    shader["u_strengths"] = tiling.tint, tiling.edges * crowding, tiling.cells, tiling.vertices
-    shader["u_ink"] = theme.rgb("text")
+    # Edges a few pixels apart would drown the rest, and vertices closer than that would only shimmer.
+    sparse, resolved = min(lens.scale / 24, 1), float(np.clip(lens.scale / pixel / 2 - 1, 0, 1))
+    strengths = tiling.tint * resolved, tiling.edges * sparse, tiling.cells * sparse, tiling.vertices * resolved
+    shader["u_strengths"], shader["u_opacity"] = strengths, tiling.opacity
+    shader["u_ink"], shader["u_plane"] = theme.rgb("text"), theme.rgb("plane")
     for remainder in range(3):
         shader[f"u_hue_{remainder}"] = rgb_of(theme.nth("remainders", remainder))
-
-
-def rgb_of(colour: QColor) -> np.ndarray:
-    return np.array([colour.redF(), colour.greenF(), colour.blueF()])
 
 
 def discs(
@@ -84,13 +83,3 @@ class DiscPass:
             self._program["u_view_size"], self._program["u_pixel"] = size, pixel
             gloo.set_state(blend=True, blend_func=("src_alpha", "one_minus_src_alpha", "zero", "one"))
             self._program.draw("points")
-
-
-def passing(progress: float, stage: float) -> float:
-    """1 at this stage, and falling to 0 at those either side."""
-    return max(1 - math.fabs(progress - stage), 0)
-
-
-def reached(progress: float, stage: float) -> float:
-    """0 up to the stage before, and 1 from this one on."""
-    return min(max(progress - stage + 1, 0), 1)

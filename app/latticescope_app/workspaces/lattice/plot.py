@@ -9,8 +9,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from latticescope_app.views.figures import LINE, Align
-from latticescope_app.workspaces.lattice.lettering import shared_font, translucent
+from latticescope_app.views.figures import LINE, Align, shared_font, signed
+from latticescope_app.workspaces.lattice.lettering import translucent
 from latticescope_app.workspaces.lattice.notes import Notes
 
 _TICK_WIDTH = 34
@@ -41,11 +41,11 @@ class Plot:
         frame = area.adjusted(_TICK_WIDTH, LINE + 4, -8, -LINE + 2)
         across = _scale([list(self.x_ticks), *(each.x for each in self.curves)], frame.left(), frame.right())
         down = _scale([list(self.y_ticks), *(each.y for each in self.curves)], frame.bottom(), frame.top())
-        for y, text in self.y_ticks.items():
-            notes.write(QRectF(0, down(y) - 8, _TICK_WIDTH - 5, 16), text, "muted", Align.AlignRight)
-            painter.fillRect(QRectF(frame.left(), round(down(y)), frame.width(), 1), notes.theme["line"])
-        for x, text in self.x_ticks.items():
-            notes.write(QRectF(across(x) - 30, frame.bottom() + 2, 60, 14), text, "muted", Align.AlignHCenter)
+        for tick, text in self.y_ticks.items():
+            notes.write(QRectF(0, down(tick) - 8, _TICK_WIDTH - 5, 16), text, "muted", Align.AlignRight)
+            painter.fillRect(QRectF(frame.left(), round(down(tick)), frame.width(), 1), notes.theme["line"])
+        for tick, text in self.x_ticks.items():
+            notes.write(QRectF(across(tick) - 30, frame.bottom() + 2, 60, 14), text, "muted", Align.AlignHCenter)
         for curve in self.curves:
             x, y, colour = across(curve.x), down(curve.y), notes.theme[curve.colour]
             if curve.style == "filled":
@@ -70,6 +70,14 @@ class Plot:
             width = painter.fontMetrics().horizontalAdvance(curve.name) + 2
             notes.write(QRectF(left + 15, middle - 8, width, 16), curve.name, "muted")
             left += width + 26
+
+
+def ticks_over(low: float, high: float) -> dict[float, str]:
+    """Three to five round values that span the range."""
+    power = 10.0 ** np.floor(np.log10((high - low) / 4))
+    step = next(each * power for each in (1, 2, 5, 10, 20) if 3 * each * power >= high - low)
+    places = step * np.arange(np.floor(low / step + 0.1), np.ceil(high / step - 0.1) + 1)
+    return {each: signed(each / 1000, "g") + "k" if abs(each) >= 1000 else signed(each, "zg") for each in places}
 
 
 def _scale(values: Sequence, start: float, end: float) -> np.poly1d:

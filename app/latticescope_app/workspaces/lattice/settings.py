@@ -35,7 +35,7 @@ SLIDERS = (
         help="Raising it takes a lower line of the image.",
     ),
     Parameter(
-        name="cut", label="Cut away", unit="%", low=0, high=100, scale="linear", default=55,
+        name="cut", label="Cut away", unit="%", low=0, high=100, scale="linear", default=45,
         help="Raising it removes more tetrahedra, from the nearest on.",
     ),
 )  # fmt: skip
@@ -75,8 +75,16 @@ CHOICES: dict[str, dict[str, str]] = {
     "map": dict.fromkeys(("Lattice", "Gaussian", "Difference"), ""),
     "onto": {"Samples": "Slice at the points that were splatted.", "Grid": "Slice at a grid of other points."},
 }
+# The entry of the view that holds a topic's stage, for those that have stages.
+STEPPERS = {"Basis": "basis", "One point": "step", "Signal": "stage", "Any d": "table", "Kernel": "map"}
+# Every stage of every topic in order, each as entries of the view.
+TOUR = [
+    {"topic": topic, **stage}
+    for topic in CHOICES["topic"]
+    for stage in ([{STEPPERS[topic]: name} for name in CHOICES[STEPPERS[topic]]] if topic in STEPPERS else [{}])
+]
 FRAMING: dict[str, Any] = {
-    "orbit": [-48.0, 33.0],  # azimuth and elevation in degrees
+    "orbit": [-42.0, 36.0],  # azimuth and elevation in degrees
     "zoom": 1.0,
     "centre": [0.0, 0.0, 0.0],
     "follow": 1,  # whether the camera goes to the point, and not to `centre`
@@ -93,6 +101,10 @@ DEFAULT_VIEW = {
 def place_of(view: Mapping[str, Any], key: str) -> int:
     """Which of its options an entry of the view has, from 0."""
     return list(CHOICES[key]).index(view[key])
+
+
+def place_in_tour(view: Mapping[str, Any]) -> int:
+    return next(place for place, stop in enumerate(TOUR) if stop.items() <= view.items())
 
 
 def taps_within(reach: float) -> list[Parameter]:

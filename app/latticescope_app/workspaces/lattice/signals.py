@@ -14,10 +14,11 @@ from latticescope.operators.images import as_pixels, colour_channels, value_rang
 from latticescope_app.document.page import Source
 from latticescope_app.document.workspace import Input
 
-SAMPLES = (*io.PHOTOS, "curve", "scatter", *io.CLOUDS)
+SAMPLES = (*io.PHOTOS, "portrait", "curve", "scatter", *io.CLOUDS)
 WIDTH = 100  # of every signal, so that σs is a percentage
 _MOST_PIXELS = 1024  # along each side of an image
-_MOST_POINTS = 3000
+_MOST_POINTS = 5000
+_FACE = np.s_[10:220, 120:330]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,11 @@ class Signal:
         values = self._patches if dimensions > 2 else self.values[:, None]
         return np.hstack([self.places / sigma_space, (values - 0.5) / sigma_value])[:, :dimensions]
 
+    @property
+    def dividers(self) -> tuple[str, str]:
+        """The parameters that divide the first two coordinates."""
+        return "sigma_space", "sigma_value" if self.is_line else "sigma_space"
+
     @cached_property
     def _patches(self) -> np.ndarray:
         nearest, _ = knn(self.places, min(len(self.places), MAX_DIMENSIONS))
@@ -47,7 +53,7 @@ class Signals(Input):
     places: np.ndarray
     values: np.ndarray  # (rows, n)
     quantity: str  # what the values are
-    note: str = ""  # for whatever is generated, thinned or projected
+    notes: tuple[str, ...] = ()  # on whatever is generated, thinned or projected
     picture: np.ndarray | None = None  # (rows, n, 3) uint8
 
     def row_at(self, percent: float) -> int:
@@ -60,6 +66,8 @@ class Signals(Input):
 def load_signals(source: Source) -> Signals:
     if source.sample in ("curve", "scatter"):
         return _generated(source)
+    if source.sample == "portrait":
+        return _portrait(source)
     if source.sample in io.CLOUDS:
         return _of_cloud(source, io.CLOUDS[source.sample]())
     if source.sample:
@@ -85,7 +93,7 @@ def _of_image(source: Source, image: np.ndarray) -> Signals:
         places=_along(count),
         values=colours.mean(2),
         quantity="brightness",
-        note=f"One pixel in {across}" if across > 1 else "",
+        notes=(f"One pixel in {across}",) if across > 1 else (),
         picture=(np.broadcast_to(colours, (*colours.shape[:2], 3)) * 255 + 0.5).astype(np.uint8, order="C"),
     )
 
@@ -103,7 +111,22 @@ def _of_cloud(source: Source, cloud: Cloud) -> Signals:
         places=(xyz[:, :2] - (low + high) / 2) * WIDTH / ((high - low).max() or 1),
         values=_stretched(xyz[:, 2])[None],
         quantity="height",
-        note="Generated scan, projected from above" if source.sample == "town" else "Projected from above",
+        notes=("Generated scan, projected from above" if source.sample == "town" else "Projected from above",),
+    )
+
+
+def _portrait(source: Source) -> Signals:
+    """Every pixel of a small image. The samples are even, so the lattice's filters look like the usual ones."""
+    face = as_unit_floats(io.PHOTOS["astronaut"]()[_FACE]).mean(2)
+    side = len(face) // 3
+    across = _along(side)[:, 0]
+    return Signals(
+        source=source,
+        count=side**2,
+        summary=f"{side} × {side} pixels",
+        places=np.stack(np.meshgrid(across, -across), axis=-1).reshape(-1, 2),
+        values=face.reshape(side, 3, side, 3).mean((1, 3)).reshape(1, -1),
+        quantity="brightness",
     )
 
 
@@ -123,7 +146,7 @@ def _generated(source: Source) -> Signals:
         places=places,
         values=rng.normal(clean, 0.04).clip(0, 1)[None],
         quantity="value",
-        note="Generated data",
+        notes=("Generated data",),
     )
 
 

@@ -4,18 +4,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QPolygonF
 
 from latticescope.lattice.basis import remainder_of
+from latticescope_app.views.figures import shared_font
 from latticescope_app.views.legend import Legend
 from latticescope_app.views.theme import Theme
+from latticescope_app.workspaces.lattice.labels import Label, Labels
 from latticescope_app.workspaces.lattice.lens import Lens
-from latticescope_app.workspaces.lattice.lettering import draw_badge, shared_font, translucent
+from latticescope_app.workspaces.lattice.lettering import draw_ball, draw_digit, translucent
 
 Colour = str | QColor  # a name is a token of the theme
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+_LEGEND_PX = 200, 68
 _FAR_PX = 20_000  # Qt would work out every dash of a line this far off the screen
 
 
@@ -23,6 +27,7 @@ class Sketch:
     def __init__(self, painter: QPainter, theme: Theme, lens: Lens) -> None:
         self.painter, self.theme, self.lens = painter, theme, lens
         self.vertices: list[tuple[np.ndarray, np.ndarray]] = []  # the place and coordinates of each one drawn
+        self.labels = Labels(lens.area)
 
     def colour(self, colour: Colour, opacity: float = 1) -> QColor:
         chosen = self.theme[colour] if isinstance(colour, str) else colour
@@ -40,7 +45,7 @@ class Sketch:
 
     def lines(self, ends: np.ndarray, colour: Colour, width: float = 1, *, dashed: bool = False) -> None:
         """Between each pair of (..., 2, 2) `ends`."""
-        pairs = ends.reshape(-1, 4)
+        pairs = ends.reshape(-1, 4).astype(float)
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
         self.painter.setPen(QPen(self.colour(colour), width, style, Qt.PenCapStyle.RoundCap))
         self.painter.drawLines([QLineF(*each) for each in pairs[np.abs(pairs).max(1) < _FAR_PX].tolist()])
@@ -67,54 +72,55 @@ class Sketch:
 
     def text(self, place: np.ndarray, text: str, colour: Colour = "text", *, bold: bool = False) -> None:
         """Centred on `place`."""
-        self.painter.setFont(shared_font(small=True, bold=bold))
-        self.painter.setPen(self.colour(colour))
-        self.painter.drawText(QRectF(place[0] - 1, place[1] - 1, 2, 2), _CENTRED, text)
+        self.row(place[:1], place[1], [text], colour, bold=bold)
 
-    def row(self, middles: np.ndarray, y: float, texts: list[str], colour: Colour) -> None:
-        """Evenly spaced texts, made smaller if they would touch."""
-        chosen, room = QFont(shared_font(small=True)), middles[1] - middles[0] - 2
-        needed = QFontMetrics(chosen).horizontalAdvance(max(texts, key=len))
-        chosen.setPixelSize(int(np.clip(chosen.pixelSize() * room / needed, 4, chosen.pixelSize())))
+    def row(
+        self, middles: np.ndarray, y: float, texts: list[str], colour: Colour, room: float = 0, *, bold: bool = False
+    ) -> None:
+        """Texts side by side. If they are given a `room` each, all shrink until the longest fits it."""
+        chosen = shared_font(small=True, bold=bold)
+        if room and (needed := QFontMetrics(chosen).horizontalAdvance(max(texts, key=len))) > room:
+            chosen = QFont(chosen)
+            chosen.setPixelSize(max(int(chosen.pixelSize() * room / needed), 3))
         self.painter.setFont(chosen)
         self.painter.setPen(self.colour(colour))
         for x, text in zip(middles.tolist(), texts, strict=True):
             self.painter.drawText(QRectF(x - 1, y - 1, 2, 2), _CENTRED, text)
 
-    def label(
-        self, place: np.ndarray, text: str, colour: Colour = "text", away: np.ndarray | None = None, gap: float = 14
-    ) -> None:
-        """Text on a plate: at `place`, or beside it in the direction `away`. It never runs off the sides."""
-        if not self.lens.shows(place):
-            return
-        self.painter.setFont(shared_font(small=True))
-        half = np.array([self.painter.fontMetrics().horizontalAdvance(text) / 2 + 5, 9])
-        if away is not None:
-            direction = away / length if (length := np.linalg.norm(away)) > 1e-6 else np.array([0, -1.0])
-            place = place + direction * gap + np.clip(1.6 * direction, -1, 1) * half
-        place = np.array([np.clip(place[0], half[0] + 4, self.lens.area.width() - half[0] - 4), place[1]])
-        self._choose(self.colour("canvas", 0.82), None, 0)
-        self.painter.drawRoundedRect(QRectF(*(place - half), *(2 * half)), 4, 4)
-        self.text(place, text, colour)
+    def label(self, place: np.ndarray, text: str, colour: Colour = "text", *, away: ArrayLike, gap: float = 14) -> None:
+        """Text beside `place`, in the direction `away` if there is room."""
+        if self.lens.shows(place) and (opacity := self.painter.opacity()):
+            self.labels.add(Label(place, text, self.colour(colour), np.asarray(away), gap, opacity))
+
+    def plate(self, area: QRectF) -> None:
+        """A ground for a small diagram."""
+        self.labels.avoid_area(area)
+        self._choose(self.colour("panel", 0.94), "line", 1)
+        self.painter.drawRoundedRect(area, 8, 8)
 
     def vertex(self, vertex: np.ndarray, radius: float = 11, place: np.ndarray | None = None) -> None:
-        """In its remainder's colour, with its digit."""
+        """In its remainder's colour, with its digit if there is room."""
         place = self.lens.at(vertex) if place is None else place
-        self.vertices.append((place, vertex))
-        self.circle(place, radius + 1.5, "canvas")
-        if radius >= 7:
-            draw_badge(self.painter, self.theme, QPointF(*place), int(remainder_of(vertex)), radius)
-        else:
-            self.circle(place, radius, self.hue(remainder_of(vertex)))
+        if self.lens.shows(place, 200) and self.painter.opacity():
+            self.vertices.append((place, vertex))
+            self.labels.avoid(place, radius)
+            self.circle(place, radius + 1.2, "canvas")
+            draw_ball(self.painter, QPointF(*place), radius, self.hue(remainder_of(vertex)))
+            if radius >= 7:
+                draw_digit(self.painter, QPointF(*place), int(remainder_of(vertex)))
 
     def point(self, place: np.ndarray, radius: float = 6) -> None:
         """The one that all topics follow."""
-        self.circle(place, 2.3 * radius, self.colour("glow", 0.22))
-        self.circle(place, radius, "glow", QColor("black"))
+        if self.lens.shows(place, 200):
+            self.labels.avoid(place, 1.6 * radius)
+            self.circle(place, 2.3 * radius, self.colour("glow", 0.25))
+            self.circle(place, radius, "glow", QColor("black"))
 
     def legend(self, legend: Legend) -> None:
+        area = self.lens.area
+        self.labels.avoid_area(QRectF(area.bottomRight() - QPointF(*_LEGEND_PX), area.bottomRight()))
         self.painter.setFont(shared_font(small=True))
-        legend.draw(self.painter, self.lens.area.adjusted(0, 0, 0, 10))
+        legend.draw(self.painter, area.adjusted(0, 0, 0, 10))
 
     def _choose(self, fill: Colour | None, outline: Colour | None, width: float) -> None:
         self.painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else self.colour(fill))

@@ -1,19 +1,24 @@
 """Draws the topic in view, and glides when its stage changes."""
 
+import html
+import textwrap
+
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QPointF, QRectF, QVariantAnimation
 from PySide6.QtGui import QLinearGradient, QPainter
+from vispy import gloo
 
 from latticescope import locate
-from latticescope.lattice.basis import remainder_of, vertices_near
+from latticescope.lattice.basis import lower, remainder_of, vertices_near
 from latticescope_app.views.canvas import Canvas
+from latticescope_app.views.figures import LINE
 from latticescope_app.workspaces.lattice.lens import Lens, Pose
 from latticescope_app.workspaces.lattice.lettering import draw_digit, draw_typeset, translucent, typeset, vector
-from latticescope_app.workspaces.lattice.passes import DiscPass, Tiling, rim_sigmas, set_tiling
+from latticescope_app.workspaces.lattice.passes import DiscPass, Tiling, inside_rim, rim_sigmas, set_tiling
 from latticescope_app.workspaces.lattice.sketch import Sketch
 from latticescope_app.workspaces.lattice.topics.topic import Topic
 
-GLIDE_MS = 480
+_GLIDE_MS = 480
 _HEADER, _FOOTER, _MARGIN = 112, 46, 16
 _DIGITS_FROM_PX = 44  # the length of an edge
 _HOVER_PX = 14
@@ -26,7 +31,7 @@ class Stage(Canvas):
         self.pointer: QPointF | None = None  # while it hovers
         self._discs: DiscPass | None = None
         self._glide_from = Pose()
-        self._glide = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=GLIDE_MS)
+        self._glide = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_GLIDE_MS)
         self._glide.setEasingCurve(QEasingCurve.Type.InOutSine)
         self._glide.valueChanged.connect(self.redraw)
 
@@ -59,38 +64,53 @@ class Stage(Canvas):
         if self.topic is None:
             return False
         self._lens = self.lens  # one for the whole of a frame
-        self._tiling = self.topic.tiling(self._lens) if self.topic.dimensions == 2 else Tiling().faded(0)
-        set_tiling(self.screen_pass, self._tiling, self._lens, self.theme, 1 / self.devicePixelRatioF())
+        self._tiling = self.topic.tiling(self._lens) if self.topic.dimensions == 2 else Tiling(opacity=0)
         return True
 
     def draw_passes(self) -> None:
         assert self.topic is not None
-        super().draw_passes()
+        pixel = 1 / self.devicePixelRatioF()
+        if self._tiling.opacity:
+            set_tiling(self.screen_pass, self._tiling, self._lens, self.theme, pixel)
+            super().draw_passes()
+        else:
+            gloo.clear((*self.theme.rgb("canvas"), 1))
         self._discs = self._discs or DiscPass()
-        layers = self.topic.discs(self._lens, self.theme)
-        self._discs.draw(layers, (self.width(), self.height()), 1 / self.devicePixelRatioF())
+        self._discs.draw(self.topic.discs(self._lens, self.theme), (self.width(), self.height()), pixel)
 
     def annotate(self, painter: QPainter) -> None:
         assert self.topic is not None
-        sketch = Sketch(painter, self.theme, self._lens)
-        if self._tiling.vertex_radius(self._lens) >= 7 and self._lens.scale >= _DIGITS_FROM_PX:
+        lens, sketch = self._lens, Sketch(painter, self.theme, self._lens)
+        if self._tiling.opacity and self._tiling.vertex_radius(lens) >= 7 and lens.scale >= _DIGITS_FROM_PX:
             self._write_digits(sketch)
         self.topic.draw(sketch)
         self._write_caption(painter, self.topic.caption)
+        is_lost = self.topic.moves_point and self.is_settled and not lens.shows(lens.place(self.topic.position), 40)
+        self._write_footnotes(sketch, self.topic.footnotes + ["The point is out of view. F finds it."] * is_lost)
         if self.pointer is not None:
             self._name_vertex(sketch, self.pointer)
+        sketch.labels.write(painter, self.theme["canvas"])
 
     def _write_digits(self, sketch: Sketch) -> None:
-        lens, rim = self._lens, rim_sigmas(self._lens)
-        vertices = vertices_near(lens.centre[:2], min(rim, float(np.hypot(self.width(), self.height())) / lens.scale))
-        places = lens.at(vertices)
-        shown = lens.shows(places, _FOOTER)
-        distances = np.linalg.norm(lens.shift(places[shown] - lens.middle, 2), axis=1)
-        opacities = self._tiling.vertices * np.clip((0.92 - distances / rim) * 6, 0, 1)
-        for place, remainder, opacity in zip(places[shown], remainder_of(vertices[shown]), opacities, strict=True):
-            sketch.painter.setOpacity(opacity)
-            draw_digit(sketch.painter, QPointF(*place), remainder)
+        lens = self._lens
+        radius = min(rim_sigmas(lens), float(np.hypot(self.width(), self.height())) / lens.scale)
+        vertices = vertices_near(lens.centre[:2], radius)
+        vertices = vertices[lens.shows(lens.at(vertices), _FOOTER)]
+        places, opacities = lens.at(vertices), self._tiling.opacity * inside_rim(lens, lower(vertices))
+        sketch.labels.avoid(places[opacities > 0.5], 7)
+        for place, remainder, opacity in zip(places.tolist(), remainder_of(vertices).tolist(), opacities, strict=True):
+            if opacity:
+                sketch.painter.setOpacity(opacity)
+                draw_digit(sketch.painter, QPointF(*place), remainder)
         sketch.painter.setOpacity(1)
+
+    def _write_footnotes(self, sketch: Sketch, lines: list[str]) -> None:
+        for place, line in enumerate(reversed(lines), 1):
+            typed, corner = typeset(html.escape(line)), QPointF(_MARGIN, self.area.bottom() - place * LINE)
+            plate = QRectF(corner, typed[0].size()).adjusted(-5, -2, 5, 2)
+            sketch.labels.avoid_area(plate)
+            sketch.painter.fillRect(plate, sketch.colour("canvas", 0.85))
+            draw_typeset(sketch.painter, corner, typed, self.theme["muted"])
 
     def _write_caption(self, painter: QPainter, caption: str) -> None:
         typed = typeset(caption, self.width() - 2 * _MARGIN, small=False)
@@ -103,11 +123,13 @@ class Stage(Canvas):
 
     def _name_vertex(self, sketch: Sketch, pointer: QPointF) -> None:
         lens, candidates = self._lens, sketch.vertices
-        if self._tiling.vertices:
+        if self._tiling.opacity > 0.2:
             around = locate(lens.position_at(pointer, lens.centre[:2])[None]).vertices[0]
+            around = around[inside_rim(lens, lower(around)) > 0]
             candidates = [*candidates, *zip(lens.at(around), around, strict=True)]
         distances = [np.linalg.norm(place - pointer.toTuple()) for place, _ in candidates]
         if min(distances, default=np.inf) <= _HOVER_PX:
             place, vertex = candidates[int(np.argmin(distances))]
             sketch.circle(place, 14, None, "text")
-            sketch.label(place, f"{vector(vertex)}, remainder {remainder_of(vertex)}", away=np.array([0, -1]), gap=17)
+            text = textwrap.fill(f"{vector(vertex)}, remainder {remainder_of(vertex)}", 64)
+            sketch.label(place, text, away=[0, -1], gap=17)

@@ -1,7 +1,8 @@
 """The buttons that lie on the canvas, and so stay when the panels are hidden: the topics, and the stages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLayout, QPushButton, QWidget
@@ -10,27 +11,28 @@ from latticescope_app.views.controls import Choice, button, column, holding, row
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.theme import icon
 from latticescope_app.workspaces.lattice.gestures import LatticeCanvas
-from latticescope_app.workspaces.lattice.settings import CHOICES, place_of
-from latticescope_app.workspaces.lattice.topics import TOPICS
-from latticescope_app.workspaces.lattice.topics.topic import Topic
+from latticescope_app.workspaces.lattice.settings import CHOICES, STEPPERS, TOUR, place_in_tour, place_of
 
 _PLAY_MS = 1400  # for each stage
+_SCENES = "topic", "space"
 
 
 def chooser(editor: Editor, key: str) -> Choice:
-    return Choice(CHOICES[key], lambda name: editor.look(**{key: name}))
+    """Another topic or space has another scale, so its camera starts from the point."""
+    return Choice(CHOICES[key], lambda name: editor.look(**{key: name}, **{"follow": 1} if key in _SCENES else {}))
 
 
 class Strips:
     def __init__(self, editor: Editor, canvas: LatticeCanvas) -> None:
-        self._editor, self._key = editor, ""
+        self._editor = editor
         self.topics = chooser(editor, "topic")
-        self.stages = {each.stepper: chooser(editor, each.stepper) for each in TOPICS.values() if each.stepper}
+        self.stages = {key: chooser(editor, key) for key in STEPPERS.values()}
         self.back = _icon_button("back", "Back (←)", partial(self.step, -1))
         self.play = _icon_button("play", "Play or pause (Space)", self.toggle_playing)
         self.next = _icon_button("next", "Forward (→)", partial(self.step, 1))
-        self._stepper = holding(row(self.back, self.play, self.next, *self.stages.values(), spacing=2), "strip")
-        layout = column(_centred(holding(row(self.topics), "strip")), None, _centred(self._stepper))
+        self.begin = button("Take the tour  →", partial(self.step, 1), "primary")
+        stepper = row(self.back, self.play, self.next, self.begin, *self.stages.values(), spacing=2)
+        layout = column(_centred(holding(row(self.topics), "strip")), None, _centred(holding(stepper, "strip")))
         layout.setContentsMargins(0, 11, 0, 11)
         layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
         canvas.setLayout(layout)
@@ -42,46 +44,50 @@ class Strips:
             for each in choice.buttons.values():
                 each.clicked.connect(self.pause)
 
-    def show_topic(self, topic: Topic) -> None:
-        self._key = topic.stepper
-        self.topics.show_value(topic.view["topic"])
-        self._stepper.setVisible(bool(self._key))
+    def show_view(self, view: Mapping[str, Any]) -> None:
+        stepper, place = STEPPERS.get(view["topic"]), place_in_tour(view)
+        self.topics.show_value(view["topic"])
         for key, choice in self.stages.items():
-            choice.setVisible(key == self._key)
-            choice.show_value(topic.view[key])
+            choice.setVisible(key == stepper)
+            choice.show_value(view[key])
+        self.play.setVisible(bool(stepper))
+        self.back.setVisible(place > 0)
+        self.next.setVisible(0 < place < len(TOUR) - 1)
+        self.begin.setVisible(place == 0)
 
     def step(self, by: int) -> None:
+        """Beyond a topic's last stage lies the next topic."""
         self.pause()
-        if self._key:
-            self._go_to(self._place + by)
+        view = self._editor.page.view
+        if 0 <= (place := place_in_tour(view) + by) < len(TOUR):
+            self._editor.look(**TOUR[place], **{} if TOUR[place]["topic"] == view["topic"] else {"follow": 1})
 
     def toggle_playing(self) -> None:
         if self.timer.isActive():
             self.pause()
-        elif self._key:
+        elif self._editor.page.view["topic"] in STEPPERS:
             self.timer.start()
             self.play.setIcon(icon("pause"))
-            self._go_to((self._place + 1) % len(CHOICES[self._key]))
+            self._play_next()
 
     def pause(self) -> None:
         self.timer.stop()
         self.play.setIcon(icon("play"))
 
-    @property
-    def _place(self) -> int:
-        return place_of(self._editor.page.view, self._key)
-
-    def _go_to(self, place: int) -> None:
-        names = list(CHOICES[self._key])
-        if place >= len(names) - 1:
+    def _play_next(self) -> None:
+        """It stops at the topic's last stage, and from there starts again."""
+        view = self._editor.page.view
+        key = STEPPERS[view["topic"]]
+        names = list(CHOICES[key])
+        name = names[(place_of(view, key) + 1) % len(names)]
+        if name == names[-1]:
             self.pause()
-        if 0 <= place < len(names):
-            self._editor.look(**{self._key: names[place]})
+        self._editor.look(**{key: name})
 
     def _play_on(self, canvas: QWidget) -> None:
         """Another tab's page is not ours to step."""
-        if self._key and canvas.isVisible() and canvas.isEnabled():
-            self._go_to(self._place + 1)
+        if canvas.isVisible() and canvas.isEnabled() and self._editor.page.view["topic"] in STEPPERS:
+            self._play_next()
         else:
             self.pause()
 

@@ -13,14 +13,14 @@ from latticescope.lattice.positions import MAX_DIMENSIONS
 from latticescope.lattice.steps import steps_of
 from latticescope.operators import Operator, Probe, Stages, resolve
 from latticescope_app.document.page import Page, Source
-from latticescope_app.document.workspace import Input, Workspace
+from latticescope_app.document.workspace import Workspace
 from latticescope_app.workspaces.lattice import settings, studies
 from latticescope_app.workspaces.lattice.signals import SAMPLES, Signal, Signals, load_signals
 from latticescope_app.workspaces.lattice.studies import Study
 
 _WIDTHS = ("sigma_space", "sigma_value")
 _CANDIDATES = 80
-_SIGNAL_SLIDERS = {"Signal": (), "Any d": ("dimensions",), "Convolution": ("reach",)}  # besides the widths
+_IN_FRONT = -0.3, -0.55  # of the origin, from the first camera
 
 
 def _positions(signal: Signal, parameters: Any) -> np.ndarray:
@@ -44,6 +44,7 @@ class LatticeWorkspace(Workspace):
     suffixes = (*io.IMAGE_SUFFIXES, *io.CLOUD_SUFFIXES)
     export_suffixes, export_tag = (".csv",), "signal"
     default_view: ClassVar = settings.DEFAULT_VIEW
+    choices = settings.CHOICES
     framing = tuple(settings.FRAMING)
     sliders = settings.SLIDERS
     is_aside = True
@@ -57,19 +58,26 @@ class LatticeWorkspace(Workspace):
 
     def new_page(self, given: Signals, previous: Page | None) -> Page:
         parameters = {**(previous.parameters if previous else resolve(settings.PARAMETERS, {})), "free": 0}
+        if previous is None or parameters["sigma_space"] == _usual_sigma(previous.source):
+            parameters["sigma_space"] = _usual_sigma(given.source)
         view = {**(previous.view if previous else self.default_view), **settings.FRAMING}
         positions = _positions(given.signal(given.row_at(parameters["row"])), parameters)
         return Page(given.source, parameters, probe=_telling_sample(positions), view=view)
 
-    def reopened(self, page: Page, given: Input) -> Page:
-        page = super().reopened(page, given)
-        unknown = {key for key, options in settings.CHOICES.items() if page.view[key] not in options}
-        return replace(page, view={**page.view, **{key: self.default_view[key] for key in unknown}})
-
     def sliders_in_use(self, page: Page, given: Signals) -> Collection[str]:
-        if (topic := page.view["topic"]) in _SIGNAL_SLIDERS:
-            return *_WIDTHS, *_SIGNAL_SLIDERS[topic], *["row"] * (len(given.values) > 1)
-        return ["cut"] * (topic == "Embedding" and page.view["space"] == "d = 3")
+        topic, signal = page.view["topic"], given.signal(0)
+        if topic in ("Basis", "Kernel"):
+            return ()
+        in_space = topic == "Embedding" and page.view["space"] == "d = 3"
+        uses = {
+            "sigma_space": True,
+            "sigma_value": signal.is_line or in_space or topic == "Any d",
+            "dimensions": topic == "Any d",
+            "reach": topic == "Convolution",
+            "row": len(given.values) > 1,
+            "cut": in_space,
+        }
+        return [name for name, is_used in uses.items() if is_used]
 
     def wanted(self, page: Page) -> object:
         """Moving the point computes nothing, unless it is the kernel around it that is shown."""
@@ -89,11 +97,11 @@ class LatticeWorkspace(Workspace):
         return self.operator.probe(outcome.signal, index, **outcome.page.parameters)
 
     def export(self, page: Page, given: Signals, stages: Stages, path: Path, *, overwrite: bool) -> None:
-        """Each sample's position in σ, its value, and its filtered value."""
-        signal = given.signal(given.row_at(page.parameters["row"]))
+        """A row for each output: its position in σ, its value if it is a sample, and its result."""
         with io.replacing(path, overwrite=overwrite) as temporary:
-            columns = _positions(signal, page.parameters), signal.values, self.operator.run(signal, **page.parameters)
-            np.savetxt(temporary, np.column_stack(columns), "%.7g", ",", header="p0,p1,value,filtered", comments="")
+            columns = _columns(self.compute(page, given, stages))
+            table = np.column_stack(list(columns.values()))
+            np.savetxt(temporary, table, "%.9g", ",", header=",".join(columns), comments="")
 
     def rehearse(self) -> None:
         given, stages = self.load(Source(sample="curve")), Stages()
@@ -111,13 +119,29 @@ class LatticeWorkspace(Workspace):
         return LatticePanel
 
 
+def _usual_sigma(source: Source) -> float:
+    """σs, unless the user has chosen another. A face needs a finer lattice than a line does."""
+    return 2.5 if source.sample == "portrait" else settings.SLIDERS[0].default
+
+
+def _columns(study: Study) -> dict[str, np.ndarray]:
+    page, values = study.page, {"value": study.signal.values}
+    positions = study.positions[:, : int(page.parameters["dimensions"]) if page.view["topic"] == "Any d" else 2]
+    if isinstance(study.findings, studies.Convolved):
+        positions, result = study.findings.outputs, study.findings.result
+        values = values if page.view["onto"] == "Samples" else {}
+    else:
+        result = Lattice(positions).filter(study.signal.values)
+    return {f"p{axis}": column for axis, column in enumerate(positions.T)} | values | {"result": result}
+
+
 def _telling_sample(positions: np.ndarray) -> int:
-    """One near the origin, where the axes are, that lies well inside its triangle and needs mending."""
-    distances = np.linalg.norm(positions, axis=1)
+    """One just in front of the axes, that lies well inside its triangle and needs mending."""
+    distances = np.linalg.norm(positions - _IN_FRONT, axis=1)
 
     def merit(sample: int) -> float:
         steps = steps_of(positions[sample])
-        return 8 * min(steps.weights.min(), 0.15) + abs(steps.excess) + 0.2 * steps.excess - distances[sample] / 2
+        return 8 * min(steps.weights.min(), 0.15) + abs(steps.excess) + 0.2 * steps.excess - 2 * distances[sample]
 
     return max(np.argsort(distances)[:_CANDIDATES].tolist(), key=merit)
 

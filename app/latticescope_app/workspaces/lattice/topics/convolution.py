@@ -3,6 +3,8 @@
 import numpy as np
 from PySide6.QtGui import QColor
 
+from latticescope.lattice.basis import remainder_of
+from latticescope_app.views.figures import signed
 from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.lattice import colours
 from latticescope_app.workspaces.lattice.lens import Lens
@@ -19,7 +21,7 @@ _LISTED_TAPS = 7
 
 class Convolution(WholeSignal):
     title, controls = "Bilateral convolution", ("taps", "onto")
-    hint = "Type any weight. A hollow tap is an absent vertex."
+    hint = "Type any weight. A hollow tap is an absent vertex. The portrait input shows sharpen and edge best."
     findings: Convolved
     captions = (
         "<b>Replace the blur by any weights, and a network can learn them.</b> Every vertex sums its {taps} taps, "
@@ -37,15 +39,11 @@ class Convolution(WholeSignal):
         return self.captions[self.is_onto_grid].format(taps=len(self.findings.weights))
 
     @property
-    def vertex(self) -> np.ndarray:
-        return self.steps.vertices[self.steps.weights.argmax()]
-
-    @property
     def signed_limit(self) -> float:
         """The end of a diverging scale, or 0 if the result suits the input's scale."""
         found = self.findings
         result = found.result[found.layer.density > 0]
-        is_mean = result.min() >= 0 and result.max() <= 1.02
+        is_mean = result.min(initial=0) >= 0 and result.max(initial=0) <= 1.02
         return 0 if is_mean else max(float(np.quantile(np.abs(result), 0.98)), 1e-3)
 
     def discs(self, lens: Lens, theme: Theme) -> list[np.ndarray]:
@@ -62,15 +60,16 @@ class Convolution(WholeSignal):
     def draw(self, sketch: Sketch) -> None:
         found, lens = self.findings, sketch.lens
         self.draw_source(sketch)
-        taps, radius = self.vertex + found.layer.offsets, min(0.42 * lens.scale, 19)
+        sketch.point(lens.place(self.position), 4.5)
+        taps, radius = self.steps.nearest + found.layer.offsets, min(0.4 * lens.scale, 19)
         shades = colours.by_sign(found.weights / (np.abs(found.weights).max() or 1), sketch.theme)
         for tap, weight, shade, row in zip(taps, found.weights, shades, found.layer.grid.rows_of(taps), strict=True):
             place, fill = lens.at(tap), QColor.fromRgbF(*shade)
-            sketch.circle(place, radius, fill if row else "canvas", "text" if row else fill, 1.2)
+            sketch.vertices.append((place, tap))
+            sketch.circle(place, radius, fill if row else "canvas", "text" if row else "muted", 1.2)
             if radius >= 11:
                 ink = ink_on(fill) if row else sketch.theme["muted"]
-                sketch.text(place, number(weight, 1 + (radius >= 16)), ink, bold=True)
-        sketch.point(lens.place(self.position), 4.5)
+                sketch.row(place[:1], place[1], [_brief(weight)], ink, 2 * radius - 3, bold=True)
         limit = self.signed_limit
         sketch.legend(colours.sign_legend("Result", limit, sketch.theme) if limit else colours.value_legend("Result"))
 
@@ -89,9 +88,10 @@ class Convolution(WholeSignal):
 
     def _explain_taps(self, notes: Notes) -> None:
         found, layer, reach = self.findings, self.findings.layer, self.findings.layer.reach
-        rows = layer.grid.rows_of(self.vertex + layer.offsets)
+        rows = layer.grid.rows_of(self.steps.nearest + layer.offsets)
         products = found.weights * found.splatted[rows]
-        notes.section(f"Taps around {vector(self.vertex)}", f"{reach + 1}³ − {reach}³ = {len(rows)}")
+        notes.section("Taps around its nearest vertex", f"{reach + 1}³ − {reach}³ = {len(rows)}")
+        notes.vertex(int(remainder_of(self.steps.nearest)), numbers(self.steps.nearest))
         notes.header("weight", "× splatted", "= product")
         listed = np.sort(np.argsort(-np.abs(products), kind="stable")[:_LISTED_TAPS])
         for tap in listed:
@@ -101,3 +101,7 @@ class Convolution(WholeSignal):
         if rest := len(rows) - len(listed):
             notes.cells(f"{rest} more", ["", "", number(np.delete(products, listed).sum(), 3)], boxed=False)
         notes.cells("sum", [number(found.weights.sum(), 3), "", number(found.convolved[rows[0]], 3)])
+
+
+def _brief(weight: float) -> str:
+    return signed(round(float(weight), 2 if abs(weight) < 10 else 0), "zg")

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from latticescope.lattice.basis import permutohedron, remainder_of, vertices_near
+from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.lattice.lens import Lens, Pose
 from latticescope_app.workspaces.lattice.lettering import indexed, number, numbers, vector
 from latticescope_app.workspaces.lattice.notes import Notes
@@ -24,10 +25,6 @@ class Embedding(Topic):
         return self.view["cells"] == "Permutohedra"
 
     @property
-    def nearest(self) -> np.ndarray:
-        return self.steps.vertices[self.steps.weights.argmax()]
-
-    @property
     def caption(self) -> str:
         return self.captions[self.shows_cells]
 
@@ -39,7 +36,7 @@ class Embedding(Topic):
         notes.header(*(indexed("y", axis) for axis in range(axes)))
         notes.cells("y", numbers(steps.elevated, 3), "weight")
         total = " + ".join(numbers(steps.elevated)).replace("+ −", "− ")
-        notes.text(f"{total} = {number(steps.elevated.sum(), 0)}. There is one more coordinate, and no more freedom.")
+        notes.text(f"{total} = {number(steps.elevated.sum(), 0)}, as for every point.")
         notes.section("Its simplex", f"{axes} vertices, and their weights")
         notes.simplex(steps)
         notes.shares(steps)
@@ -49,13 +46,20 @@ class Embedding(Topic):
             sums = [f"{number(each // axes)}·{axes} + {each % axes}" for each in vertex.tolist()]
             notes.vertex(remainder, [text.replace(" ", "") if axes > 3 else text for text in sums])
         notes.text(
-            f"A vertex is any {axes} whole numbers that sum to 0 and leave the same remainder. "
-            "Every simplex has exactly one vertex of each remainder, which is all that the colours mean."
+            f"A vertex is any {axes} whole numbers that sum to 0 and leave the same remainder. Its colour and digit "
+            "are that remainder."
+        )
+        notes.section("What it is for")
+        notes.text(
+            "A Gaussian filter averages every pair of points. Here each point meets only its own "
+            f"{axes} vertices: it <b>splats</b> its value onto them, they <b>blur</b> with their neighbours, and it "
+            "<b>slices</b> the result back."
         )
 
 
 class Plane(Embedding):
     controls = ("point", "space", "camera", "cells")
+    span_sigmas = 4.7
     captions = (
         "<b>Two features become three coordinates that sum to 0.</b> That is a plane through the origin, and the "
         "lattice tiles it with equal triangles. Drag the point: its corners always have remainders 0, 1 and 2.",
@@ -67,24 +71,37 @@ class Plane(Embedding):
     def orbits(self) -> bool:
         return self.view["camera"] == "3-D"
 
+    @property
+    def footnotes(self) -> list[str]:
+        return ["The plane y₀ + y₁ + y₂ = 0, with the other samples as small dots", *self.given.notes]
+
     def tiling(self, lens: Lens) -> Tiling:
-        return Tiling(tint=0.16, edges=0.08, cells=1) if self.shows_cells else Tiling()
+        return Tiling(edges=0.08, cells=1) if self.shows_cells else Tiling()
+
+    def discs(self, lens: Lens, theme: Theme) -> list[np.ndarray]:
+        return [marks.sample_dots(self.study.positions, lens, theme)]
 
     def draw(self, sketch: Sketch) -> None:
         if self.shows_cells:
-            marks.draw_cell(sketch, self.nearest)
+            self._draw_cell(sketch)
             marks.draw_edges(sketch, sketch.lens.at(self.steps.vertices))
         else:
             marks.draw_areas(sketch, self.steps)
-        marks.draw_axes(sketch, 3)
+        marks.draw_axes(sketch, 3, 3.9)
         sketch.vertex(np.zeros(3, int), min(marks.vertex_radius(sketch), 10))
         marks.draw_vertices(sketch, self.steps.vertices)
         sketch.point(sketch.lens.at(self.steps.elevated))
-        sketch.label(np.array([76, sketch.lens.area.bottom() - 12]), "The plane y₀ + y₁ + y₂ = 0", "muted")
+
+    def _draw_cell(self, sketch: Sketch) -> None:
+        vertex = self.steps.nearest
+        edges, hue = sketch.lens.at(permutohedron(vertex)), sketch.hue(remainder_of(vertex))
+        for edge in edges:
+            sketch.polygon(np.vstack([sketch.lens.at(vertex), edge]), sketch.colour(hue, 0.35))
+        sketch.lines(edges, hue, 2.2)
 
 
 class Line(Embedding):
-    span_sigmas = 8.5
+    span_sigmas = 6.5
     captions = (
         "<b>One feature becomes two coordinates that sum to 0.</b> That is a line across the integer grid. Its "
         "vertices are in turn both even and both odd, and the simplex is the segment between two of them.",
@@ -103,19 +120,19 @@ class Line(Embedding):
         lens, steps = sketch.lens, self.steps
         vertices = vertices_near(lens.centre[:1], lens.area.width() / lens.scale + 2)
         self._draw_grid(sketch, vertices)
-        marks.draw_axes(sketch, 2, 3.6)
+        marks.draw_axes(sketch, 2, 3.4)
         sketch.lines(lens.at(vertices[[0, -1]]), "muted", 1.5)
         point, corners = lens.at(steps.elevated), lens.at(steps.vertices)
         if self.shows_cells:
-            sketch.lines(lens.at(permutohedron(self.nearest)), sketch.hue(remainder_of(self.nearest)), 8)
+            sketch.lines(lens.at(permutohedron(steps.nearest)), sketch.hue(remainder_of(steps.nearest)), 8)
         else:
             for remainder in range(2):  # the part that faces a vertex is its weight
                 sketch.lines(np.array([point, corners[1 - remainder]]), sketch.hue(remainder), 6)
         for vertex in vertices[lens.shows(lens.at(vertices), 40)]:
             sketch.vertex(vertex, marks.vertex_radius(sketch))
             if lens.scale > 50:
-                sketch.label(lens.at(vertex), vector(vertex), "muted", np.array([1, -0.5]))
-        sketch.label(point, f"y = {vector(steps.elevated)}", "weight", np.array([-1, 0.6]))
+                sketch.label(lens.at(vertex), vector(vertex), "muted", away=[1, -0.6])
+        sketch.label(point, f"y = {vector(steps.elevated)}", "weight", away=[-1, 0.6])
         sketch.point(point)
 
     def _draw_grid(self, sketch: Sketch, vertices: np.ndarray) -> None:

@@ -8,7 +8,7 @@ from latticescope.lattice.stages import BLUR_SHARE, Trace
 from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.lattice.colours import by_value
 from latticescope_app.workspaces.lattice.lens import Lens
-from latticescope_app.workspaces.lattice.passes import discs, passing, reached
+from latticescope_app.workspaces.lattice.passes import discs
 
 SAMPLES, SPLAT, FIRST_BLUR, SLICE, DIVIDE = 0, 1, 2, 5, 6
 
@@ -29,39 +29,39 @@ class Flow:
 
     def __init__(self, trace: Trace, positions: np.ndarray, values: np.ndarray, lens: Lens, theme: Theme) -> None:
         self._trace, self._positions, self._values, self._lens, self._theme = trace, positions, values, lens, theme
-        self._progress, self._most = lens.pose.progress, trace.sums[0, :, -1].max()
+        self._pose, self._most = lens.pose, trace.sums[0, :, -1].max()
 
     def vertices(self) -> np.ndarray:
-        sums, progress = self._trace.sums[:, 1:], self._progress
-        along = np.clip(progress - SPLAT, 0, len(sums) - 1)
+        sums, pose = self._trace.sums[:, 1:], self._pose
+        along = np.clip(pose.progress - SPLAT, 0, len(sums) - 1)
         now = sums[int(along)] + (sums[int(np.ceil(along))] - sums[int(along)]) * (along % 1)
-        opacity = min(3 * progress, 1) * (1 - 0.45 * reached(progress, SLICE) - 0.4 * reached(progress, DIVIDE))
-        radii = self._radii(now[:, -1] * reached(progress, SPLAT)).clip(min(0.2 * self._lens.scale, 3))
+        opacity = min(3 * pose.progress, 1) * (1 - 0.45 * pose.reached(SLICE) - 0.4 * pose.reached(DIVIDE))
+        radii = self._radii(now[:, -1] * pose.reached(SPLAT)).clip(min(0.2 * self._lens.scale, 3))
         return outlined(self._lens.at(self._trace.grid.vertices), radii, _colours(now), opacity, self._theme)
 
     def leaks(self) -> list[np.ndarray]:
         """Those of the blur in view are bright."""
-        made, progress = [], self._progress
+        made, pose = [], self._pose
         for stage, leak in enumerate(self._trace.leaks, FIRST_BLUR):
-            if opacity := max(passing(progress, stage), 0.3 * (reached(progress, stage) - reached(progress, SLICE))):
+            if opacity := max(pose.passing(stage), 0.3 * (pose.reached(stage) - pose.reached(SLICE))):
                 radii = self._radii(leak.mass) + min(0.1 * self._lens.scale, 1.5)
                 made.append(discs(self._lens.at(leak.vertices), radii, self._theme.rgb("leak"), opacity, rings=True))
         return made
 
     def samples(self, positions: np.ndarray) -> np.ndarray:
         """Drawn at `positions`."""
-        trace, progress = self._trace, self._progress
-        values = np.where(progress > SLICE - 0.5, trace.result[:, 0], self._values)
-        opacity = 1 - 0.65 * (reached(progress, FIRST_BLUR) - reached(progress, SLICE))
+        trace, pose = self._trace, self._pose
+        values = np.where(pose.progress > SLICE - 0.5, trace.result[:, 0], self._values)
+        opacity = 1 - 0.65 * (pose.reached(FIRST_BLUR) - pose.reached(SLICE))
         weighed = np.sqrt(3 * trace.sliced[:, -1] / trace.sliced[:, -1].max())
-        radii = sample_radius(self._lens) * (1 + (weighed - 1) * passing(progress, SLICE))
+        radii = sample_radius(self._lens) * (1 + (weighed - 1) * pose.passing(SLICE))
         # While the vertices hold the values, the samples are plain dots.
-        plain = reached(progress, SPLAT) - reached(progress, SLICE)
+        plain = pose.reached(SPLAT) - pose.reached(SLICE)
         colours = (1 - plain) * by_value(values) + plain * np.array(self._theme.rgb("text"))
         return discs(self._lens.place(positions), radii * (1 - 0.45 * plain), colours, opacity)
 
     def travellers(self) -> list[np.ndarray]:
-        stage, along = int(np.ceil(self._progress)), self._progress % 1
+        stage, along = int(np.ceil(self._pose.progress)), self._pose.progress % 1
         if not along or stage == DIVIDE:
             return []
         trace, lens = self._trace, self._lens

@@ -7,15 +7,15 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from latticescope.lattice.basis import lattice_scale
-from latticescope.lattice.response import Variances, mean_variances, variances_at
+from latticescope.lattice.response import mean_variances, variances_at
 from latticescope.lattice.steps import steps_of
 from latticescope_app.views.figures import LINE, Align
 from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.lattice import colours
 from latticescope_app.workspaces.lattice.lens import Lens
-from latticescope_app.workspaces.lattice.lettering import number
+from latticescope_app.workspaces.lattice.lettering import number, numbers
 from latticescope_app.workspaces.lattice.notes import Notes
-from latticescope_app.workspaces.lattice.passes import Tiling, passing
+from latticescope_app.workspaces.lattice.passes import Tiling
 from latticescope_app.workspaces.lattice.plot import Curve, Plot
 from latticescope_app.workspaces.lattice.settings import CHOICES
 from latticescope_app.workspaces.lattice.sketch import Sketch
@@ -24,15 +24,16 @@ from latticescope_app.workspaces.lattice.topics import marks
 from latticescope_app.workspaces.lattice.topics.topic import Topic
 
 _DIFFERENCE = 2
+_PARTS = "glow", "accent", "glow"  # the colours of splat, blur and slice
 _LARGEST_DIFFERENCE = 0.2  # the end of its colour scale
 
 
 class KernelTopic(Topic):
-    title, stepper, span_sigmas = "How Gaussian it is", "map", 8.5
+    title, span_sigmas = "How Gaussian it is", 8.5
     findings: Kernel
     captions = (
-        "<b>This is what the filter does to a single 1 at the point</b>, where no vertex is absent. It is flat across "
-        "each triangle, and its shape depends a little on where the point lies in its own.",
+        "<b>This is what the filter does to a single 1 at the point</b>, where no vertex is absent. It is linear "
+        "across each triangle. Drag the point: the shape changes a little, and the width hardly at all.",
         "<b>This is the Gaussian that it stands for</b>, exp(−‖<i>p</i> − <i>q</i>‖²/2). Summing it directly would "
         "take every pair of points.",
         "<b>The lattice less the Gaussian.</b> The two have the same total, and on average the same variance. A "
@@ -44,20 +45,20 @@ class KernelTopic(Topic):
         return self.position
 
     def tiling(self, lens: Lens) -> Tiling:
-        return Tiling(tint=0, edges=0.22, vertices=0.7, largest_vertex_px=3)
+        return Tiling(tint=0, edges=0.16, vertices=0.7, largest_vertex_px=3)
 
     def draw(self, sketch: Sketch) -> None:
         lens, painter = sketch.lens, sketch.painter
         corner, other = lens.place(self.findings.position + KERNEL_SIGMAS * np.array([[-1, 1], [1, -1]]))
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         for which in range(3):
-            if opacity := passing(lens.pose.progress, which):
+            if opacity := lens.pose.passing(which):
                 with sketch.faded(0.88 * opacity):
                     painter.drawImage(QRectF(QPointF(*corner), QPointF(*other)), self._image(which, sketch.theme))
         point = lens.place(self.position)
         for radius in 1, 2:
             sketch.circle(point, radius * lens.scale, None, sketch.colour("text", 0.45), 1)
-            sketch.label(point + radius * lens.scale * np.array([-0.71, -0.71]), f"{radius}σ")
+            sketch.label(point + radius * lens.scale * np.array([-0.71, -0.71]), f"{radius}σ", away=[-1, -1], gap=0)
         marks.draw_edges(sketch, lens.at(self.steps.vertices))
         marks.draw_vertices(sketch, self.steps.vertices, named=False)
         sketch.point(point)
@@ -97,20 +98,12 @@ class KernelTopic(Topic):
         Plot(curves, {-2: "−2σ", 0: "0", 2: "2σ"}, {0: "0", 0.5: "0.5", 1: "1"}).add_to(notes, 140)
         here, mean = variances_at(steps_of(kernel.position)), mean_variances(2)
         notes.section("Variances add up", "along each axis, in lattice units")
+        notes.stack([(size, name, colour) for size, name, colour in zip(here, here._fields, _PARTS, strict=True)])
+        notes.header("splat", "+ blur", "+ slice", "= kernel")
+        notes.cells("here", numbers([*here, sum(here)]), "weight")
+        notes.cells("average", numbers([*mean, sum(mean)]))
+        notes.cells("", ["(d+1)²/12", "(d+1)²/2", "(d+1)²/12", "α²"], "muted", boxed=False)
         notes.text(
-            f"Splat + blur + slice = {number(sum(here))} here. The picture measures {number(kernel.variance)}.", "text"
+            f"The picture itself measures {number(kernel.variance)}. A splat spreads least on a vertex, and most "
+            f"between them. Scaling positions by α = {number(lattice_scale(2), 3)} makes the average exactly one σ²."
         )
-        _stack(notes, here)
-        notes.text(f"Averaged over all places they make {number(sum(mean))}, which is α².", "text")
-        _stack(notes, mean)
-        notes.text(
-            "Splat and slice each spread a value by (<i>d</i> + 1)²/12 on average, and the blurs by (<i>d</i> + 1)²/2. "
-            f"Scaling by α = {number(lattice_scale(2), 3)} makes their sum one σ²."
-        )
-
-
-def _stack(notes: Notes, variances: Variances) -> None:
-    splat, blur, slice_ = variances
-    notes.stack(
-        [(splat, number(splat), "weight"), (blur, f"blur {number(blur)}", "accent"), (slice_, number(slice_), "weight")]
-    )

@@ -1,26 +1,32 @@
 """A whole signal through splat, each blur, slice and the division."""
 
 import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor
 
-from latticescope.lattice.basis import basis, blur_neighbours
+from latticescope.lattice.basis import basis, blur_neighbours, remainder_of
+from latticescope_app.views.figures import LINE
 from latticescope_app.views.theme import Theme
-from latticescope_app.workspaces.lattice.colours import value_legend
+from latticescope_app.workspaces.lattice.colours import by_value, value_legend
 from latticescope_app.workspaces.lattice.lens import Lens
-from latticescope_app.workspaces.lattice.lettering import indexed, number, numbers, vector
+from latticescope_app.workspaces.lattice.lettering import draw_typeset, indexed, number, numbers, typeset, vector
 from latticescope_app.workspaces.lattice.notes import Notes
-from latticescope_app.workspaces.lattice.passes import passing, reached
 from latticescope_app.workspaces.lattice.sketch import Sketch
 from latticescope_app.workspaces.lattice.studies import Filtered, decibels
+from latticescope_app.workspaces.lattice.topics import marks
 from latticescope_app.workspaces.lattice.topics.flow import DIVIDE, FIRST_BLUR, SAMPLES, SLICE, SPLAT, Flow
 from latticescope_app.workspaces.lattice.topics.whole_signal import WholeSignal
 
+_KEY = (
+    "A vertex that exists. Its area is its mass",
+    "An absent vertex, which costs nothing",
+    "Mass that leaked to an absent vertex",
+)
+
 
 class Pipeline(WholeSignal):
-    title, stepper = "Splat, blur, slice", "stage"
-    hint = (
-        "A disc is a vertex that exists, and its area is its mass. A faint dot is an absent one. "
-        "A red ring is mass that the blur lost to one.\n\nSpace plays, and ← and → step. Scroll to zoom."
-    )
+    title = "Splat, blur, slice"
+    hint = "Space plays and pauses. Click a sample to follow it. Drag to pan, and scroll to zoom."
     findings: Filtered
     captions = (
         "<b>Each sample is a point on the lattice's plane.</b> Samples that lie close together will be averaged, and "
@@ -30,7 +36,7 @@ class Pipeline(WholeSignal):
         "<b>Blur along the first direction.</b> Each vertex keeps half, and passes a quarter to its neighbour on "
         "either side. What is passed to an absent vertex is lost: those are the red rings.",
         "<b>Blur along the second direction</b>, starting from what the first left. No new vertex is ever made, so "
-        "nothing crosses a gap, and that keeps the signal's edges sharp.",
+        "nothing crosses a gap between samples.",
         "<b>Blur along the third.</b> These <i>d</i> + 1 short blurs together are close to one round Gaussian.",
         "<b>Slice.</b> Each sample reads its three vertices back, with the weights that it was splatted by. Samples "
         "in a crowd get back much mass, and lonely ones little.",
@@ -42,27 +48,27 @@ class Pipeline(WholeSignal):
         """Where the value is one of the axes, the division moves each sample to its result."""
         signal = self.study.signal
         change = (self.findings.trace.result[:, 0] - signal.values) / self.study.page.parameters["sigma_value"]
-        return self.plane + np.outer(change, [0, signal.is_line * reached(lens.pose.progress, DIVIDE)])
+        return self.plane + np.outer(change, [0, signal.is_line * lens.pose.reached(DIVIDE)])
 
     def discs(self, lens: Lens, theme: Theme) -> list[np.ndarray]:
         flow = Flow(self.findings.trace, self.plane, self.study.signal.values, lens, theme)
         return [*flow.leaks(), flow.vertices(), flow.samples(self._moved(lens)), *flow.travellers()]
 
     def draw(self, sketch: Sketch) -> None:
-        lens, steps, progress = sketch.lens, self.steps, sketch.lens.pose.progress
+        lens, steps, pose = sketch.lens, self.steps, sketch.lens.pose
         self.draw_source(sketch)
         corners, point = lens.at(steps.vertices), lens.place(self._moved(lens)[self.sample])
         sketch.polygon(corners, None, sketch.colour("weight", 0.8), 1.2)
-        with sketch.faded(passing(progress, SPLAT) + passing(progress, SLICE)):
-            for remainder, (corner, weight) in enumerate(zip(corners, steps.weights, strict=True)):
-                sketch.lines(np.array([point, corner]), sketch.hue(remainder), 1 + 5 * weight)
-                sketch.vertex(steps.vertices[remainder], min(0.22 * lens.scale, 9))
-        heaviest = steps.vertices[steps.weights.argmax()]
-        for direction, sides in enumerate(lens.at(blur_neighbours(heaviest).swapaxes(0, 1))):
-            with sketch.faded(passing(progress, FIRST_BLUR + direction)):
+        with sketch.faded(pose.passing(SPLAT) + pose.passing(SLICE)):
+            marks.draw_spokes(sketch, point, corners, steps.weights)
+            for vertex in steps.vertices:
+                sketch.vertex(vertex, min(0.22 * lens.scale, 9))
+        nearest = lens.at(steps.nearest)
+        for direction, sides in enumerate(lens.at(blur_neighbours(steps.nearest).swapaxes(0, 1))):
+            with sketch.faded(pose.passing(FIRST_BLUR + direction)):
                 for side, sign in zip(sides, "+−", strict=True):
-                    sketch.arrow(side, lens.at(heaviest), "text", 1.8, min(0.12 * lens.scale, 12))
-                    sketch.label(side, sign + indexed("u", direction), away=side - lens.at(heaviest), gap=8)
+                    sketch.arrow(side, nearest, "text", 1.8, min(0.12 * lens.scale, 12))
+                    sketch.label(side, sign + indexed("u", direction), away=side - nearest, gap=8)
         sketch.point(point, 4.5)
         sketch.legend(value_legend(f"Mean {self.given.quantity}"))
 
@@ -88,6 +94,8 @@ class Pipeline(WholeSignal):
         else:
             self._explain_slice(notes)
         self._explain_mass(notes)
+        notes.section("Key")
+        notes.drawing(len(_KEY) * LINE, _draw_key)
 
     def _explain_sample(self, notes: Notes) -> None:
         notes.section("This sample", "(<i>v</i>, 1) at <i>p</i>")
@@ -108,11 +116,12 @@ class Pipeline(WholeSignal):
             notes.vertex(remainder, [vector(vertex), *numbers(trace.sums[0, trace.grid.rows_of(vertex)], 3)])
 
     def _explain_blur(self, notes: Notes, direction: int) -> None:
-        trace, vertex = self.findings.trace, self.steps.vertices[self.steps.weights.argmax()]
+        trace, vertex = self.findings.trace, self.steps.nearest
         ahead, behind = blur_neighbours(vertex)[:, direction]
         rows, step = trace.grid.rows_of(np.array([behind, vertex, ahead])), indexed("u", direction)
-        notes.section(f"At its nearest vertex, {vector(vertex)}", f"{step} = {vector(basis(2)[direction])}")
-        notes.header(f"¼ at −{step}", "+ ½ here", f"+ ¼ at +{step}", "= new")
+        notes.section("Blur at its nearest vertex", f"along {step} = {vector(basis(2)[direction])}")
+        notes.vertex(int(remainder_of(vertex)), numbers(vertex))
+        notes.header("¼ behind", "+ ½ here", "+ ¼ ahead", "= new")
         for channel, name in enumerate(("value", "mass")):
             before = zip(rows, numbers(trace.sums[direction, rows, channel], 3), strict=True)
             after = number(trace.sums[direction + 1, rows[1], channel], 3)
@@ -141,3 +150,12 @@ class Pipeline(WholeSignal):
             [(kept, f"{kept / count:.0%} kept", "accent"), *((each, f"{each / count:.0%}", "leak") for each in lost)]
         )
         notes.text("Red is what each blur so far has leaked." if lost else "Splatting loses nothing.")
+
+
+def _draw_key(sketch: Sketch, area: QRectF) -> None:
+    places = np.array([[area.left() + 8, area.top() + (line + 0.5) * LINE] for line in range(len(_KEY))])
+    sketch.circle(places[0], 6.5, QColor.fromRgbF(*by_value(0.7)), sketch.colour("text", 0.55), 1)
+    sketch.circle(places[1], 2, sketch.colour(sketch.hue(0), 0.6))
+    sketch.circle(places[2], 5, None, "leak")
+    for (x, y), text in zip(places.tolist(), _KEY, strict=True):
+        draw_typeset(sketch.painter, QPointF(x + 16, y - 7), typeset(text), sketch.theme["muted"])

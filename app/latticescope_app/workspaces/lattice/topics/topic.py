@@ -14,7 +14,7 @@ from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.lattice.lens import Lens, Pose
 from latticescope_app.workspaces.lattice.notes import Notes
 from latticescope_app.workspaces.lattice.passes import Tiling
-from latticescope_app.workspaces.lattice.settings import CHOICES, place_of
+from latticescope_app.workspaces.lattice.settings import CHOICES, STEPPERS, place_of
 from latticescope_app.workspaces.lattice.signals import Signals
 from latticescope_app.workspaces.lattice.sketch import Sketch
 from latticescope_app.workspaces.lattice.studies import Study, point_of
@@ -29,7 +29,6 @@ def limited_zoom(zoom: float) -> float:
 class Topic:
     title: ClassVar[str]  # of the sheet
     captions: ClassVar[tuple[str, ...]]  # for each stage
-    stepper: ClassVar[str] = ""  # the entry of the view that holds the stage
     controls: ClassVar[tuple[str, ...]] = ("point",)
     hint: ClassVar[str] = "Drag the point, or click to place it. Drag elsewhere to move the camera, and scroll to zoom."
     camera: ClassVar[str | None] = ""  # begins the names of its `zoom` and `centre` in the view; None if it is fixed
@@ -39,7 +38,7 @@ class Topic:
     def __init__(self, page: Page, given: Signals, study: Study, probe: Probe | None) -> None:
         self.page, self.view, self.given, self.study, self.probe = page, page.view, given, study, probe
         self.findings: Any = study.findings
-        self.stage = place_of(self.view, self.stepper) if self.stepper else 0
+        self.stage = place_of(self.view, stepper) if (stepper := STEPPERS.get(self.view["topic"])) else 0
         self.stage_names = [self.view[key] for key in CHOICES]
         self.point = point_of(page, study.positions)
 
@@ -68,7 +67,12 @@ class Topic:
         """What the sheet's numbers are of."""
         if self.is_sample:
             return f"The point is sample {self.page.probe} of {self.given.source.label}."
-        return "The point is where you put it."
+        return "The point is where you put it." if self.page.parameters["free"] else "No sample is pinned."
+
+    @property
+    def footnotes(self) -> list[str]:
+        """What the picture is, where that is not plain."""
+        return []
 
     # The camera
 
@@ -104,7 +108,7 @@ class Topic:
     def pose(self, area: QRectF) -> Pose:
         azimuth, elevation = self.orbit if self.orbits else (0, 90)
         x, y, z = self.centre.tolist()
-        return Pose(azimuth, elevation, math.log(self.fitting_scale(area) * self.zoom), x, y, z, self.stage)
+        return Pose(azimuth, elevation, math.log(self.fitting_scale(area) * self.zoom), x, y, z, progress=self.stage)
 
     # What is drawn, from the bottom up
 

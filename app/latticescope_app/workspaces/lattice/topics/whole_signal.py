@@ -10,14 +10,14 @@ from PySide6.QtGui import QImage, QPainter
 from latticescope_app.workspaces.lattice.lens import Lens, Pose
 from latticescope_app.workspaces.lattice.notes import Notes
 from latticescope_app.workspaces.lattice.passes import Tiling
-from latticescope_app.workspaces.lattice.plot import Curve, Plot
+from latticescope_app.workspaces.lattice.plot import Curve, Plot, ticks_over
 from latticescope_app.workspaces.lattice.signals import WIDTH
 from latticescope_app.workspaces.lattice.sketch import Sketch
 from latticescope_app.workspaces.lattice.studies import nearest_to
 from latticescope_app.workspaces.lattice.topics.topic import Topic
 
 _MARGIN_SIGMAS = 1.3
-_PHOTO_PX, _KEY_PX = 64, 56  # the heights kept free above the lattice and below it
+_PHOTO_PX, _KEY_PX = 64, 68  # the heights kept free above the lattice and below it
 _PICK_PX = 40
 
 
@@ -43,8 +43,14 @@ class WholeSignal(Topic):
 
     @property
     def subject(self) -> str:
-        action = "Click to pin another." if self.page.probe is not None else "Click to pin it."
-        return f"Sample {self.sample}{'' if self.is_sample or self.page.probe is None else ', nearest to the point'}. {action}"
+        if self.page.probe is None:
+            return f"Sample {self.sample}. Click to pin it."
+        return f"Sample {self.sample}{'' if self.is_sample else ', nearest to the point'}. Click to pin another."
+
+    @property
+    def footnotes(self) -> list[str]:
+        axes = f"Across: place ÷ σs. Up: {self.given.quantity} ÷ σr" if self.study.signal.is_line else "Place ÷ σs"
+        return [axes, *self.given.notes]
 
     def sample_at(self, place: QPointF, lens: Lens) -> int | None:
         places, pointer = lens.place(self.plane), np.array(place.toTuple())
@@ -62,14 +68,14 @@ class WholeSignal(Topic):
     def pose(self, area: QRectF) -> Pose:
         """The view's centre counts from the signal's own."""
         pose, (x, y) = super().pose(area), self.bounds.mean(0)
-        return pose._replace(x=pose.x + x, y=pose.y + y + (self._photo_px - _KEY_PX) / 2 / self.fitting_scale(area))
+        return pose._replace(x=pose.x + x, y=pose.y + y, drop=(self._photo_px - _KEY_PX) / 2)
 
     @property
     def _photo_px(self) -> int:
         return _PHOTO_PX * (self.given.picture is not None)
 
     def tiling(self, lens: Lens) -> Tiling:
-        return Tiling(tint=0.04, edges=0.1, vertices=0.45, largest_vertex_px=2)
+        return Tiling(tint=0, edges=0.09, vertices=0.5, largest_vertex_px=2)
 
     def draw_source(self, sketch: Sketch) -> None:
         """The image around its scan line, with each column above its own sample."""
@@ -79,7 +85,8 @@ class WholeSignal(Topic):
             left, right = lens.place(np.array([[-half_width, 0], [half_width, 0]]))[:, 0]
             pixel, middle = (right - left) / picture.shape[1], lens.area.top() - 12 + _PHOTO_PX / 2
             top = middle - (self.given.row_at(self.study.page.parameters["row"]) + 0.5) * pixel
-            image = QImage(picture.data, *picture.shape[1::-1], picture.strides[0], QImage.Format.Format_RGB888)
+            height, width, _ = picture.shape
+            image = QImage(picture.data, width, height, 3 * width, QImage.Format.Format_RGB888)
             sketch.painter.save()
             sketch.painter.setClipRect(QRectF(0, middle - _PHOTO_PX / 2, lens.area.width(), _PHOTO_PX))
             sketch.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(pixel < 3))
@@ -87,9 +94,6 @@ class WholeSignal(Topic):
             sketch.painter.restore()
             sketch.lines(np.array([[max(left, 0), middle], [min(right, lens.area.width()), middle]]), "glow")
             sketch.point(np.array([lens.place(self.position)[0], middle]), 3.5)
-        axes = f"Across: place ÷ σs.  Up: {self.given.quantity} ÷ σr" if self.study.signal.is_line else "Place ÷ σs"
-        for line, text in enumerate(filter(None, (axes, self.given.note))):
-            sketch.label(np.array([0, lens.area.bottom() - 10 - 20 * line]), text, "muted")
 
     @cached_property
     def profile(self) -> np.ndarray:
@@ -106,4 +110,5 @@ class WholeSignal(Topic):
     def plot_profile(self, notes: Notes, *curves: Curve) -> None:
         notes.section("The signal" if self.study.signal.is_line else "A strip through the sample", self.given.quantity)
         given = self.curve("input", self.study.signal.values, "muted")
-        Plot([given, *curves], {}, {0: "0", 0.5: "0.5", 1: "1"}).add_to(notes, 190)
+        every = np.concatenate([[0, 1], *(each.y for each in curves)])
+        Plot([given, *curves], {}, ticks_over(every.min(), every.max())).add_to(notes, 180)
