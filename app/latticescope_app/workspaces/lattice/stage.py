@@ -31,23 +31,23 @@ class Stage(Canvas):
         self.pointer: QPointF | None = None  # while it hovers
         self._discs: DiscPass | None = None
         self._glide_from = Pose()
-        self._glide = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_GLIDE_MS)
-        self._glide.setEasingCurve(QEasingCurve.Type.InOutSine)
-        self._glide.valueChanged.connect(self.redraw)
+        self.glide = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_GLIDE_MS)
+        self.glide.setEasingCurve(QEasingCurve.Type.InOutSine)
+        self.glide.valueChanged.connect(self.redraw)
 
     def show_topic(self, topic: Topic | None) -> None:
         if topic and self.topic and topic.stage_names != self.topic.stage_names:
             pose, target = self.lens.pose, topic.pose(self.area)
-            self._glide.stop()
+            self.glide.stop()
             if topic.dimensions == self.topic.dimensions:
                 self._glide_from = pose if type(topic) is type(self.topic) else pose._replace(progress=target.progress)
-                self._glide.start()
+                self.glide.start()
         self.topic = topic
         self.redraw()
 
     @property
     def is_settled(self) -> bool:
-        return self._glide.state() != QVariantAnimation.State.Running
+        return self.glide.state() != QVariantAnimation.State.Running
 
     @property
     def area(self) -> QRectF:
@@ -58,7 +58,7 @@ class Stage(Canvas):
     def lens(self) -> Lens:
         assert self.topic is not None
         pose = self.topic.pose(self.area)
-        return Lens(pose if self.is_settled else self._glide_from.toward(pose, self._glide.currentValue()), self.area)
+        return Lens(pose if self.is_settled else self._glide_from.toward(pose, self.glide.currentValue()), self.area)
 
     def prepare(self) -> bool:
         if self.topic is None:

@@ -1,6 +1,7 @@
-"""What the workers compute for each topic. Every number is the engine's."""
+"""What each topic shows, beyond one point's steps. Every number is the engine's."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,7 @@ from latticescope.lattice.positions import MAX_DIMENSIONS
 from latticescope.lattice.stages import Trace, trace_filter
 from latticescope.metrics import psnr
 from latticescope.operators import checkpoint
-from latticescope_app.document.page import Page
 from latticescope_app.document.workspace import Outcome
-from latticescope_app.workspaces.lattice.settings import COORDINATES
 from latticescope_app.workspaces.lattice.signals import Signal
 
 KERNEL_SIGMAS, _KERNEL_SIDE = 4, 129
@@ -37,10 +36,10 @@ class Census(NamedTuple):
     quality: float
 
 
-class Kernel(NamedTuple):
-    """Square maps around `position`, with the top row first."""
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """Square maps around a position, with the top row first."""
 
-    position: np.ndarray
     lattice: np.ndarray
     exact: np.ndarray
     quality: float
@@ -61,14 +60,7 @@ class Convolved(NamedTuple):
 class Study(Outcome):
     signal: Signal
     positions: np.ndarray  # (n, 20); the first d columns are the positions in d dimensions
-    findings: Filtered | Census | Kernel | Convolved | None
-
-
-def point_of(page: Page, positions: np.ndarray) -> np.ndarray:
-    """(20,) where the point that all topics follow is."""
-    if page.probe is None or page.parameters["free"]:
-        return np.array([page.parameters[each.name] for each in COORDINATES])
-    return positions[page.probe]
+    findings: Filtered | Census | Convolved | None
 
 
 def nearest_to(position: np.ndarray, positions: np.ndarray) -> int:
@@ -89,14 +81,17 @@ def census(positions: np.ndarray, values: np.ndarray, by_dimensions: np.ndarray)
     return Census(by_dimensions, by_sigma, _quality(positions, values, Lattice(positions).filter(values)))
 
 
-def kernel(position: np.ndarray) -> Kernel:
+@lru_cache(1)
+def kernel(*coordinates: float) -> Kernel:
+    """Quick enough for the window to ask for with each frame."""
+    position = np.array(coordinates, np.float64)
     along = np.linspace(-KERNEL_SIGMAS, KERNEL_SIGMAS, _KERNEL_SIDE)
     offsets = _grid(along, along[::-1])
     lattice = response.impulse_response(position, position + offsets)
     exact = response.gaussian_weights(position[None], position + offsets)[:, 0]
     variance = lattice @ np.square(offsets).mean(1) / lattice.sum() * lattice_scale(2) ** 2
     shape = _KERNEL_SIDE, _KERNEL_SIDE
-    return Kernel(position, lattice.reshape(shape), exact.reshape(shape), psnr(lattice, exact), float(variance))
+    return Kernel(lattice.reshape(shape), exact.reshape(shape), psnr(lattice, exact), float(variance))
 
 
 def layer_of(positions: np.ndarray, reach: int, onto: str) -> tuple[LatticeConvolution, np.ndarray]:

@@ -8,7 +8,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from latticescope import Lattice, io
-from latticescope.lattice.basis import elevation
 from latticescope.lattice.positions import MAX_DIMENSIONS
 from latticescope.lattice.steps import steps_of
 from latticescope.operators import Operator, Probe, Stages, resolve
@@ -54,7 +53,9 @@ class LatticeWorkspace(Workspace):
 
     def prepare(self, given: Signals) -> None:
         """Load the kernels that the window calls itself, for one point at a time."""
-        elevation(len(steps_of([0, 0]).position))
+        steps_of([0, 0])
+        for coordinate in 0, settings.FURTHEST_SIGMAS:  # float32 and float64
+            studies.kernel(coordinate, coordinate)
 
     def new_page(self, given: Signals, previous: Page | None) -> Page:
         parameters = {**(previous.parameters if previous else resolve(settings.PARAMETERS, {})), "free": 0}
@@ -80,12 +81,9 @@ class LatticeWorkspace(Workspace):
         return [name for name, is_used in uses.items() if is_used]
 
     def wanted(self, page: Page) -> object:
-        """Moving the point computes nothing, unless it is the kernel around it that is shown."""
-        topic = page.view["topic"]
-        if topic == "Kernel":
-            return page.source, topic, page.parameters, page.probe
+        """Moving the point needs no worker."""
         used = *settings.SLIDERS, *settings.TAPS
-        return page.source, topic, page.view["onto"], [page.parameters[each.name] for each in used]
+        return page.source, page.view["topic"], page.view["onto"], [page.parameters[each.name] for each in used]
 
     def compute(self, page: Page, given: Signals, stages: Stages) -> Study:
         signal = stages.run(Signals.signal, given, given.row_at(page.parameters["row"]))
@@ -121,7 +119,7 @@ class LatticeWorkspace(Workspace):
 
 def _usual_sigma(source: Source) -> float:
     """σs, unless the user has chosen another. A face needs a finer lattice than a line does."""
-    return 2.5 if source.sample == "portrait" else settings.SLIDERS[0].default
+    return 3 if source.sample == "portrait" else settings.SLIDERS[0].default
 
 
 def _columns(study: Study) -> dict[str, np.ndarray]:
@@ -157,9 +155,6 @@ def _findings(page: Page, signal: Signal, positions: np.ndarray, stages: Stages)
             dimensions, counts = int(parameters["dimensions"]), stages.run(studies.vertices_by_dimensions, positions)
             census = studies.census(positions[:, :dimensions], signal.values, counts)
             return census, (f"{counts[dimensions - 1]:,} vertices", studies.decibels(census.quality))
-        case "Kernel":
-            kernel = studies.kernel(studies.point_of(page, positions)[:2])
-            return kernel, (studies.decibels(kernel.quality),)
         case "Convolution":
             layer, outputs = stages.run(studies.layer_of, positions, parameters["reach"], page.view["onto"])
             weights = np.array([parameters[each.name] for each in settings.taps_within(parameters["reach"])])

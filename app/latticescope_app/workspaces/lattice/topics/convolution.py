@@ -1,5 +1,7 @@
 """The bilateral convolution: any weights on the taps around each vertex."""
 
+from functools import cached_property
+
 import numpy as np
 from PySide6.QtGui import QColor
 
@@ -38,17 +40,16 @@ class Convolution(WholeSignal):
     def caption(self) -> str:
         return self.captions[self.is_onto_grid].format(taps=len(self.findings.weights))
 
-    @property
-    def signed_limit(self) -> float:
-        """The end of a diverging scale, or 0 if the result suits the input's scale."""
-        found = self.findings
-        result = found.result[found.layer.density > 0]
-        is_mean = result.min(initial=0) >= 0 and result.max(initial=0) <= 1.02
-        return 0 if is_mean else max(float(np.quantile(np.abs(result), 0.98)), 1e-3)
+    @cached_property
+    def _range(self) -> tuple[float, bool]:
+        """The end of the colour scale, and whether the result has both signs. A few outliers set neither."""
+        low, high = np.quantile(self.findings.result, [0.02, 0.98])
+        is_signed = bool(low < -0.1 * abs(high))
+        return float(max(-low, high, 1e-3 if is_signed else 1)), is_signed
 
     def discs(self, lens: Lens, theme: Theme) -> list[np.ndarray]:
-        found, limit, radius = self.findings, self.signed_limit, sample_radius(lens)
-        shades = colours.by_sign(found.result / limit, theme) if limit else colours.by_value(found.result)
+        found, (limit, is_signed), radius = self.findings, self._range, sample_radius(lens)
+        shades = colours.by_sign(found.result / limit, theme) if is_signed else colours.by_value(found.result / limit)
         if self.is_onto_grid:
             pitch = np.linalg.norm(found.outputs[1] - found.outputs[0]) * lens.scale
             grid = discs(lens.place(found.outputs), 0.42 * pitch, shades, found.layer.density > 1e-6)
@@ -70,8 +71,10 @@ class Convolution(WholeSignal):
             if radius >= 11:
                 ink = ink_on(fill) if row else sketch.theme["muted"]
                 sketch.row(place[:1], place[1], [_brief(weight)], ink, 2 * radius - 3, bold=True)
-        limit = self.signed_limit
-        sketch.legend(colours.sign_legend("Result", limit, sketch.theme) if limit else colours.value_legend("Result"))
+        limit, is_signed = self._range
+        sketch.legend(
+            colours.sign_legend("Result", limit, sketch.theme) if is_signed else colours.value_legend("Result", limit)
+        )
 
     def explain(self, notes: Notes) -> None:
         found = self.findings

@@ -1,6 +1,6 @@
 """The kernel that splat, blur and slice amount to, beside the Gaussian."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -8,10 +8,9 @@ from PySide6.QtGui import QImage, QPainter
 
 from latticescope.lattice.basis import lattice_scale
 from latticescope.lattice.response import mean_variances, variances_at
-from latticescope.lattice.steps import steps_of
 from latticescope_app.views.figures import LINE, Align
 from latticescope_app.views.theme import Theme
-from latticescope_app.workspaces.lattice import colours
+from latticescope_app.workspaces.lattice import colours, studies
 from latticescope_app.workspaces.lattice.lens import Lens
 from latticescope_app.workspaces.lattice.lettering import number, numbers
 from latticescope_app.workspaces.lattice.notes import Notes
@@ -30,7 +29,6 @@ _LARGEST_DIFFERENCE = 0.2  # the end of its colour scale
 
 class KernelTopic(Topic):
     title, span_sigmas = "How Gaussian it is", 8.5
-    findings: Kernel
     captions = (
         "<b>This is what the filter does to a single 1 at the point</b>, where no vertex is absent. It is linear "
         "across each triangle. Drag the point: the shape changes a little, and the width hardly at all.",
@@ -41,6 +39,10 @@ class KernelTopic(Topic):
     )
 
     @property
+    def kernel(self) -> Kernel:
+        return studies.kernel(*self.position.tolist())
+
+    @property
     def followed(self) -> np.ndarray:
         return self.position
 
@@ -49,12 +51,14 @@ class KernelTopic(Topic):
 
     def draw(self, sketch: Sketch) -> None:
         lens, painter = sketch.lens, sketch.painter
-        corner, other = lens.place(self.findings.position + KERNEL_SIGMAS * np.array([[-1, 1], [1, -1]]))
+        corner, other = lens.place(self.position + KERNEL_SIGMAS * np.array([[-1, 1], [1, -1]]))
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         for which in range(3):
             if opacity := lens.pose.passing(which):
                 with sketch.faded(0.88 * opacity):
-                    painter.drawImage(QRectF(QPointF(*corner), QPointF(*other)), self._image(which, sketch.theme))
+                    painter.drawImage(
+                        QRectF(QPointF(*corner), QPointF(*other)), _image(self.kernel, which, sketch.theme)
+                    )
         point = lens.place(self.position)
         for radius in 1, 2:
             sketch.circle(point, radius * lens.scale, None, sketch.colour("text", 0.45), 1)
@@ -67,26 +71,15 @@ class KernelTopic(Topic):
         else:
             sketch.legend(colours.value_legend("Weight"))
 
-    def _image(self, which: int, theme: Theme, *, opaque: bool = False) -> QImage:
-        """Unless `opaque`, it fades out where it is 0."""
-        kernel = self.findings
-        if which == _DIFFERENCE:
-            shares = (kernel.lattice - kernel.exact) / _LARGEST_DIFFERENCE
-            shades = colours.by_sign(shares, theme)
-        else:
-            shares = kernel.exact if which else kernel.lattice
-            shades = colours.by_value(shares)
-        return colours.image_of(shades, 1 if opaque else np.minimum(12 * np.abs(shares), 1))
-
     def _draw_tiles(self, notes: Notes, painter: QPainter, area: QRectF) -> None:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         for which, (tile, name) in enumerate(zip(notes.divide(area, 3), CHOICES["map"], strict=True)):
-            painter.drawImage(tile.adjusted(0, 0, 0, -LINE), self._image(which, notes.theme, opaque=True))
+            painter.drawImage(tile.adjusted(0, 0, 0, -LINE), _image(self.kernel, which, notes.theme, opaque=True))
             colour = "text" if which == self.stage else "muted"
             notes.write(tile.adjusted(0, tile.height() - LINE, 0, 0), name, colour, Align.AlignHCenter)
 
     def explain(self, notes: Notes) -> None:
-        kernel = self.findings
+        kernel = self.kernel
         notes.section("Side by side", f"{decibels(kernel.quality)}, out to {KERNEL_SIGMAS}σ")
         notes.add(105 + LINE, partial(self._draw_tiles, notes))
         notes.section("Across the middle")
@@ -96,7 +89,7 @@ class KernelTopic(Topic):
             Curve("Gaussian", along, kernel.exact[middle], "text", "dashed"),
         ]
         Plot(curves, {-2: "−2σ", 0: "0", 2: "2σ"}, {0: "0", 0.5: "0.5", 1: "1"}).add_to(notes, 140)
-        here, mean = variances_at(steps_of(kernel.position)), mean_variances(2)
+        here, mean = variances_at(self.steps), mean_variances(2)
         notes.section("Variances add up", "along each axis, in lattice units")
         notes.stack([(size, name, colour) for size, name, colour in zip(here, here._fields, _PARTS, strict=True)])
         notes.header("splat", "+ blur", "+ slice", "= kernel")
@@ -107,3 +100,15 @@ class KernelTopic(Topic):
             f"The picture itself measures {number(kernel.variance)}. A splat spreads least on a vertex, and most "
             f"between them. Scaling positions by α = {number(lattice_scale(2), 3)} makes the average exactly one σ²."
         )
+
+
+@lru_cache(6)
+def _image(kernel: Kernel, which: int, theme: Theme, *, opaque: bool = False) -> QImage:
+    """Unless `opaque`, it fades out where it is 0."""
+    if which == _DIFFERENCE:
+        shares = (kernel.lattice - kernel.exact) / _LARGEST_DIFFERENCE
+        shades = colours.by_sign(shares, theme)
+    else:
+        shares = kernel.exact if which else kernel.lattice
+        shades = colours.by_value(shares)
+    return colours.image_of(shades, 1 if opaque else np.minimum(12 * np.abs(shares), 1))

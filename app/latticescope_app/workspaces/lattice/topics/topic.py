@@ -14,10 +14,10 @@ from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.lattice.lens import Lens, Pose
 from latticescope_app.workspaces.lattice.notes import Notes
 from latticescope_app.workspaces.lattice.passes import Tiling
-from latticescope_app.workspaces.lattice.settings import CHOICES, STEPPERS, place_of
+from latticescope_app.workspaces.lattice.settings import CHOICES, COORDINATES, STEPPERS, place_of
 from latticescope_app.workspaces.lattice.signals import Signals
 from latticescope_app.workspaces.lattice.sketch import Sketch
-from latticescope_app.workspaces.lattice.studies import Study, point_of
+from latticescope_app.workspaces.lattice.studies import Study
 
 _NEAR_SIGMAS = 2.5  # a point within this of the origin is shown together with it
 
@@ -40,7 +40,8 @@ class Topic:
         self.findings: Any = study.findings
         self.stage = place_of(self.view, stepper) if (stepper := STEPPERS.get(self.view["topic"])) else 0
         self.stage_names = [self.view[key] for key in CHOICES]
-        self.point = point_of(page, study.positions)
+        own = np.array([page.parameters[each.name] for each in COORDINATES], np.float64)
+        self.point = study.positions[page.probe] if self.is_sample else own  # (20,) what all topics follow
 
     @property
     def dimensions(self) -> int:

@@ -75,7 +75,7 @@ class WholeSignal(Topic):
         return _PHOTO_PX * (self.given.picture is not None)
 
     def tiling(self, lens: Lens) -> Tiling:
-        return Tiling(tint=0, edges=0.09, vertices=0.5, largest_vertex_px=2)
+        return Tiling(tint=0, edges=0.09, vertices=min(0.2 + lens.scale / 100, 0.5), largest_vertex_px=2)
 
     def draw_source(self, sketch: Sketch) -> None:
         """The image around its scan line, with each column above its own sample."""
