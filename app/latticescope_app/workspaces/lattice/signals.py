@@ -13,6 +13,7 @@ from latticescope.operators.arrays import as_unit_floats
 from latticescope.operators.images import as_pixels, colour_channels, value_range
 from latticescope_app.document.page import Source
 from latticescope_app.document.workspace import Input
+from latticescope_app.workspaces.lattice.settings import FURTHEST_SIGMAS
 
 SAMPLES = (*io.PHOTOS, "portrait", "curve", "scatter", *io.CLOUDS)
 WIDTH = 100  # of every signal, so that σs is a percentage
@@ -32,6 +33,9 @@ class Signal:
 
     def positions(self, sigma_space: float, sigma_value: float, dimensions: int = 2) -> np.ndarray:
         """(n, d) in σ: the place, then the sample's own value from mid-grey, then those of its nearest neighbours."""
+        for name, sigma, extent in ("Space σs", sigma_space, WIDTH), ("Value σr", sigma_value, 1):
+            if sigma < (least := extent / 2 / FURTHEST_SIGMAS):
+                raise ValueError(f"{name} is {sigma:g}, which spreads the samples too far. Use {least:g} or more.")
         values = self._patches if dimensions > 2 else self.values[:, None]
         return np.hstack([self.places / sigma_space, (values - 0.5) / sigma_value])[:, :dimensions]
 
