@@ -91,3 +91,20 @@ def test_the_kernel_has_the_gaussian_s_mass_and_the_variance_of_its_three_parts(
     assert kernel.sum() * 0.05**2 == pytest.approx(2 * np.pi, rel=1e-3)
     variance = kernel @ np.square(offsets).mean(1) / kernel.sum() * basis.lattice_scale(2) ** 2
     assert variance == pytest.approx(sum(response.variances_at(steps_of(position))), rel=1e-3)
+
+
+@pytest.mark.parametrize("d", [1, 2, 3])
+def test_the_nearest_vertex_of_the_simplex_is_the_nearest_of_all(rng, d):
+    for position in rng.normal(size=(200, d)) * 5:
+        around = basis.vertices_near(position, 2)
+        nearest = around[np.linalg.norm(basis.lower(around) - position, axis=1).argmin()]
+        assert_array_equal(steps_of(position).nearest, nearest)
+
+
+def test_the_faces_of_the_permutohedron_run_along_each_of_its_edges_twice():
+    faces = basis.permutohedron_faces()
+    sides = np.vstack([face + np.roll(face, 1, axis=0) for face in faces])
+    middles, counts = np.unique(sides, axis=0, return_counts=True)
+    assert sorted(map(len, faces)) == [4] * 6 + [6] * 8
+    assert_array_equal(middles, np.unique(basis.permutohedron(np.zeros(4, int)).sum(1), axis=0))
+    assert (counts == 2).all()
