@@ -80,7 +80,8 @@ def load_signals(source: Source) -> Signals:
         given = _of_cloud(source, io.read_cloud(source.path))
     else:
         given = _of_image(source, io.read_image(source.path))
-    return replace(given, source=replace(source, digest=hashlib.sha256(given.values.tobytes()).hexdigest()))
+    digest = hashlib.sha256(given.places.tobytes() + given.values.tobytes()).hexdigest()
+    return replace(given, source=replace(source, digest=digest))
 
 
 def _of_image(source: Source, image: np.ndarray) -> Signals:
