@@ -20,7 +20,7 @@ def numbers(values: ArrayLike, decimals: int = 2) -> list[str]:
     ]
 
 
-def number(value: float, decimals: int = 2) -> str:
+def number(value: float | np.number, decimals: int = 2) -> str:
     return numbers(value, decimals)[0]
 
 
