@@ -4,6 +4,7 @@ import math
 import statistics
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from tests.benchmarks.harness import Row
@@ -62,13 +63,16 @@ def show(window, **view):
 def tiling_rows(window):
     from tests.app import driver
 
-    for camera in "Flat", "3-D":
-        show(window, camera=camera, zoom=0.035)
+    for has_panels in False, True:
+        window.toggle_panels()
+        show(window, camera="Flat", zoom=0.044)
         lens = window.desk.panel.canvas.lens
         count = lens.area.width() * lens.area.height() / lens.scale**2 / VERTEX_AREA
-        what = f"{camera}, {round(count, -2):,.0f} vertices" if camera == "Flat" else "3-D, the same zoom"
+        what = f"{round(count, -2):,.0f} vertices{', panels hidden' * (not has_panels)}"
         yield drag_row(window, f"drag the point, {what}", grip=True)
         yield drag_row(window, f"pan, {what}", button=driver.RIGHT)
+    show(window, zoom=0.044)
+    yield drag_row(window, "orbit, at the same zoom")
     show(window, zoom=0.33)
     yield drag_row(window, "orbit, at the smallest zoom that has digits")
     for topic, view in (
@@ -94,17 +98,24 @@ def dimension_rows(watch):
     from numba.core.event import install_recorder
 
     window = watch.window
-    choose_sample(watch, "lattice", "astronaut")
-    window.desk.sliders["sigma_space"].reset.click()
-    show(window, topic="Any d")
+    sliders, spaces = window.desk.sliders, window.desk.panel.fields.choices["space"].buttons
+    sliders["sigma_space"].reset.click()
     watch.timer.start()
-    watch.ticks.clear()
     with install_recorder("numba:compile") as compilations:
-        track = window.desk.sliders["dimensions"].track
-        seconds = [watch.latency(lambda step=step: track.setValue(step))[1] for step in range(20)]
-    yield time_row("change of d to its frame, 1 to 20", seconds)
-    yield watch.stall_row("changing d")
-    yield Row("compilations, changing d", str(len(compilations.buffer) // 2), "0", not compilations.buffer)
+        for sample in "town", "astronaut":
+            choose_sample(watch, "lattice", sample)
+            show(window, topic="Any d")
+            watch.ticks.clear()
+            seconds = [watch.latency(partial(sliders["dimensions"].track.setValue, step))[1] for step in range(20)]
+            what = f"d from 1 to 20, {window.session.shown.given.count:,} samples"
+            yield time_row(f"slider to frame, {what}", seconds)
+            yield watch.stall_row(what)
+        show(window)
+        watch.ticks.clear()
+        seconds = [watch.latency(spaces[f"d = {d}"].click)[1] for d in (1, 3, 2) * 3]
+        yield time_row("button to frame, the embedding's d", seconds)
+        yield watch.stall_row("the embedding's d")
+    yield Row("compilations meanwhile", str(len(compilations.buffer) // 2), "0", not compilations.buffer)
 
 
 def rows():

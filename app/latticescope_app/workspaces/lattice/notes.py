@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from latticescope.lattice.basis import remainder_of
 from latticescope.lattice.steps import Steps
 from latticescope_app.views.figures import BADGE, LINE, SHEET_WIDTH, Align, Figure
 from latticescope_app.views.theme import PADDING
@@ -16,6 +18,7 @@ from latticescope_app.workspaces.lattice.lettering import (
     numbers,
     translucent,
     typeset,
+    vector,
 )
 from latticescope_app.workspaces.lattice.sketch import Sketch
 
@@ -91,6 +94,15 @@ class Notes(Figure):
     def vertex(self, remainder: int, texts: Sequence[str], share: float | None = None) -> None:
         """A remainder's badge, some numbers, and perhaps a bar."""
         self.add(LINE, partial(self._draw_vertex, remainder, texts, share), 1)
+
+    def place(self, vertex: np.ndarray) -> None:
+        """The vertex that the rows below are about."""
+
+        def row(painter: QPainter, area: QRectF) -> None:
+            self.badge(area, int(remainder_of(vertex)))
+            self.write(area.adjusted(BADGE + 6, 0, 0, 0), vector(vertex))
+
+        self.add(LINE, row)
 
     def simplex(self, steps: Steps) -> None:
         for remainder, (vertex, weight) in enumerate(zip(steps.vertices, steps.weights.tolist(), strict=True)):

@@ -5,7 +5,6 @@ from functools import cached_property
 import numpy as np
 from PySide6.QtGui import QColor
 
-from latticescope.lattice.basis import remainder_of
 from latticescope_app.views.figures import signed
 from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.lattice import colours
@@ -94,7 +93,7 @@ class Convolution(WholeSignal):
         rows = layer.grid.rows_of(self.steps.nearest + layer.offsets)
         products = found.weights * found.splatted[rows]
         notes.section("Taps around its nearest vertex", f"{reach + 1}³ − {reach}³ = {len(rows)}")
-        notes.vertex(int(remainder_of(self.steps.nearest)), numbers(self.steps.nearest))
+        notes.place(self.steps.nearest)
         notes.header("weight", "× splatted", "= product")
         listed = np.sort(np.argsort(-np.abs(products), kind="stable")[:_LISTED_TAPS])
         for tap in listed:

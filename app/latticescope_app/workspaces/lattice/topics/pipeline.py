@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 
-from latticescope.lattice.basis import basis, blur_neighbours, remainder_of
+from latticescope.lattice.basis import basis, blur_neighbours
 from latticescope_app.views.figures import LINE
 from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.lattice.colours import by_value, value_legend
@@ -120,7 +120,7 @@ class Pipeline(WholeSignal):
         ahead, behind = blur_neighbours(vertex)[:, direction]
         rows, step = trace.grid.rows_of(np.array([behind, vertex, ahead])), indexed("u", direction)
         notes.section("Blur at its nearest vertex", f"along {step} = {vector(basis(2)[direction])}")
-        notes.vertex(int(remainder_of(vertex)), numbers(vertex))
+        notes.place(vertex)
         notes.header("¼ behind", "+ ½ here", "+ ¼ ahead", "= new")
         for channel, name in enumerate(("value", "mass")):
             before = zip(rows, numbers(trace.sums[direction, rows, channel], 3), strict=True)

@@ -16,7 +16,7 @@ from latticescope_app.workspaces.lattice.sketch import Sketch
 from latticescope_app.workspaces.lattice.studies import nearest_to
 from latticescope_app.workspaces.lattice.topics.topic import Topic
 
-_MARGIN_SIGMAS = 1.3
+_MARGIN_SIGMAS = 1.3  # around the samples, for their vertices
 _PHOTO_PX, _KEY_PX = 64, 68  # the heights kept free above the lattice and below it
 _PICK_PX = 40
 
