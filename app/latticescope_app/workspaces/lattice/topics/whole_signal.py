@@ -98,9 +98,11 @@ class WholeSignal(Topic):
     @cached_property
     def profile(self) -> np.ndarray:
         """The samples along a line through the probed one, from left to right."""
-        off_line = np.abs(self.plane[:, 1] - self.position[1]) * (not self.study.signal.is_line)
-        near = np.flatnonzero(off_line <= 0.5)
-        return near[np.argsort(self.plane[near, 0])]
+        places = self.study.signal.places
+        # A strip that is just narrower than the samples' mean spacing holds one row of a grid.
+        off_line = np.abs(places[:, 1:] - places[self.sample, 1:]).sum(1)
+        near = np.flatnonzero(off_line < 0.5 * WIDTH / np.sqrt(len(places)))
+        return near[np.argsort(places[near, 0], kind="stable")]
 
     def curve(self, name: str, values: np.ndarray, colour: str) -> Curve:
         """Of one number for each sample, along the profile."""
