@@ -65,6 +65,7 @@ class FilterWorkspace(Workspace):
     suffixes = io.IMAGE_SUFFIXES
     export_suffixes, export_tag = io.IMAGE_WRITE_SUFFIXES, "filtered"
     default_view: ClassVar = {"compare": "Wipe", "wipe": 0.44, "zoom": 1.0, "centre": [0.5, 0.5]}
+    choices: ClassVar = {"compare": ("Wipe", "Result", "Difference")}
     framing = ("zoom", "centre")
 
     def load(self, source: Source) -> Photo:
