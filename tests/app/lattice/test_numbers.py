@@ -8,7 +8,7 @@ import latticescope as ls
 from latticescope.lattice.basis import lower
 from latticescope_app.workspaces.lattice.settings import taps_within
 from tests.app import driver
-from tests.app.lattice.reading import lines_in, numbers_in, rows_under, texts_in
+from tests.app.reading import lines_in, numbers_in, rows_under, texts_in
 
 THREE_DECIMALS = {"atol": 5.1e-4, "rtol": 0}
 

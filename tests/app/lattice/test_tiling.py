@@ -6,7 +6,7 @@ import pytest
 import latticescope as ls
 from latticescope.lattice.basis import lower
 from latticescope_app.shell.snapshot import pixels_of
-from latticescope_app.workspaces.lattice.colours import rgb_of
+from latticescope_app.views.colours import rgb_of
 from latticescope_app.workspaces.lattice.passes import rim_sigmas
 from latticescope_app.workspaces.lattice.stage import Stage
 from latticescope_app.workspaces.lattice.topics.embedding import Plane

@@ -16,7 +16,7 @@ from latticescope_app.shell.snapshot import pixels_of, settle
 from latticescope_app.workspaces.lattice.settings import CHOICES, TOUR
 from tests.app import driver
 from tests.app.lattice.lecture import Lecture
-from tests.app.lattice.reading import lines_in, numbers_in, rows_under, texts_in
+from tests.app.reading import lines_in, numbers_in, rows_under, texts_in
 
 
 def shows_the_point(lecture):

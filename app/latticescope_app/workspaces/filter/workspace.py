@@ -1,8 +1,7 @@
 """What the Filter workspace computes."""
 
-import hashlib
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -19,30 +18,22 @@ from latticescope.io.images import TIFF_SUFFIXES
 from latticescope.lattice import PixelSpace
 from latticescope.metrics import psnr
 from latticescope.operators import Stages, checkpoint, resolve
-from latticescope.operators.arrays import as_unit_floats
-from latticescope.operators.images import as_pixels, colour_channels, value_range
+from latticescope.operators.images import colour_channels
 from latticescope_app.document.page import Page, Source
 from latticescope_app.document.placement import device_for, on_best_device
-from latticescope_app.document.workspace import Input, Outcome, Workspace
+from latticescope_app.document.workspace import Outcome, Workspace
+from latticescope_app.views import photo
 from latticescope_app.views.picture import Picture
 from latticescope_app.workspaces.filter.explanation import PixelExplanation, explain_pixel
 
 _DRAFT_ABOVE_PIXELS = 1_000_000
 _DRAFT_PIXELS = 300_000
 _ASSESSED_PIXELS = 400
-_DARK = 1 / 16  # such as 12 bits in a 16-bit file
 _SAMPLE_PROBES = {"astronaut": (0.612, 0.612)}  # (across, down); on an edge, where the weights have a shape
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Photo(Input):
-    image: np.ndarray  # (H, W, C) float32
-    shown_range: tuple[float, float]  # the values drawn as black and white
-
-    @cached_property
-    def picture(self) -> Picture:
-        return Picture.of(self.image, self.shown_range)
-
+class Photo(photo.Photo):
     @cached_property
     def draft_step(self) -> int:
         return math.ceil(math.sqrt(self.count / _DRAFT_PIXELS)) if self.count > _DRAFT_ABOVE_PIXELS else 1
@@ -69,25 +60,7 @@ class FilterWorkspace(Workspace):
     framing = ("zoom", "centre")
 
     def load(self, source: Source) -> Photo:
-        if source.sample:
-            image = as_pixels(as_unit_floats(io.PHOTOS[source.sample]()))
-        else:
-            image = as_pixels(io.read_image(source.path))
-            with Path(source.path).open("rb") as file:
-                source = replace(source, digest=hashlib.file_digest(file, "sha256").hexdigest())
-        try:
-            low, high = value_range(image, source.label)
-        except ValueError as error:
-            raise ValueError(f"{error} Fill the image's no-data pixels first.") from None
-        height, width, channels = image.shape
-        kind = ("grey", "grey and alpha", "colour", "colour and alpha")[channels - 1]
-        return Photo(
-            source=source,
-            count=height * width,
-            summary=f"{width} × {height}, {kind}",
-            image=image,
-            shown_range=_shown_range(low, high),
-        )
+        return Photo.read(source)
 
     def prepare(self, given: Photo) -> None:
         _ = given.picture
@@ -167,12 +140,6 @@ class FilterWorkspace(Workspace):
 def _filter(page: Page, given: Photo, stages: Stages, device: Device) -> Filtered:
     """The image goes to the device once, and stays for the next move of a slider."""
     return BILATERAL.run(stages.run(device.put, given.image), **page.parameters)
-
-
-def _shown_range(low: float, high: float) -> tuple[float, float]:
-    if low < 0 or high > 1:
-        return low, max(high, low + 1e-6)
-    return 0, high if 0 < high < _DARK else 1
 
 
 def _space_of(page: Page, given: Photo, stages: Stages) -> PixelSpace:

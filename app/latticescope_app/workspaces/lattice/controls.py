@@ -1,7 +1,7 @@
 """The controls under the sliders. Each topic names those that it uses."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -12,6 +12,7 @@ from latticescope.lattice.basis import lower
 from latticescope.lattice.convolution import density_kernel, tap_offsets
 from latticescope.operators import Parameter
 from latticescope_app.views.controls import button, column, holding, label, row
+from latticescope_app.views.editing import set_parameters, show_text
 from latticescope_app.views.panel import Editor
 from latticescope_app.workspaces.lattice.settings import COORDINATES, MOST_REACH, TAPS, taps_within
 from latticescope_app.workspaces.lattice.strips import chooser
@@ -20,13 +21,6 @@ from latticescope_app.workspaces.lattice.topics.topic import Topic
 _HEADINGS = {"space": "Dimensions", "camera": "Camera", "cells": "Cells", "onto": "Slice onto"}
 _TAP_SIZE = np.array([46, 20])
 _TAP_PITCH = np.array([58, -22])  # pixels to a σ, across and down
-
-
-def set_parameters(
-    editor: Editor, name: str, parameters: Iterable[Parameter], values: Iterable[float], gesture: object = None
-) -> None:
-    changed = {each.name: each.check(value) for each, value in zip(parameters, values, strict=False)}
-    editor.edit(name, gesture=gesture, parameters={**editor.page.parameters, **changed})
 
 
 def preset_weights(name: str, reach: int) -> np.ndarray:
@@ -58,7 +52,7 @@ class TapEditor(QWidget):
         for (name, field), corner in zip(self.fields.items(), corners.round().astype(int).tolist(), strict=True):
             field.setVisible(name in shown)
             field.setGeometry(*corner, *_TAP_SIZE.tolist())
-            _show_text(field, f"{parameters[name]:zg}")
+            show_text(field, f"{parameters[name]:zg}")
 
     def _typed(self, tap: Parameter, field: QLineEdit) -> None:
         if field.isModified():
@@ -98,7 +92,7 @@ class Controls(QWidget):
             self.taps.show_topic(topic)
 
     def _show_point(self) -> None:
-        _show_text(self.point, ", ".join(f"{round(each, 3):z.12g}" for each in self._position.tolist()))
+        show_text(self.point, ", ".join(f"{round(each, 3):z.12g}" for each in self._position.tolist()))
 
     def _typed_point(self) -> None:
         if not self.point.isModified():
@@ -118,10 +112,3 @@ class Controls(QWidget):
         weights = dict(zip(taps_within(reach), preset_weights(name, reach).round(3).tolist(), strict=True))
         outer = {tap: tap.default * (name == "Blur") for tap in TAPS}
         set_parameters(self._editor, f"Use {name.lower()} weights", TAPS, (outer | weights).values())
-
-
-def _show_text(field: QLineEdit, text: str) -> None:
-    """Unless the user is half way through typing there."""
-    if not field.isModified() and field.text() != text:
-        field.setText(text)
-        field.setCursorPosition(0)

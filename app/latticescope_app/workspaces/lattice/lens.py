@@ -12,6 +12,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from latticescope.lattice.basis import lattice_scale, lower
 from latticescope_app.views.camera import Camera
+from latticescope_app.views.sketch import within
 
 
 class Pose(NamedTuple):
@@ -77,8 +78,7 @@ class Lens:
         return start + self.shift(place.toTuple() - self.place(start), len(start))
 
     def shows(self, places: np.ndarray, margin: float = 0) -> np.ndarray:
-        half = np.array(self.area.size().toTuple()) / 2
-        return (np.abs(places - self.area.center().toTuple()) <= half + margin).all(-1)
+        return within(self.area, places, margin)
 
 
 def _in_scene(elevated: ArrayLike) -> np.ndarray:

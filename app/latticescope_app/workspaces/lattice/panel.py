@@ -7,10 +7,11 @@ import numpy as np
 from latticescope.operators import Probe
 from latticescope_app.document.page import Page
 from latticescope_app.views.controls import column, holding
+from latticescope_app.views.editing import set_parameters
 from latticescope_app.views.figures import Heading, Sheet
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.theme import Theme
-from latticescope_app.workspaces.lattice.controls import Controls, set_parameters
+from latticescope_app.workspaces.lattice.controls import Controls
 from latticescope_app.workspaces.lattice.gestures import LatticeCanvas
 from latticescope_app.workspaces.lattice.notes import Notes
 from latticescope_app.workspaces.lattice.settings import COORDINATES, FREE, FURTHEST_SIGMAS

@@ -9,9 +9,9 @@ from vispy import gloo
 
 from latticescope import locate
 from latticescope.lattice.basis import elevation, lattice_scale
+from latticescope_app.views.colours import rgb_of
 from latticescope_app.views.opengl import program
 from latticescope_app.views.theme import Theme
-from latticescope_app.workspaces.lattice.colours import rgb_of
 from latticescope_app.workspaces.lattice.lens import Lens
 
 _LARGEST_DISC_PX = 30  # OpenGL need not draw points much larger

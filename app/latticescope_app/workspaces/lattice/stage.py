@@ -12,8 +12,8 @@ from latticescope import locate
 from latticescope.lattice.basis import lower, remainder_of, vertices_near
 from latticescope_app.views.canvas import Canvas
 from latticescope_app.views.figures import LINE
+from latticescope_app.views.lettering import draw_digit, draw_typeset, translucent, typeset, vector
 from latticescope_app.workspaces.lattice.lens import Lens, Pose
-from latticescope_app.workspaces.lattice.lettering import draw_digit, draw_typeset, translucent, typeset, vector
 from latticescope_app.workspaces.lattice.passes import DiscPass, Tiling, inside_rim, rim_sigmas, set_tiling
 from latticescope_app.workspaces.lattice.sketch import Sketch
 from latticescope_app.workspaces.lattice.topics.topic import Topic

@@ -1,14 +1,15 @@
 """The buttons that lie on the canvas, and so stay when the panels are hidden: the topics, and the stages."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
-from latticescope_app.views.controls import Choice, button, column, holding, row
+from latticescope_app.views.controls import Choice, button, row
 from latticescope_app.views.panel import Editor
+from latticescope_app.views.strips import icon_button, lay_strips
 from latticescope_app.views.theme import icon
 from latticescope_app.workspaces.lattice.gestures import LatticeCanvas
 from latticescope_app.workspaces.lattice.settings import CHOICES, STEPPERS, TOUR, place_in_tour, place_of
@@ -27,15 +28,12 @@ class Strips:
         self._editor = editor
         self.topics = chooser(editor, "topic")
         self.stages = {key: chooser(editor, key) for key in STEPPERS.values()}
-        self.back = _icon_button("back", "Back (←)", partial(self.step, -1))
-        self.play = _icon_button("play", "Play or pause (Space)", self.toggle_playing)
-        self.next = _icon_button("next", "Forward (→)", partial(self.step, 1))
+        self.back = icon_button("back", "Back (←)", partial(self.step, -1))
+        self.play = icon_button("play", "Play or pause (Space)", self.toggle_playing)
+        self.next = icon_button("next", "Forward (→)", partial(self.step, 1))
         self.begin = button("Take the tour  →", partial(self.step, 1), "primary")
         stepper = row(self.back, self.play, self.next, self.begin, *self.stages.values(), spacing=2)
-        layout = column(_centred(holding(row(self.topics), "strip")), None, _centred(holding(stepper, "strip")))
-        layout.setContentsMargins(0, 11, 0, 11)
-        layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
-        canvas.setLayout(layout)
+        lay_strips(canvas, row(self.topics), stepper)
         self.timer = QTimer(canvas, interval=_PLAY_MS)
         self.timer.timeout.connect(partial(self._play_on, canvas))
         canvas.stepped.connect(self.step)
@@ -90,16 +88,3 @@ class Strips:
             self._play_next()
         else:
             self.pause()
-
-
-def _icon_button(name: str, tip: str, action: Callable[[], object]) -> QPushButton:
-    made = button("", action)
-    made.setIcon(icon(name))
-    made.setToolTip(tip)
-    made.setAccessibleName(tip)
-    made.setFixedWidth(28)
-    return made
-
-
-def _centred(widget: QWidget) -> QLayout:
-    return row(None, widget, None)

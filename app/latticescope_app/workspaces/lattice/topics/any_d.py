@@ -4,11 +4,11 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from latticescope.lattice.basis import blur_neighbours, remainder_of
+from latticescope_app.views.lettering import number, numbers
+from latticescope_app.views.plot import Curve, Plot, ticks_over
 from latticescope_app.workspaces.lattice.lens import Lens
-from latticescope_app.workspaces.lattice.lettering import number, numbers
 from latticescope_app.workspaces.lattice.notes import Notes
 from latticescope_app.workspaces.lattice.passes import Tiling
-from latticescope_app.workspaces.lattice.plot import Curve, Plot, ticks_over
 from latticescope_app.workspaces.lattice.sketch import Sketch
 from latticescope_app.workspaces.lattice.studies import DIMENSIONS, SIGMA_FACTORS, Census, decibels
 from latticescope_app.workspaces.lattice.topics.projection import draw_projection, step_name

@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 from PySide6.QtGui import QColor
 
+from latticescope_app.views import colours
 from latticescope_app.views.figures import signed
+from latticescope_app.views.lettering import ink_on, number, numbers, vector
 from latticescope_app.views.theme import Theme
-from latticescope_app.workspaces.lattice import colours
 from latticescope_app.workspaces.lattice.lens import Lens
-from latticescope_app.workspaces.lattice.lettering import ink_on, number, numbers, vector
 from latticescope_app.workspaces.lattice.notes import Notes
 from latticescope_app.workspaces.lattice.passes import discs
 from latticescope_app.workspaces.lattice.sketch import Sketch

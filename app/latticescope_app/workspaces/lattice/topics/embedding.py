@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from latticescope.lattice.basis import permutohedron, remainder_of, vertices_near
+from latticescope_app.views.lettering import indexed, number, numbers, vector
 from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.lattice.lens import Lens, Pose
-from latticescope_app.workspaces.lattice.lettering import indexed, number, numbers, vector
 from latticescope_app.workspaces.lattice.notes import Notes
 from latticescope_app.workspaces.lattice.passes import Tiling
 from latticescope_app.workspaces.lattice.sketch import Sketch

@@ -5,8 +5,8 @@ import numpy as np
 from latticescope import locate
 from latticescope.lattice.basis import blur_neighbours
 from latticescope.lattice.stages import BLUR_SHARE, Trace
+from latticescope_app.views.colours import by_value
 from latticescope_app.views.theme import Theme
-from latticescope_app.workspaces.lattice.colours import by_value
 from latticescope_app.workspaces.lattice.lens import Lens
 from latticescope_app.workspaces.lattice.passes import discs
 

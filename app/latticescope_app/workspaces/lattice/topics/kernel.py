@@ -8,14 +8,15 @@ from PySide6.QtGui import QImage, QPainter
 
 from latticescope.lattice.basis import lattice_scale
 from latticescope.lattice.response import mean_variances, variances_at
+from latticescope_app.views import colours
 from latticescope_app.views.figures import LINE, Align
+from latticescope_app.views.lettering import number, numbers
+from latticescope_app.views.plot import Curve, Plot
 from latticescope_app.views.theme import Theme
-from latticescope_app.workspaces.lattice import colours, studies
+from latticescope_app.workspaces.lattice import studies
 from latticescope_app.workspaces.lattice.lens import Lens
-from latticescope_app.workspaces.lattice.lettering import number, numbers
 from latticescope_app.workspaces.lattice.notes import Notes
 from latticescope_app.workspaces.lattice.passes import Tiling
-from latticescope_app.workspaces.lattice.plot import Curve, Plot
 from latticescope_app.workspaces.lattice.settings import CHOICES
 from latticescope_app.workspaces.lattice.sketch import Sketch
 from latticescope_app.workspaces.lattice.studies import KERNEL_SIGMAS, Kernel, decibels

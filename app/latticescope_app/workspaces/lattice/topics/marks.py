@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from latticescope.lattice.steps import Steps
+from latticescope_app.views.lettering import indexed, number, vector
 from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.lattice.lens import Lens
-from latticescope_app.workspaces.lattice.lettering import indexed, number, vector
 from latticescope_app.workspaces.lattice.passes import discs, inside_rim
 from latticescope_app.workspaces.lattice.sketch import Sketch
 

@@ -5,11 +5,11 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 
 from latticescope.lattice.basis import basis, blur_neighbours
+from latticescope_app.views.colours import by_value, value_legend
 from latticescope_app.views.figures import LINE
+from latticescope_app.views.lettering import draw_typeset, indexed, number, numbers, typeset, vector
 from latticescope_app.views.theme import Theme
-from latticescope_app.workspaces.lattice.colours import by_value, value_legend
 from latticescope_app.workspaces.lattice.lens import Lens
-from latticescope_app.workspaces.lattice.lettering import draw_typeset, indexed, number, numbers, typeset, vector
 from latticescope_app.workspaces.lattice.notes import Notes
 from latticescope_app.workspaces.lattice.sketch import Sketch
 from latticescope_app.workspaces.lattice.studies import Filtered, decibels

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 
 from latticescope.lattice.basis import blur_neighbours, remainder_of
 from latticescope.lattice.steps import Steps
-from latticescope_app.workspaces.lattice.lettering import indexed
+from latticescope_app.views.lettering import indexed
 from latticescope_app.workspaces.lattice.sketch import Sketch
 from latticescope_app.workspaces.lattice.topics import marks
 

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from latticescope.lattice.steps import Steps
-from latticescope_app.workspaces.lattice.lettering import indexed, number, numbers
+from latticescope_app.views.lettering import indexed, number, numbers
 from latticescope_app.workspaces.lattice.sketch import Sketch
 
 _WIDTH, _ROW_PX, _UNIT_PX = 500, 33, 34

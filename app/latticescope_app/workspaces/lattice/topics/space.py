@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
 from latticescope.lattice.basis import lower, permutohedron_faces, remainder_of, simplices_around
-from latticescope_app.workspaces.lattice.colours import rgb_of
+from latticescope_app.views.colours import rgb_of
 from latticescope_app.workspaces.lattice.lens import Lens, Pose
 from latticescope_app.workspaces.lattice.sketch import Sketch
 from latticescope_app.workspaces.lattice.topics import marks

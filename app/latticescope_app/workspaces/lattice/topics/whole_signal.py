@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
+from latticescope_app.views.plot import Curve, Plot, ticks_over
 from latticescope_app.workspaces.lattice.lens import Lens, Pose
 from latticescope_app.workspaces.lattice.notes import Notes
 from latticescope_app.workspaces.lattice.passes import Tiling
-from latticescope_app.workspaces.lattice.plot import Curve, Plot, ticks_over
 from latticescope_app.workspaces.lattice.signals import WIDTH
 from latticescope_app.workspaces.lattice.sketch import Sketch
 from latticescope_app.workspaces.lattice.studies import nearest_to

@@ -10,8 +10,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from latticescope_app.views.figures import LINE, Align, shared_font, signed
-from latticescope_app.workspaces.lattice.lettering import translucent
-from latticescope_app.workspaces.lattice.notes import Notes
+from latticescope_app.views.lettering import translucent
+from latticescope_app.views.notes import Notes
 
 _TICK_WIDTH = 34
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from latticescope_app.views.figures import shared_font
-from latticescope_app.workspaces.lattice.lettering import translucent
+from latticescope_app.views.lettering import translucent
 
 _LINE_PX, _INSET_PX = 15, 4
 # Where to try, in order: turns from the direction asked for, and then the same further out.
