@@ -54,6 +54,14 @@ def test_saving_after_replacing_a_scan_leaves_the_first_one_s_document(painted, 
     assert load_document(tmp_path / "second.lscope").pages["cloud"].source.label == "second.ply"
 
 
+def test_coming_back_to_a_saved_scan_brings_its_strokes_back(painted, answers, scans, tmp_path):
+    first = save_as(painted, answers, tmp_path / "first.lscope")
+    driver.drop(painted, scans[1])
+    driver.drop(painted, scans[0])
+    driver.press(painted, "Ctrl+S")
+    assert load_document(tmp_path / "first.lscope").pages["cloud"].strokes == first.strokes
+
+
 def test_a_document_opens_without_its_input_and_takes_it_from_its_new_place(painted, start, answers, scans, tmp_path):
     saved = save_as(painted, answers, tmp_path / "work.lscope")
     painted.hide()
@@ -114,6 +122,13 @@ def test_keys_work_after_typing_a_value(window):
     assert canvas.wipe_x == canvas.width()
     QTest.keyRelease(window.focusWidget(), Qt.Key.Key_Space)
     assert canvas.wipe_x < canvas.width()
+
+
+def test_a_message_goes_with_the_next_good_value(window):
+    driver.type_into(window.desk.sliders["sigma_space"].field, "wide")
+    assert window.banner.isVisible()
+    driver.type_into(window.desk.sliders["sigma_space"].field, "5")
+    assert not window.banner.isVisible()
 
 
 def test_scrolling_over_the_input_list_changes_nothing(window):

@@ -4,7 +4,7 @@ from argparse import Namespace, RawDescriptionHelpFormatter
 from importlib.metadata import version
 from pathlib import Path
 
-from latticescope_app.cli.arguments import COMMANDS, Parser
+from latticescope_app.cli.arguments import COMMANDS, Parser, UsageError
 from latticescope_app.cli.display import has_display
 
 
@@ -18,6 +18,8 @@ def declare(parser: Parser) -> None:
 
 def run(arguments: Namespace) -> int:
     for path in arguments.files:
+        if str(path) in COMMANDS and not path.exists():
+            raise UsageError(f"Put the command first: latticescope {path} …")
         if not path.exists():
             raise OSError(f"There is no file {path}, and no such command. The commands are {', '.join(COMMANDS)}.")
     if not has_display():

@@ -96,6 +96,7 @@ class Desk(QWidget):
     def _slider(self, parameter: Parameter) -> ParameterSlider:
         slider = ParameterSlider(parameter)
         slider.changed.connect(partial(self._set_parameter, parameter))
+        slider.track.sliderReleased.connect(self.panel.canvas.setFocus)  # or a clicker's keys would move the slider
         slider.refused.connect(self._session.complain)
         return slider
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
@@ -76,9 +77,10 @@ class Filing(QObject):
     def _show_input(self, workspace: Workspace, given: Input) -> None:
         session = self._session
         previous = session.document.pages.get(workspace.name)
+        known = previous, self._stored.get(workspace.name)
+        own = next((each for each in known if each and each.source.holds_the_same_as(given.source)), None)
         try:
-            is_same = previous is not None and previous.source.holds_the_same_as(given.source)
-            page = workspace.reopened(previous, given) if previous and is_same else workspace.new_page(given, previous)
+            page = workspace.reopened(own, given) if own else workspace.new_page(given, previous)
         except ValueError as error:
             return session.complain(str(error))
         session.adopt(workspace.name, given)
@@ -148,9 +150,10 @@ class Filing(QObject):
         )
 
     def save_as(self) -> bool:
-        fresh = self._folder / f"{self._stem}{SUFFIX}"
-        suggestion = self.path if self.path and not self._would_lose_strokes else fresh
-        path = self._choose_target("Save as", suggestion, {"LatticeScope documents": [SUFFIX]})
+        title, suggestion = "Save as", self.path or self._unused_name
+        if self.path and self._would_lose_strokes:
+            title, suggestion = f"Save as, since {self.path.name} holds strokes on other points", self._unused_name
+        path = self._choose_target(title, suggestion, {"LatticeScope documents": [SUFFIX]})
         return path is not None and self._save_to(path)
 
     def _save_to(self, path: Path) -> bool:
@@ -222,6 +225,11 @@ class Filing(QObject):
     @property
     def _stem(self) -> str:
         return Path(self._session.page.source.label).stem if self._session.is_ready else "untitled"
+
+    @property
+    def _unused_name(self) -> Path:
+        paths = (self._folder / f"{self._stem}{f'-{number}' * (number > 1)}{SUFFIX}" for number in count(1))
+        return next(path for path in paths if not path.exists())
 
     def _name_document(self, path: Path) -> None:
         self.path, self._stored = path.absolute(), self._session.document.pages

@@ -41,6 +41,7 @@ class Session(QObject):
     explanation_changed = Signal()
     facts_changed = Signal()
     failed = Signal(str)
+    moved_on = Signal()  # so that the last failure is no longer news
 
     def __init__(self, workspace: str, parent: QObject) -> None:
         super().__init__(parent)
@@ -55,6 +56,7 @@ class Session(QObject):
         self._asked: dict[str, object] = {}
         self._hovered: int | None = None
         self._announced: Input | None = None
+        self._was_stranded = False
         self.history.changed.connect(self.catch_up)
         for lane in self.lanes:
             lane.failed.connect(self.failed)
@@ -94,7 +96,9 @@ class Session(QObject):
     # Editing
 
     def edit(self, name: str, *, gesture: object = None, **changes: Any) -> None:
-        self.history.commit(name, self.document.workspace, replace(self.page, **changes), gesture)
+        if (page := replace(self.page, **changes)) != self.page:
+            self.moved_on.emit()
+            self.history.commit(name, self.document.workspace, page, gesture)
 
     def look(self, **view: Any) -> None:
         self._set_page(replace(self.page, view={**self.page.view, **view}))
@@ -161,6 +165,8 @@ class Session(QObject):
 
     def _tell_if_stranded(self) -> None:
         if self.is_stranded:
+            self._was_stranded, self.shown.facts = True, ()
+            self.facts_changed.emit()
             self.page_changed.emit()
 
     def retry(self) -> None:
@@ -173,6 +179,10 @@ class Session(QObject):
         if not self.is_ready:
             self._fetch_input()
             return self.page_changed.emit()
+        if self._was_stranded:
+            self._was_stranded = False
+            self._asked.clear()
+            self.moved_on.emit()
         if self._announced is not self.shown.given:
             self._announced, self._hovered = self.shown.given, None
             self._asked.clear()

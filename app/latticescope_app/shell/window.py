@@ -78,6 +78,7 @@ class Window(QMainWindow):
         session.outcome_changed.connect(lambda: self.desk.panel.show_outcome(session.shown.outcome))
         session.explanation_changed.connect(lambda: self.desk.panel.show_explanation(session.shown.explanation))
         session.failed.connect(self._show_message)
+        session.moved_on.connect(self.banner.hide)
         session.history.stack.cleanChanged.connect(self._show_title)
         self.filing.path_changed.connect(self._show_title)
         self.filing.said.connect(self.status.say)
@@ -128,12 +129,15 @@ class Window(QMainWindow):
         """Esc puts a message away first, and otherwise releases the probe."""
         if self.banner.isVisible():
             self.banner.hide()
-        elif self.session.is_ready:
+        elif self.session.is_ready and self.desk.panel.canvas.can_release:
             self.session.pin(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Space is the canvas's, unless the control that has the focus wants it."""
-        if event.key() == Qt.Key.Key_Space and not (canvas := self.desk.panel.canvas).hasFocus():
+        """Enter ends typing, and gives the keys back to the canvas. Space is the canvas's unless a control wants it."""
+        canvas = self.desk.panel.canvas
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            canvas.setFocus()
+        elif event.key() == Qt.Key.Key_Space and not canvas.hasFocus():
             canvas.setFocus()
             canvas.event(event)
         else:

@@ -50,6 +50,11 @@ class Canvas(QWidget):
         """Whether the next frame will be final, and not a quick sketch."""
         return True
 
+    @property
+    def can_release(self) -> bool:
+        """Whether the probe, if it were not pinned, could follow the pointer."""
+        return True
+
     def redraw(self) -> None:
         self._pixels = None
         self.update()

@@ -56,7 +56,6 @@ class ParameterSlider(QWidget):
         self.track.sliderReleased.connect(self._end_drag)
         self.track.valueChanged.connect(self._moved)
         self.field.editingFinished.connect(self._typed)
-        self.field.returnPressed.connect(self.track.setFocus)  # or the field would keep Ctrl+Z and the letter keys
         self.reset.clicked.connect(lambda: self.changed.emit(parameter.default, None))
         self.show_value(parameter.default)
 

@@ -97,7 +97,7 @@ class Controls(QWidget):
     def _typed_point(self) -> None:
         if not self.point.isModified():
             return
-        words, count = re.findall(r"[^\s,;()]+", self.point.text().replace("−", "-")), len(self._position)
+        words, count = _words(self.point.text(), len(self._position)), len(self._position)
         self.point.setModified(False)
         self._show_point()
         try:
@@ -112,3 +112,10 @@ class Controls(QWidget):
         weights = dict(zip(taps_within(reach), preset_weights(name, reach).round(3).tolist(), strict=True))
         outer = {tap: tap.default * (name == "Blur") for tap in TAPS}
         set_parameters(self._editor, f"Use {name.lower()} weights", TAPS, (outer | weights).values())
+
+
+def _words(text: str, count: int) -> list[str]:
+    """Commas part the coordinates, unless that gives too many: then those between digits are decimal commas."""
+    plain = text.replace("−", "-")
+    words = re.findall(r"[^\s,;()]+", plain)
+    return words if len(words) <= count else re.findall(r"(?:[^\s,;()]|(?<=\d),(?=\d))+", plain)

@@ -10,6 +10,7 @@ from latticescope_app.views.canvas import CLICK_SLACK_PX
 from latticescope_app.workspaces.lattice.settings import FURTHEST_SIGMAS
 from latticescope_app.workspaces.lattice.stage import Stage
 from latticescope_app.workspaces.lattice.topics.topic import Topic, limited_zoom
+from latticescope_app.workspaces.lattice.topics.whole_signal import WholeSignal
 
 _GRIP_PX = 16
 _DEGREES_PER_PX = 0.35
@@ -26,6 +27,10 @@ class LatticeCanvas(Stage):
         self._pressed_at = self._last_at = QPointF()
         self._grip = QPointF()  # from the pointer to the point that it holds, which must not jump
         self._gesture, self._drag = "", object()
+
+    @property
+    def can_release(self) -> bool:
+        return isinstance(self.topic, WholeSignal)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = self._last_at = event.position()

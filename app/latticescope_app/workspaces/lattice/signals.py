@@ -94,7 +94,7 @@ def _of_image(source: Source, image: np.ndarray) -> Signals:
     return Signals(
         source=source,
         count=count,
-        summary=f"a line of {count:,} pixels",
+        summary=f"a line of {count:,} pixel{'s' * (count > 1)}",
         places=_along(count),
         values=colours.mean(2),
         quantity="brightness",

@@ -23,12 +23,12 @@ class AnyDimension(Topic):
     hint = "A sample's position is its place, its value, and then its neighbours' values, as in non-local means."
     findings: Census
     captions = (
-        "<b>In {d} dimensions a point has {axes} vertices around it, where a grid cell has {corners:,}.</b> There is "
+        "<b>At <i>d</i> = {d} a point has {axes} vertices around it, where a grid cell has {corners:,}.</b> There is "
         "still one of each remainder, and the same steps find them.",
-        "<b>The blur reads only {neighbours} neighbours of a vertex</b>, one either way along each of {axes} "
+        "<b>The blur reads only {neighbours} values at a vertex</b>, one either way along each of {axes} "
         "directions. A step along <i>u<sub>j</sub></i> adds {d} to coordinate <i>j</i> and takes 1 from the others.",
-        "<b>The other {axes} neighbours are the same steps backwards.</b> The simplex's own edges are among them: "
-        "each leads to the vertex of the next remainder.",
+        "<b>The other {axes} neighbours are the same steps backwards.</b> Each leads to a vertex of the next "
+        "remainder, as the walk around the simplex does.",
     )
 
     @property
@@ -96,4 +96,4 @@ class AnyDimension(Topic):
         ticks = {-2.0: "σ/4", -1.0: "σ/2", 0.0: "σ", 1.0: "2σ", 2.0: "4σ"}
         Plot([by_sigma], ticks, ticks_over(0, census.by_sigma.max())).add_to(notes, 120)
         notes.text("Only touched vertices are stored, so a wider Gaussian needs fewer, and is faster.")
-        notes.section("The filtered signal", decibels(census.quality))
+        notes.text(f"The filtered signal: {decibels(census.quality)}.", "text")

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 from PySide6.QtGui import QColor
 
+from latticescope.lattice.steps import steps_of
 from latticescope_app.views import colours
 from latticescope_app.views.figures import signed
 from latticescope_app.views.lettering import ink_on, number, numbers, vector
@@ -52,7 +53,10 @@ class Convolution(WholeSignal):
         if self.is_onto_grid:
             pitch = np.linalg.norm(found.outputs[1] - found.outputs[0]) * lens.scale
             grid = discs(lens.place(found.outputs), 0.42 * pitch, shades, found.layer.density > 1e-6)
-            return [grid, discs(lens.place(self.plane), 0.7 * radius, theme.rgb("text"), 0.8)]
+            return [
+                grid,
+                discs(lens.place(self.plane), 0.7 * radius, theme.rgb("text"), min(0.8, 800 / len(self.plane))),
+            ]
         vertices = discs(lens.at(found.layer.grid.vertices), 1.8 * radius, theme.rgb("muted"), 0.6, rings=True)
         places = lens.place(self.plane)
         return [vertices, discs(places, radius + 1.8, theme.rgb("muted"), 0.6), discs(places, radius + 1, shades)]
@@ -81,12 +85,12 @@ class Convolution(WholeSignal):
         self._explain_taps(notes)
         output = nearest_to(self.position, found.outputs) if self.is_onto_grid else self.sample
         notes.section("Slice at the nearest grid point" if self.is_onto_grid else "Slice, and divide by the density")
+        corners = steps_of(found.outputs[output])
+        terms = zip(corners.weights, found.convolved[found.layer.grid.rows_of(corners.vertices)], strict=True)
+        notes.text("Its three vertices: " + " + ".join(f"{number(b)}·{number(total)}" for b, total in terms))
         notes.header("sliced", "÷ density", "= result")
         notes.cells("", numbers([found.sums[output], found.layer.density[output], found.result[output]], 3), "weight")
-        notes.text(
-            "The density is the mass under the fixed blur weights. Taps read sums, so any other weights answer to "
-            "where samples crowd, as well as to their values."
-        )
+        notes.text("The density is the mass under the blur's weights, so others also answer to where samples crowd.")
 
     def _explain_taps(self, notes: Notes) -> None:
         found, layer, reach = self.findings, self.findings.layer, self.findings.layer.reach

@@ -28,8 +28,8 @@ class OnePoint(Topic):
         "is stretched: the point has only a new address.",
         "<b>Round</b> each coordinate to the nearest multiple of 3. If the three still sum to 0, that is the nearest "
         "vertex of remainder 0. If not, it lies off the plane, by <i>h</i> steps.",
-        "<b>Rank</b> what the rounding left over, from the largest down. The coordinates at the ends of this order "
-        "were rounded furthest, so they cost the least to round the other way.",
+        "<b>Rank</b> what the rounding left over, from the largest down. If <i>h</i> is negative the first are the "
+        "cheapest to round up instead, and if it is positive the last are the cheapest to round down.",
         "<b>Mend.</b> Round |<i>h</i>| coordinates the other way, which returns to the plane at a vertex of remainder "
         "0. Six triangles meet there, one for each order, and the ranks name the point's own.",
         "<b>Walk to the other vertices.</b> Each step adds 1 to every coordinate and takes 3 from one of them, the "

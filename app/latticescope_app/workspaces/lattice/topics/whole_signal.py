@@ -49,7 +49,9 @@ class WholeSignal(Topic):
 
     @property
     def footnotes(self) -> list[str]:
-        axes = f"Across: place ÷ σs. Up: {self.given.quantity} ÷ σr" if self.study.signal.is_line else "Place ÷ σs"
+        axes = (
+            f"Across: place ÷ σs. Up: ({self.given.quantity} − ½) ÷ σr" if self.study.signal.is_line else "Place ÷ σs"
+        )
         return [axes, *self.given.notes]
 
     def sample_at(self, place: QPointF, lens: Lens) -> int | None:
