@@ -87,7 +87,7 @@ class Convolution(WholeSignal):
         notes.section("Slice at the nearest grid point" if self.is_onto_grid else "Slice, and divide by the density")
         corners = steps_of(found.outputs[output])
         terms = zip(corners.weights, found.convolved[found.layer.grid.rows_of(corners.vertices)], strict=True)
-        notes.text("Its three vertices: " + " + ".join(f"{number(b)}·{number(total)}" for b, total in terms))
+        notes.text("Its vertices: " + " + ".join(f"{number(b)}×{number(total)}" for b, total in terms))
         notes.header("sliced", "÷ density", "= result")
         notes.cells("", numbers([found.sums[output], found.layer.density[output], found.result[output]], 3), "weight")
         notes.text("The density is the mass under the blur's weights, so others also answer to where samples crowd.")
