@@ -54,15 +54,15 @@ def knn(points: ArrayLike, k: int, *, queries: ArrayLike | None = None) -> tuple
     [[0.0, 5.0], [0.0, 1.0], [0.0, 1.0]]
     """
     device = device_of(points, queries)
-    given = _checked_points(points, "points", device)
-    asked = given if queries is None else _checked_points(queries, "queries", device)
+    given = checked_points(points, "points", device)
+    asked = given if queries is None else checked_points(queries, "queries", device)
     if asked.shape[1] != given.shape[1]:
         raise ValueError(f"queries must be (m, {given.shape[1]}), like the points, not {asked.shape}.")
     if isinstance(k, bool) or not isinstance(k, Integral) or not 1 <= int(k) <= len(given):
         raise ValueError(f"k must be a whole number from 1 to the number of points, {len(given)}, not {k!r}.")
-    real = _precision(given, "points")
+    real = precision_of(given, "points")
     if queries is not None:
-        real = np.promote_types(real, _precision(asked, "queries"))
+        real = np.promote_types(real, precision_of(asked, "queries"))
     shape = (len(asked), int(k))
     device.require_memory(len(asked) * int(k) * (4 + real.itemsize), f"Finding {k} neighbours of {len(asked):,} points")
     build = build_tree if device is cpu else build_curve_tree
@@ -77,14 +77,14 @@ def knn(points: ArrayLike, k: int, *, queries: ArrayLike | None = None) -> tuple
     return found.indices, found.distances
 
 
-def _checked_points(points: ArrayLike, name: str, device: Device) -> np.ndarray:
+def checked_points(points: ArrayLike, name: str, device: Device) -> np.ndarray:
     given = as_numbers(points, name, device)
     if given.ndim != 2 or not given.size or len(given) > _MOST_POINTS:
         raise ValueError(f"{name} must be (n, d) with n from 1 to 2 billion, not {given.shape}.")
     return given
 
 
-def _precision(points: np.ndarray, name: str) -> np.dtype:
+def precision_of(points: np.ndarray, name: str) -> np.dtype:
     if is_on_gpu(points):
         require_finite(points, name)
     reach = max(-float(points.min()), float(points.max()))

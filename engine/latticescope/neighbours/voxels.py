@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from latticescope.backend import cpu, kernel, pool
-from latticescope.operators.arrays import read_only
+from latticescope.backend.devices import device_of
+from latticescope.operators.arrays import as_numbers, read_only, require_finite
 
 _BITS = 21  # of a key, for each axis
 REACH = (1 << _BITS - 1) - 1  # in voxels from the origin; points beyond it count as being at the edge
@@ -15,7 +17,7 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴/φ, which scatters neighbouri
 
 @dataclass(frozen=True, eq=False)
 class Voxels:
-    """The voxels that hold a point, numbered in the order of their first points."""
+    """The voxels that hold a point."""
 
     owners: np.ndarray  # (n,) int32: each point's voxel
     count: int
@@ -27,14 +29,60 @@ class Voxels:
         return (sums[:, :-1] / sums[:, -1:]).astype(np.float32)
 
 
-def voxels_of(xyz: np.ndarray, size: float) -> Voxels:
-    """The voxels of finite (n, 3) points near the origin, which is the centre of one."""
+def voxels_of(xyz: np.ndarray, size: float, *, along_curve: bool = False) -> Voxels:
+    """The voxels of finite (n, 3) points near the origin, which is the centre of one.
+
+    They are numbered in the order of their first points, or `along_curve`: in Morton's order, which the points'
+    order does not affect, and which keeps neighbours close in memory.
+    """
     keys, owners = pool.empty((len(xyz),), np.int64), pool.empty((len(xyz),), np.int32)
     cpu.launch(_voxel_keys, len(xyz), read_only(xyz, np.float32), 1 / float(size), keys, grain=1 << 15)
     bits = (len(xyz) * 5 // 4).bit_length()
     table = pool.empty((1 << bits,), np.int32)
     table.fill(_EMPTY)
-    return Voxels(owners, cpu.compiled(_number_keys)(0, len(xyz), keys, table, 64 - bits, owners))
+    count = cpu.compiled(_number_keys)(0, len(xyz), keys, table, 64 - bits, owners)
+    if not along_curve:
+        return Voxels(owners, count)
+    cpu.launch(_interleave, count, keys)
+    places = np.empty(count, np.int32)
+    places[keys[:count].argsort()] = np.arange(count, dtype=np.int32)
+    return Voxels(places.take(owners), count)
+
+
+def voxel_sample(points: ArrayLike, size: float) -> np.ndarray:
+    """The index of one of (n, 3) `points` in each cube of edge `size`: the nearest to the mean of those in it.
+
+    The points that are chosen, and their order, do not depend on the order in which they are given.
+
+    >>> voxel_sample([[0, 0, 0], [0.1, 0, 0], [0.3, 0, 0], [5, 0, 0]], 1).tolist()
+    [1, 3]
+    """
+    given = as_numbers(points, "points")
+    if given.ndim != 2 or given.shape[1] != 3 or not len(given):
+        raise ValueError(f"points must be (n, 3) with n of at least 1, not {given.shape}.")
+    require_finite(given, "points")
+    if not 0 < size < np.inf:
+        raise ValueError(f"size must be a positive number, not {size!r}.")
+    local = (given - given.min(axis=0).astype(np.float64)) / size - 0.5  # the grid begins at the lowest corner
+    if local.max() > REACH:
+        raise ValueError(f"The points span over {REACH:,} voxels of {size:g}. Use a larger size.")
+    voxels = voxels_of(local, 1, along_curve=True)
+    away = np.square(local - voxels.means(local)[voxels.owners]).sum(axis=1)
+    least = np.full(voxels.count, np.inf)
+    np.minimum.at(least, voxels.owners, away)
+    nearest = np.flatnonzero(away == least[voxels.owners])
+    nearest = nearest[np.lexsort((*local[nearest].T, voxels.owners[nearest]))]
+    return device_of(points).put(nearest[np.diff(voxels.owners[nearest], prepend=-1) > 0].astype(np.int32))
+
+
+@kernel
+def _interleave(start: int, stop: int, keys: np.ndarray) -> None:
+    for voxel in range(np.uint32(start), np.uint32(stop)):
+        key, code = keys[voxel], 0
+        for bit in range(_BITS):
+            for axis in range(3):
+                code |= (key >> (axis * _BITS + bit) & 1) << (3 * bit + axis)
+        keys[voxel] = code
 
 
 @kernel
