@@ -15,6 +15,7 @@ _MOST_CELLS_A_POINT = 8
 _GENTLE_SLOPE, _STEEPEST_SLOPE = 0.15, 0.4  # rise over run
 _GROUND_TOLERANCE = 0.5
 _DEEPEST_PIT = 2.0
+_MOSTLY = 0.7
 
 
 def upright_rotation(xyz: np.ndarray, shapes: Shapes) -> np.ndarray:
@@ -76,7 +77,7 @@ def _ground_points(xyz: np.ndarray, columns: Columns) -> np.ndarray:
 
     They are joined into surfaces that can be walked without a step. A surface is ground if the steps at its
     edge lead mostly up, unlike a roof's, and it has a point with no other well below it for its distance
-    (Vosselman 2000).
+    (Vosselman 2000). So is one that is made mostly of such points, like a field whose only steps lead into a ditch.
     """
     lowest = _without_pits(columns.lowest(xyz[:, 2]))
     bottoms = xyz[:, 2] == columns.at_points(lowest)
@@ -87,7 +88,7 @@ def _ground_points(xyz: np.ndarray, columns: Columns) -> np.ndarray:
     surfaces = components(around, walkable)
     steps_up = np.bincount(surfaces, np.where(walkable, 0, np.sign(rises)).sum(axis=1))
     low_points = np.bincount(surfaces, points[:, 2] <= floor + _GROUND_TOLERANCE)
-    on_ground = ((steps_up >= 0) & (low_points > 0))[surfaces]
+    on_ground = (((steps_up >= 0) & (low_points > 0)) | (low_points > _MOSTLY * np.bincount(surfaces)))[surfaces]
     on_ground[points[:, 2].argmin()] = True
     return points[on_ground]
 
