@@ -6,15 +6,15 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
+from latticescope.backend.devices import device_of
 from latticescope.backend.memory import require_memory
 from latticescope.lattice.basis import basis
 from latticescope.lattice.grids import VertexGrid, checked_rows
 from latticescope.lattice.positions import checked_points
-from latticescope.operators import checkpoint
+from latticescope.lattice.taps import convolve_rows, find_taps
 from latticescope.operators.arrays import as_numbers, require_finite
 
-_GATHERED_VALUES = 1 << 18  # at a time, so that they stay in the cache for the matrix product
-_LEAST_DENSITY = np.float32(1e-20)
+LEAST_DENSITY = np.float32(1e-20)
 
 
 def tap_count(dimensions: int, reach: int = 1) -> int:
@@ -52,23 +52,27 @@ class LatticeConvolution:
     at: (k, d) other positions to slice at. Their vertices join the lattice.
     reach: s. Raising it adds rings of taps, (s+1)^(d+1) − s^(d+1) in all, in the order of `tap_offsets`.
 
+    It lives and answers on the device that `positions` are on.
+
     >>> convolve = LatticeConvolution([[0.0], [0.1], [9.0]])
     >>> convolve([1, 3, 7], density_kernel(1)).round().tolist()
     [2.0, 2.0, 7.0]
     """
 
     def __init__(self, positions: ArrayLike, *, at: ArrayLike | None = None, reach: int = 1) -> None:
-        points, _ = checked_points(positions)
+        self.device = device_of(positions, at)
+        points, _ = checked_points(positions, self.device)
         self.point_count, self.dimensions = points.shape
         self.reach, self.offsets = reach, tap_offsets(self.dimensions, reach)
-        self._first_output = 0 if at is None else self.point_count
+        self.first_output = 0 if at is None else self.point_count  # among the grid's points
         if at is not None:
-            others, _ = checked_points(at)
+            others, _ = checked_points(at, self.device)
             if others.shape[1] != self.dimensions:
                 raise ValueError(f"at must be (k, {self.dimensions}), like the positions, not {others.shape}.")
-            points = np.vstack([points, others])
+            points = self.device.xp.concatenate([points, others])
         self.grid = VertexGrid(points)
-        self.taps = self._find_taps()  # (m + 1, taps) the grid's row for each tap of each of its rows
+        # (m + 1, taps) the grid's row for each tap of each of its rows
+        self.taps = find_taps(self.grid.structure, tap_steps(self.dimensions, reach))
 
     def __call__(
         self, values: ArrayLike, weights: ArrayLike, *, bias: ArrayLike = 0, normalize: bool = True
@@ -80,52 +84,39 @@ class LatticeConvolution:
         normalize: divide by `density`, so that the result does not grow with the number of points.
         """
         sums = self.slice(self.convolve(self.splat(values), weights))
-        added = as_numbers(bias, "bias")
+        added = as_numbers(bias, "bias", self.device)
         if added.shape not in ((), sums.shape[1:]):
             raise ValueError(f"bias must be a number or ({sums.shape[1]},), not {added.shape}.")
         require_finite(added.reshape(-1), "bias")
         if normalize:
-            sums /= self.density[:, None] + _LEAST_DENSITY
-        sums += added
+            sums /= self.density[:, None] + LEAST_DENSITY
+        sums += added.astype(np.float32)
         return sums[:, 0] if np.ndim(values) == np.ndim(weights) == 1 else sums
 
     @cached_property
     def density(self) -> np.ndarray:
         """(outputs,) ones, convolved with `density_kernel`. It is 0 where no position is in reach."""
-        mass = self.splat(np.ones(self.point_count))
+        mass = self.splat(self.device.xp.ones(self.point_count, np.float32))
         return self.slice(self.convolve(mass, density_kernel(self.dimensions, self.reach)))[:, 0]
 
     def splat(self, values: ArrayLike) -> np.ndarray:
         """The grid, (m + 1, c)."""
-        rows = checked_rows(values, self.point_count)
-        return self.grid.splat(np.pad(rows, [(0, self.grid.lattice.point_count - len(rows)), (0, 0)]))
+        rows = checked_rows(values, self.point_count, self.device)
+        if outputs := self.grid.lattice.point_count - len(rows):
+            rows = self.device.xp.concatenate([rows, self.device.zeros((outputs, rows.shape[1]), np.float32)])
+        return self.grid.splat(rows)
 
     def convolve(self, grid: np.ndarray, weights: ArrayLike) -> np.ndarray:
         """Σ_t W_t·x(q + o_t) at every vertex q. Absent vertices read as 0."""
         given = self._checked_weights(weights, grid.shape[1])
         matrix = given if given.ndim == 1 else given.transpose(0, 2, 1).reshape(-1, given.shape[1])
-        out = np.empty((len(grid), grid.shape[1] if given.ndim == 1 else given.shape[1]), np.float32)
-        block = max(_GATHERED_VALUES // (len(given) * grid.shape[1]), 1)
-        for start in range(0, len(grid), block):
-            checkpoint()
-            near = grid.take(self.taps[start : start + block], axis=0)
-            out[start : start + block] = matrix @ near if given.ndim == 1 else near.reshape(len(near), -1) @ matrix
-        return out
+        return convolve_rows(grid, self.taps, matrix)
 
     def slice(self, grid: np.ndarray) -> np.ndarray:
-        return self.grid.slice(grid)[self._first_output :]
-
-    def _find_taps(self) -> np.ndarray:
-        shape = len(self.grid.vertices) + 1, len(self.offsets)
-        require_memory(4.0 * shape[0] * shape[1], f"{shape[1]:,} taps on each of {shape[0] - 1:,} vertices")
-        taps = np.zeros(shape, np.uint32)
-        for tap, offset in enumerate(self.offsets):
-            checkpoint()
-            taps[1:, tap] = self.grid.rows_of(self.grid.vertices + offset)
-        return taps
+        return self.grid.slice(grid)[self.first_output :]
 
     def _checked_weights(self, weights: ArrayLike, channels: int) -> np.ndarray:
-        given, taps = as_numbers(weights, "weights"), len(self.offsets)
+        given, taps = as_numbers(weights, "weights", self.device), len(self.offsets)
         if not given.size or (given.shape != (taps,) and (given.ndim != 3 or given.shape[::2] != (taps, channels))):
             raise ValueError(f"weights must be ({taps},) or ({taps}, c_out, {channels}), not {given.shape}.")
         require_finite(given, "weights")

@@ -6,8 +6,10 @@ from itertools import count
 import numpy as np
 from numpy.typing import ArrayLike
 
-from latticescope.backend import cpu
+from latticescope.backend import cpu, kernel
+from latticescope.backend.devices import Device, device_of, to_host
 from latticescope.lattice.blur import blur_along
+from latticescope.lattice.footprints import Footprints, entry_of
 from latticescope.lattice.lattice import Lattice
 from latticescope.lattice.transfer import Values, grid_width
 from latticescope.operators.arrays import as_numbers, read_only, require_finite
@@ -18,25 +20,38 @@ class VertexGrid:
 
     def __init__(self, positions: ArrayLike) -> None:
         self.lattice = Lattice(positions)
-        self.vertices = self.lattice.vertices  # (m, d+1), for rows 1 to m
-        self._structure = self.lattice._structure
+        self.structure, self.device = self.lattice._structure, self.lattice.device
+
+    @cached_property
+    def vertices(self) -> np.ndarray:
+        """(m, d+1) on the CPU, for rows 1 to m."""
+        return to_host(self.lattice.vertices)
+
+    def footprints(self) -> tuple[np.ndarray, np.ndarray]:
+        """(n, d+1) each: the rows of every point's simplex, by remainder, and its barycentric weights."""
+        shape = self.lattice.point_count, self.lattice.dimensions + 1
+        rows, weights = self.device.empty(shape, np.int32), self.device.empty(shape, np.float32)
+        cpu.each(lambda part: part.visit(_unpack, part.names(), rows, weights), self.structure.parts)
+        return rows, weights
 
     def splat(self, rows: np.ndarray) -> np.ndarray:
         """From (n, c) values."""
         channels = rows.shape[1]
-        values, width = Values(read_only(rows, np.float32), channels), grid_width(channels, homogeneous=False)
-        return self._structure.splat(self._structure.parts, values, width)[:, :channels].copy()
+        values = Values(read_only(rows, np.float32), channels)
+        width = grid_width(channels, homogeneous=False, device=self.device)
+        return self.structure.splat(self.structure.parts, values, width)[:, :channels].copy()
 
     def blur(self, grid: np.ndarray, direction: int) -> np.ndarray:
         padded = _padded(grid)
-        blurred = np.empty_like(padded)
-        cpu.launch(blur_along, len(grid), padded.shape[1:], *self._structure.neighbours[:, direction], padded, blurred)
+        blurred = self.device.empty(padded.shape, np.float32)
+        sides = self.structure.neighbours[0, direction], self.structure.neighbours[1, direction]
+        self.device.launch(blur_along, len(grid), padded.shape[1:], *sides, padded, blurred)
         return blurred[:, : grid.shape[1]]
 
     def slice(self, grid: np.ndarray) -> np.ndarray:
         """To (n, c) values."""
-        out = Values(np.empty((self.lattice.point_count, grid.shape[1]), np.float32), grid.shape[1])
-        self._structure.slice(self._structure.parts, _padded(grid), out, normalize=False)
+        out = Values(self.device.empty((self.lattice.point_count, grid.shape[1]), np.float32), grid.shape[1])
+        self.structure.slice(self.structure.parts, _padded(grid), out, normalize=False)
         return out.rows
 
     def rows_of(self, vertices: np.ndarray) -> np.ndarray:
@@ -56,9 +71,9 @@ class VertexGrid:
         return multipliers, keys, order
 
 
-def checked_rows(values: ArrayLike, point_count: int) -> np.ndarray:
+def checked_rows(values: ArrayLike, point_count: int, device: Device = cpu) -> np.ndarray:
     """(n, c) from finite (n, c) or (n,) values."""
-    given = as_numbers(values, "values")
+    given = as_numbers(values, "values", device)
     if given.ndim not in (1, 2) or len(given) != point_count or not given.size:
         raise ValueError(f"values must be ({point_count}, c) or ({point_count},), not {given.shape}.")
     require_finite(given, "values")
@@ -66,6 +81,19 @@ def checked_rows(values: ArrayLike, point_count: int) -> np.ndarray:
 
 
 def _padded(grid: np.ndarray) -> np.ndarray:
-    padded = np.zeros((len(grid), grid_width(grid.shape[1], homogeneous=False)), np.float32)
+    device = device_of(grid)
+    padded = device.zeros((len(grid), grid_width(grid.shape[1], homogeneous=False, device=device)), np.float32)
     padded[:, : grid.shape[1]] = grid
     return padded
+
+
+@kernel
+def _unpack(
+    start: int, stop: int, footprints: Footprints, names: np.ndarray, rows: np.ndarray, weights: np.ndarray
+) -> None:
+    axes = rows.shape[1]
+    for point in range(start, stop):
+        for remainder in range(axes):
+            entry = entry_of(axes, point - footprints.first, remainder)
+            rows[point, remainder] = names[footprints.vertices[entry]]
+            weights[point, remainder] = footprints.weights[entry]

@@ -1,0 +1,67 @@
+"""The image of SPLATNet 2D-3D, as a list of those pixels that have a place in the cloud."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from latticescope.backend import cpu, kernel
+from latticescope.neighbours import voxels_of
+from latticescope.networks.features import image_channels
+from latticescope.networks.nodes import Readings
+
+
+class Pixels(NamedTuple):
+    places: np.ndarray  # (p, 2) int32: row and column
+    xyz: np.ndarray  # (p, 3) in voxels
+    channels: np.ndarray  # (p, c)
+    nodes: np.ndarray  # (p,) the node that each shows
+
+    def take(self, rows: np.ndarray) -> "Pixels":
+        return Pixels(*(each[rows] for each in self))
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """A photo that is registered to a cloud."""
+
+    image: np.ndarray  # (H, W, 3), on an image's usual scale
+    xyz: np.ndarray  # (H, W, 3) what each pixel shows, in the cloud's coordinates; NaN where that is unknown
+
+
+def overhead_pixels(nodes: Readings) -> Pixels:
+    """The cloud seen from above with north up, a voxel to a pixel. Each pixel shows its highest node."""
+    places = np.floor(nodes.xyz[:, 1::-1] * np.float32([-1, 1]) + 0.5).astype(np.int32)
+    cells = voxels_of(np.column_stack([places, np.zeros(len(places), np.int32)]), 1)
+    top, shown = np.full(cells.count, -np.inf, np.float32), np.zeros(cells.count, np.intp)
+    np.maximum.at(top, cells.owners, nodes.xyz[:, 2])
+    highest = np.flatnonzero(nodes.xyz[:, 2] == top[cells.owners])
+    shown[cells.owners[highest]] = highest
+    seen = nodes.take(shown)
+    return Pixels(places[shown], seen.xyz, image_channels(seen), shown)
+
+
+def pixel_taps(places: np.ndarray, rates: Sequence[int]) -> list[np.ndarray]:
+    """For each rate, (p, 9): the pixels in a dilated 3×3 window, with −1 for those that are absent."""
+    rows, columns = (places.astype(np.int64) - places.min(axis=0)).T
+    width = int(columns.max()) + max(rates) + 1
+    order = (rows * width + columns).argsort().astype(np.int32)
+    keys, tables = (rows * width + columns)[order], []
+    for rate in rates:
+        shifts = rate * (np.arange(-1, 2)[:, None] * width + np.arange(-1, 2)).ravel()
+        tables.append(np.empty((len(keys), len(shifts)), np.int32))
+        cpu.launch(_match_keys, len(keys), keys, order, shifts, tables[-1])
+    return tables
+
+
+@kernel
+def _match_keys(start: int, stop: int, keys: np.ndarray, order: np.ndarray, shifts: np.ndarray, taps: np.ndarray) -> None:
+    """The keys ascend, so each tap's search goes on from where its last one ended."""
+    for tap in range(len(shifts)):
+        found = max(start - abs(shifts[tap]), 0)
+        for place in range(start, stop):
+            wanted = keys[place] + shifts[tap]
+            while found < len(keys) - 1 and keys[found] < wanted:
+                found += 1
+            taps[order[place], tap] = order[found] if keys[found] == wanted else -1

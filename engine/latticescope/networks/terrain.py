@@ -1,0 +1,43 @@
+"""The level of the ground under each point, on plains and on hillsides. Lengths are in voxels."""
+
+import numpy as np
+from scipy import ndimage
+
+from latticescope.operators import checkpoint
+from latticescope.points.ground import Columns, height_above_ground
+
+_TREND_CELL = 12.0
+_WIDEST_OBJECT_CELLS = 7
+_STEEP = 0.2  # rise over run
+_MOST_CELLS = 4_000_000
+
+
+def ground_level(xyz: np.ndarray) -> np.ndarray:
+    """(n,) float32. `height_above_ground` takes a steep slope for a wall, so such slopes are levelled for it."""
+    columns = Columns(xyz)
+    height = height_above_ground(xyz, columns)
+    checkpoint()
+    trend, steep = _trend(xyz)
+    if steep.any():
+        levelled = xyz.copy()
+        levelled[:, 2] -= trend
+        on_slope = height_above_ground(levelled, columns)
+        height = np.where(steep & (np.abs(on_slope) < np.abs(height)), on_slope, height)
+    return (xyz[:, 2] - height).astype(np.float32)
+
+
+def _trend(xyz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """At each point: a smooth surface under the trees and houses, and whether it is steep nearby."""
+    low, high = xyz[:, :2].min(axis=0), xyz[:, :2].max(axis=0)
+    cell = max(_TREND_CELL, float((high - low).max()) / _MOST_CELLS**0.5)
+    places = ((xyz[:, :2] - low) / np.float32(cell)).T
+    cells = tuple(places.astype(np.int32))
+    lowest = np.full([each.max() + 1 for each in cells], np.inf, np.float32)
+    np.minimum.at(lowest.reshape(-1), np.ravel_multi_index(cells, lowest.shape), xyz[:, 2])
+    nearest = ndimage.distance_transform_edt(np.isinf(lowest), return_distances=False, return_indices=True)
+    margin = _WIDEST_OBJECT_CELLS
+    opened = ndimage.grey_opening(np.pad(lowest[tuple(nearest)], margin, "edge"), _WIDEST_OBJECT_CELLS)
+    surface = ndimage.gaussian_filter(opened, 0.7)
+    steep = ndimage.maximum_filter(np.hypot(*np.gradient(surface)) > _STEEP * cell, _WIDEST_OBJECT_CELLS)
+    trend = ndimage.map_coordinates(surface, places + np.float32(margin - 0.5), order=1)
+    return trend, steep[margin:, margin:][cells]

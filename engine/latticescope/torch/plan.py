@@ -1,0 +1,41 @@
+"""How long to train, and what training tells of itself. Plain data, which needs no PyTorch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from latticescope.io.errors import AnyPath
+from latticescope.networks.settings import require_positive, require_whole
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: int = 2000
+    batch: int = 3  # crops or shapes in a step
+    learning_rate: float = 0.006  # at its peak
+    seed: int = 0
+    validations: int = 20  # how often it is scored and can be resumed from
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        require_whole("steps", (self.steps,), 1, 10**9)
+        require_whole("batch", (self.batch,), 1, 4096)
+        require_whole("seed", (self.seed,), 0, 2**32)
+        require_whole("validations", (self.validations,), 1, 10**6)
+        require_positive("learning_rate", self.learning_rate)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One step. Only some are validated."""
+
+    step: int  # from 1
+    steps: int
+    loss: float
+    miou: float | None = None  # on the held-out data
+    accuracy: float | None = None
+    iou: dict[str, float] | None = None  # by the name of each class that it holds
+
+
+def checkpoint_path(path: AnyPath) -> Path:
+    """Where the run that makes the model at `path` keeps its state."""
+    return Path(path).with_suffix(".checkpoint" + Path(path).suffix)

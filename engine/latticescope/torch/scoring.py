@@ -1,0 +1,36 @@
+"""The loss and the scores, where a label may be a set of classes."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from latticescope.metrics.confusion import Confusion, confusion
+
+_BALANCE = 0.3  # 0 weighs every point alike, and 1 every class
+
+
+def class_sets(allowed: np.ndarray, classes: int) -> np.ndarray:
+    """(n, classes) bool, from bits."""
+    return (allowed[:, None] >> np.arange(classes) & 1).astype(bool)
+
+
+def class_weights(allowed: np.ndarray, classes: int) -> np.ndarray:
+    """(classes,) larger for those that are rare in `allowed`."""
+    counts = np.array([np.count_nonzero(allowed == 1 << bit) for bit in range(classes)])
+    return ((counts / max(counts.max(), 1)).clip(0.002) ** -_BALANCE).astype(np.float32)
+
+
+def loss_of(logits: Tensor, allowed: np.ndarray, weights: np.ndarray) -> Tensor:
+    """−log of the probability given to each point's set, in a mean that is weighted by its commonest class."""
+    labelled = np.flatnonzero(allowed)
+    sets = class_sets(allowed[labelled], len(weights))
+    shares = np.where(sets, weights, np.inf).min(axis=1).astype(np.float32)
+    rows, barred, shares = (torch.as_tensor(each, device=logits.device) for each in (labelled, ~sets, shares))
+    own = logits.index_select(0, rows).T.contiguous()
+    return (own.logsumexp(0) - own.masked_fill(barred.T, -1e4).logsumexp(0)) @ shares / shares.sum().clamp(min=1)
+
+
+def scores_of(predicted: np.ndarray, allowed: np.ndarray, classes: int) -> Confusion:
+    """By class index. Any class of a point's set is right; a miss counts against the first of them."""
+    sets, predicted = class_sets(allowed[allowed > 0], classes), predicted[allowed > 0]
+    return confusion(np.where(sets[np.arange(len(sets)), predicted], predicted, sets.argmax(axis=1)), predicted)

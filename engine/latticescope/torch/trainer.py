@@ -1,0 +1,158 @@
+"""Train a network. The batches follow from the seed and the step, so a resumed run ends as an unbroken one does."""
+
+import hashlib
+import json
+import math
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from latticescope.io.atomic import check_writable
+from latticescope.io.errors import AnyPath
+from latticescope.metrics.confusion import Confusion
+from latticescope.networks.links import joined
+from latticescope.networks.network import Logits, forward
+from latticescope.networks.smoothing import smoothed
+from latticescope.networks.weights import description_to_json, read_tensors, write_tensors
+from latticescope.operators import checkpoint
+from latticescope.torch.examples import Example, Examples
+from latticescope.torch.layers import TorchLayers
+from latticescope.torch.plan import Plan, Progress, checkpoint_path
+from latticescope.torch.scoring import class_weights, loss_of, scores_of
+from latticescope.torch.sums import as_tensors
+
+_WARM_UP, _FROZEN_FROM = 0.04, 0.8  # shares of the steps
+_WEIGHT_DECAY = 0.05
+_PIXELS_WEIGHT = 0.3
+_SMOOTHINGS = (0.0, 0.5, 1.0, 2.0, 4.0)
+_MOMENTS = ("exp_avg", "exp_avg_sq")
+_TRIAL_EXAMPLES = 32
+
+
+def train(
+    examples: Examples,
+    path: AnyPath,
+    plan: Plan = Plan(),  # noqa: B008
+    *,
+    resume: bool = False,
+    overwrite: bool = False,
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+) -> list[Progress]:
+    """Write the model to `path`, and return every step. Until then a checkpoint lies beside it, to `resume` from."""
+    saved = checkpoint_path(path)
+    check_writable(path, overwrite)
+    if saved.exists() and not (resume or overwrite):
+        raise FileExistsError(f"{saved} holds an unfinished run. Go on with --resume, or start again with --overwrite.")
+    trainer = _Trainer(examples, plan)
+    if resume:
+        trainer.restore(saved)
+    for progress in trainer.history:
+        on_progress(progress)
+    while (step := len(trainer.history) + 1) <= plan.steps:
+        checkpoint()
+        trainer.history.append(Progress(step, plan.steps, trainer.learn(step)))
+        if step * plan.validations // plan.steps > (step - 1) * plan.validations // plan.steps:
+            trainer.history[-1] = trainer.validated(trainer.history[-1])
+            trainer.save(saved)
+        on_progress(trainer.history[-1])
+    trainer.finish(path, overwrite)
+    saved.unlink(missing_ok=True)
+    return trainer.history
+
+
+class _Trainer:
+    def __init__(self, examples: Examples, plan: Plan) -> None:
+        if plan.device != "cpu" and not (plan.device == "cuda" and torch.cuda.is_available()):
+            raise ValueError(f"PyTorch has no device {plan.device!r} here. Train on the CPU.")
+        self._examples, self._description, self._plan = examples, examples.description, plan
+        self.history: list[Progress] = []
+        rng = np.random.default_rng([plan.seed, 0])
+        trials = [examples.draw(rng) for _ in range(min(_TRIAL_EXAMPLES, plan.steps * plan.batch))]
+        labels = np.concatenate([each.allowed for each in trials])
+        self._class_weights = class_weights(labels, len(self._description.classes))
+        run = {"description": description_to_json(self._description), "plan": asdict(replace(plan, device="cpu"))}
+        self._run = json.loads(json.dumps(run)) | {"data": hashlib.sha256(labels.tobytes()).hexdigest()}
+        self._layers = TorchLayers(seed=plan.seed, device=plan.device)
+        self._forward(trials[0])  # makes the weights
+        parameters = self._layers.parameters.values()
+        groups = [
+            {"params": [each for each in parameters if each.ndim == rank], "weight_decay": decay}
+            for rank, decay in ((1, 0.0), (2, _WEIGHT_DECAY))
+        ]
+        self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+
+    def _forward(self, example: Example) -> Logits:
+        return forward(self._layers, as_tensors(example.inputs, self._plan.device), self._description)
+
+    def learn(self, step: int) -> float:
+        rng, done = np.random.default_rng([self._plan.seed, step]), step / (self._plan.steps + 1)
+        batch = joined([self._examples.draw(rng) for _ in range(self._plan.batch)])
+        # A few crops have statistics of their own, so the last steps learn to live with the remembered ones.
+        self._layers.adapting = done < _FROZEN_FROM
+        logits = self._forward(batch)
+        loss = loss_of(logits.points, batch.allowed, self._class_weights)
+        if logits.pixels is not None:
+            loss = loss + _PIXELS_WEIGHT * loss_of(logits.pixels, batch.allowed_pixels, self._class_weights)
+        if not math.isfinite(loss.item()):
+            raise ValueError(f"The loss is not finite at step {step}. Lower the learning rate.")
+        self._optimiser.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(list(self._layers.parameters.values()), 1.0)
+        for group in self._optimiser.param_groups:
+            group["lr"] = self._plan.learning_rate * min(done / _WARM_UP, 1) * (1 + math.cos(math.pi * done)) / 2
+        self._optimiser.step()
+        return loss.item()
+
+    def _scores(self, smoothings: tuple[float, ...]) -> list[Confusion]:
+        self._layers.adapting, examples = False, self._examples.validation
+        with torch.no_grad():
+            logits = [self._forward(each).points.cpu().numpy() for each in examples]
+        allowed, scores = np.concatenate([each.allowed for each in examples]), []
+        for weight in smoothings:
+            pairs = zip(logits, examples, strict=True)
+            beliefs = np.concatenate([smoothed(own, each.xyz, each.inputs.features, weight) for own, each in pairs])
+            scores.append(scores_of(beliefs.argmax(axis=1), allowed, beliefs.shape[1]))
+        return scores
+
+    def validated(self, progress: Progress) -> Progress:
+        return replace(progress, **self._summary(self._scores((0.0,))[0]))
+
+    def _summary(self, scores: Confusion) -> dict[str, Any]:
+        held = zip(scores.labels, scores.iou.tolist(), scores.counts.any(axis=1), strict=True)
+        iou = {self._description.classes[label].name: value for label, value, occurs in held if occurs}
+        return {"miou": scores.miou, "accuracy": scores.accuracy, "iou": iou}
+
+    def finish(self, path: AnyPath, overwrite: bool) -> None:
+        """Choose the CRF's weight on the held-out data, and write the model."""
+        scores = self._scores(_SMOOTHINGS if self._description.task == "segmentation" else (0.0,))
+        best = int(np.argmax([each.miou for each in scores]))
+        description = description_to_json(replace(self._description, smoothing=_SMOOTHINGS[best]))
+        header = {"description": description, "plan": self._run["plan"], "validation": self._summary(scores[best])}
+        write_tensors(path, self._layers.weights(), header, overwrite=overwrite)
+
+    def save(self, path: Path) -> None:
+        moments = {
+            f"{moment}/{name}": self._optimiser.state[parameter][moment].cpu().numpy()
+            for name, parameter in self._layers.parameters.items()
+            for moment in _MOMENTS
+        }
+        header = self._run | {"history": [asdict(each) for each in self.history]}
+        write_tensors(path, self._layers.weights() | moments, header, overwrite=True)
+
+    def restore(self, path: Path) -> None:
+        tensors, header = read_tensors(path)
+        if changed := [name for name, value in self._run.items() if header.get(name) != value]:
+            raise ValueError(f"{path} is from a run with another {' and '.join(changed)}. Resume with the same ones.")
+        self.history = [Progress(**each) for each in header["history"]]
+        with torch.no_grad():
+            for name, tensor in self._layers.tensors.items():
+                tensor.copy_(torch.tensor(tensors[name]))
+        for name, parameter in self._layers.parameters.items():
+            state = {moment: tensors[f"{moment}/{name}"] for moment in _MOMENTS} | {"step": np.float32(len(self.history))}
+            self._optimiser.state[parameter] = {
+                key: torch.tensor(value, device=self._plan.device) for key, value in state.items()
+            }
