@@ -109,8 +109,7 @@ class LatticeConvolution:
     def convolve(self, grid: np.ndarray, weights: ArrayLike) -> np.ndarray:
         """Σ_t W_t·x(q + o_t) at every vertex q. Absent vertices read as 0."""
         given = self._checked_weights(weights, grid.shape[1])
-        matrix = given if given.ndim == 1 else given.transpose(0, 2, 1).reshape(-1, given.shape[1])
-        return convolve_rows(grid, self.taps, matrix)
+        return convolve_rows(grid, self.taps, given if given.ndim == 1 else given.transpose(0, 2, 1))
 
     def slice(self, grid: np.ndarray) -> np.ndarray:
         return self.grid.slice(grid)[self.first_output :]

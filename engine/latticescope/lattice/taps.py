@@ -6,13 +6,12 @@ from latticescope.backend import kernel
 from latticescope.backend.devices import device_of
 from latticescope.backend.lanes import ALL, LANES, ragged, scratch
 from latticescope.lattice.basis import basis
+from latticescope.lattice.products import padded_columns, product
 from latticescope.lattice.structure import Structure
 from latticescope.lattice.table import ABSENT, Table, find_all
-from latticescope.operators import checkpoint
 from latticescope.operators.arrays import read_only
 
 _TAPS_AT_ONCE = 16
-_GATHERED_VALUES = {"cpu": 1 << 18, "cuda": 1 << 26}  # at a time. On the CPU they stay in the cache for the product
 
 
 def find_taps(structure: Structure, steps: np.ndarray) -> np.ndarray:
@@ -29,17 +28,12 @@ def find_taps(structure: Structure, steps: np.ndarray) -> np.ndarray:
 
 
 def convolve_rows(rows: np.ndarray, taps: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Σ_t rows[taps[:, t]]·W_t, where `weights` is (taps·c_in, c_out), or (taps,) to weigh every channel alike."""
-    device, rows = device_of(rows), read_only(rows, np.float32)
-    out = device.empty((len(taps), rows.shape[1] if weights.ndim == 1 else weights.shape[1]), np.float32)
-    if weights.ndim == 1:
-        device.launch(_weigh_alike, len(taps), rows, taps, weights, out)
-        return out
-    block = max(_GATHERED_VALUES[device.NAME] // len(weights), 1)
-    for start in range(0, len(taps), block):
-        checkpoint()
-        near = rows.take(taps[start : start + block], axis=0)
-        device.xp.matmul(near.reshape(len(near), -1), weights, out=out[start : start + block])
+    """Σ_t rows[taps[:, t]]·W_t, where `weights` is (taps, c_in, c_out), or (taps,) to weigh every channel alike."""
+    device = device_of(rows)
+    if weights.ndim == 3:
+        return product(rows, padded_columns(weights), taps=taps, absent=ABSENT)[:, : weights.shape[2]]
+    out = device.empty((len(taps), rows.shape[1]), np.float32)
+    device.launch(_weigh_alike, len(taps), read_only(rows, np.float32), taps, weights, out)
     return out
 
 

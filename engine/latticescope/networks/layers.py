@@ -125,6 +125,9 @@ class Layers(ABC):
         near = self.gather(self.concatenate([grid, 0 * grid[:1]], axis=0), taps.indices % (len(grid) + 1))
         return self.linear(name, near.reshape(len(grid), -1), width, bias=False)
 
+    def image_layer(self, name: str, x: Array, taps: Links, width: int) -> Array:
+        return self.relu(self.normalise(name, self.convolve(name, x, taps, width), affine=False))
+
     def bilateral(self, name: str, x: Array, stencil: Stencil, width: int) -> Array:
         """A BCL: splat, convolve, slice. Then batch normalisation, which stands in for its bias, and ReLU."""
         grid = self.convolve(name, self.scatter(x, stencil.inputs), stencil.taps, width)

@@ -28,11 +28,11 @@ def usual_ranges(measures: Sequence[tuple[float, ...]]) -> tuple[tuple[float, fl
     return tuple((min(each), max(each)) for each in zip(*measures, strict=True))
 
 
-def notice_of(survey: Survey, description: Description) -> str | None:
+def notice_of(measures: tuple[float, ...], description: Description) -> str | None:
     """A sentence for the user, or None if the cloud is like the training data."""
     if not description.usual:
         return None
-    (width, unevenness, spacing), metres = measures_of(survey), description.voxel_size
+    (width, unevenness, spacing), metres = measures, description.voxel_size
     widths, evenness, spacings = description.usual
     if width < widths[0] / _SLACK[0]:
         reason = f"it is only {width * metres:.2g} m across"

@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from latticescope.backend import cpu, kernel
-from latticescope.neighbours import voxels_of
+from latticescope.neighbours import knn, voxels_of
 from latticescope.networks.features import image_channels
-from latticescope.networks.nodes import Readings
+from latticescope.networks.nodes import Readings, Survey
+from latticescope.networks.senses import centred_colours
+from latticescope.operators.arrays import as_numbers, as_unit_floats, require_finite
 
 
 class Pixels(NamedTuple):
@@ -40,6 +42,20 @@ def overhead_pixels(nodes: Readings) -> Pixels:
     shown[cells.owners[highest]] = highest
     seen = nodes.take(shown)
     return Pixels(places[shown], seen.xyz, image_channels(seen), shown)
+
+
+def photo_pixels(photo: Photo, survey: Survey) -> Pixels:
+    image, xyz = as_numbers(photo.image, "The photo's image"), as_numbers(photo.xyz, "The photo's xyz")
+    if image.ndim != 3 or image.shape[2] != 3 or xyz.shape != image.shape:
+        raise ValueError(f"A photo's image and xyz must both be (H, W, 3), not {image.shape} and {xyz.shape}.")
+    require_finite(image, "The photo's image")
+    placed = np.isfinite(xyz).all(axis=2)
+    if not placed.any():
+        raise ValueError("No pixel of the photo has finite coordinates.")
+    local = survey.frame.to_voxels(xyz[placed])
+    shown = knn(survey.nodes.xyz, 1, queries=local)[0][:, 0].astype(np.intp)
+    seen = Readings(local, survey.nodes.ground[shown], {"colour": centred_colours(as_unit_floats(image[placed]))})
+    return Pixels(np.argwhere(placed).astype(np.int32), local, image_channels(seen), shown)
 
 
 def pixel_taps(places: np.ndarray, rates: Sequence[int]) -> list[np.ndarray]:

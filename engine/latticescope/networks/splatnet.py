@@ -1,7 +1,6 @@
 """SPLATNet-3D and SPLATNet 2D-3D (Su et al. 2018)."""
 
 from latticescope.networks.layers import Array, Layers
-from latticescope.networks.links import Links
 from latticescope.networks.settings import SplatSettings
 from latticescope.networks.stencils import Lattices
 
@@ -19,18 +18,14 @@ def segment(layers: Layers, x: Array, lattices: Lattices, settings: SplatSetting
 
     seen = picture.channels
     for number, (taps, width) in enumerate(zip(picture.taps, settings.image_widths, strict=True), 1):
-        seen = _image_layer(layers, f"image{number}", seen, taps, width)
+        seen = layers.image_layer(f"image{number}", seen, taps, width)
     carried = layers.note("image", layers.carry(seen, picture.to_points))
     x = layers.note("fused", _pointwise(layers, "fused", [x, carried], settings.stem_width))
     parts = [layers.carry(x, picture.to_pixels), seen, picture.channels]
     seen = _pointwise(layers, "pixels.fused", parts, seen.shape[1])
-    seen = _image_layer(layers, "pixels.head", seen, picture.taps[0], seen.shape[1])
+    seen = layers.image_layer("pixels.head", seen, picture.taps[0], seen.shape[1])
     return layers.linear("logits", x, classes), layers.linear("pixels.logits", seen, classes)
 
 
 def _pointwise(layers: Layers, name: str, parts: list[Array], width: int) -> Array:
     return layers.dense(name, parts, width, bias=False, affine=False)
-
-
-def _image_layer(layers: Layers, name: str, x: Array, taps: Links, width: int) -> Array:
-    return layers.relu(layers.normalise(name, layers.convolve(name, x, taps, width), affine=False))

@@ -32,6 +32,14 @@ def watched(watcher: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
+@contextmanager
+def hushed() -> Iterator[None]:
+    """For a part of a longer step. It can still be cancelled, and its own reports go unheard."""
+    watcher = _watcher.get()
+    with watched(Watcher() if watcher is None else Watcher(cancelled=watcher.cancelled)):
+        yield
+
+
 def checkpoint() -> None:
     """Stop here if the work is no longer wanted. Called between kernel launches."""
     watcher = _watcher.get()
