@@ -22,7 +22,9 @@ from latticescope.torch.plan import Plan, Progress, checkpoint_path
 from latticescope.torch.scenes import Scene, points_of, scene_of
 from latticescope.torch.trainer import train
 
-CLASSES = tuple(PointClass(code, name, code) for code, name in {2: "Ground", 5: "Vegetation", 6: "Building", 1: "Other"}.items())
+CLASSES = tuple(
+    PointClass(code, name, code) for code, name in {2: "Ground", 5: "Vegetation", 6: "Building", 1: "Other"}.items()
+)
 GROUND, VEGETATION, BUILDING, OTHER = 1, 2, 4, 8  # as sets of classes
 IGN = {2: GROUND, 3: VEGETATION, 4: VEGETATION, 5: VEGETATION, 6: BUILDING, 1: OTHER, 64: OTHER}
 AHN = {2: GROUND, 6: BUILDING, 1: VEGETATION | OTHER}
@@ -83,8 +85,7 @@ def is_car_sized(xyz: np.ndarray, height: np.ndarray) -> bool:
 
 def show(progress: Progress) -> None:
     if progress.iou is not None:
-        scores = "  ".join(f"{name} {value:.3f}" for name, value in progress.iou.items())
-        print(f"step {progress.step}  loss {progress.loss:.3f}  mIoU {progress.miou:.3f}  {scores}", flush=True)
+        print(progress, flush=True)
 
 
 def crops_for(name: str, folder: Path) -> Crops:

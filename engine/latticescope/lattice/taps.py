@@ -61,7 +61,9 @@ def _confirm(start: int, stop: int, coordinates: np.ndarray, offsets: np.ndarray
 
 
 @kernel
-def _weigh_alike(start: int, stop: int, rows: np.ndarray, taps: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
+def _weigh_alike(
+    start: int, stop: int, rows: np.ndarray, taps: np.ndarray, weights: np.ndarray, out: np.ndarray
+) -> None:
     for row in range(np.uint32(start), np.uint32(stop)):
         for channel in range(rows.shape[1]):
             total = np.float32(0)

@@ -25,6 +25,13 @@ def image_channels(pixels: Readings) -> np.ndarray:
     return _table([*_sense(pixels, "colour"), *_sense(pixels, "intensity"), next(_heights(pixels))])
 
 
+def shown_colours(channels: np.ndarray) -> np.ndarray:
+    """(p, 3) in 0..1, from `image_channels`: colour, or else intensity, or else height."""
+    colour, has_colour, intensity, has_intensity, height = np.split(channels, [3, 4, 5, 6], axis=1)
+    shown = colour / 4 + 0.45 if has_colour.any() else intensity / 2 + 0.5 if has_intensity.any() else height / 3 + 0.2
+    return np.broadcast_to(shown.clip(0, 1), colour.shape)
+
+
 def _table(columns: list[np.ndarray]) -> np.ndarray:
     return np.ascontiguousarray(np.array(columns, np.float32).T)
 

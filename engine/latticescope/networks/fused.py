@@ -89,7 +89,9 @@ class FusedLayers(PlainLayers):
         assert stage.finer is not None
         (matrix, offsets), out = self._once(name, fold), self._device.empty((len(stage.xyz), width), np.float32)
         mapped = product(x, matrix[None, :-1], shift=matrix[-1])
-        self._device.launch(sums.pool, len(out), mapped, finer.xyz, stage.xyz, stage.finer.indices, offsets, out, grain=512)
+        self._device.launch(
+            sums.pool, len(out), mapped, finer.xyz, stage.xyz, stage.finer.indices, offsets, out, grain=512
+        )
         return out
 
     def attend(self, name: str, x: np.ndarray, stage: Stage, settings: TransformerSettings) -> np.ndarray:

@@ -70,7 +70,14 @@ class Layers(ABC):
         return x
 
     def dense(
-        self, name: str, parts: Sequence[Array], width: int, *, bias: bool = True, affine: bool = True, skip: Array = None
+        self,
+        name: str,
+        parts: Sequence[Array],
+        width: int,
+        *,
+        bias: bool = True,
+        affine: bool = True,
+        skip: Array = None,
     ) -> Array:
         """Concatenate; linear, batch normalisation; add `skip`; ReLU."""
         x = self.linear(name, parts[0] if len(parts) == 1 else self.concatenate(parts), width, bias=bias)

@@ -22,6 +22,7 @@ class Layout:
     measures: tuple[float, ...]  # `likeness.MEASURES`
     ranks: np.ndarray | None  # a Point Transformer's `sampling_ranks`
     pixels: Pixels | None
+    from_photo: bool
     tiles: list[Tile]
 
     def members(self, tile: Tile) -> list[np.ndarray]:
@@ -45,7 +46,7 @@ def layout_of(cloud: Cloud, description: Description, photo: Photo | None, tile_
     if has_image(settings):
         pixels = overhead_pixels(nodes) if photo is None else photo_pixels(photo, survey)
     most = tile_nodes if description.task == "segmentation" else len(nodes)
-    return Layout(settings, survey, measures, ranks, pixels, tiles_of(nodes.xyz, measures[2], most))
+    return Layout(settings, survey, measures, ranks, pixels, photo is not None, tiles_of(nodes.xyz, measures[2], most))
 
 
 def tile_inputs(layout: Layout, number: int, k: int, device: str) -> Inputs:

@@ -39,7 +39,9 @@ def notice_of(measures: tuple[float, ...], description: Description) -> str | No
     elif unevenness > evenness[1] * _SLACK[1]:
         reason = "its points crowd into a few places, as they do around a scanner on the ground"
     elif not spacings[0] / _SLACK[2] <= spacing <= min(spacings[1] * _SLACK[2], max(spacings[1], _PATCH_VOXELS - 1)):
-        reason = f"its points are far {'closer together' if spacing < spacings[0] else 'further apart'}, or not in metres"
+        reason = (
+            f"its points are far {'closer together' if spacing < spacings[0] else 'further apart'}, or not in metres"
+        )
     else:
         return None
     scans = description.scans or "clouds"

@@ -79,7 +79,9 @@ class Model:
         device_named(device)
         layout = (stages or Stages()).run(layout_of, cloud, self.description, photo, tile_nodes)
         runner = Runner(self.description, self.weights, layout, perturbation, device)
-        return predicted(runner, self.description.smoothing if smoothing is None else smoothing, keep=keep, stages=stages)
+        return predicted(
+            runner, self.description.smoothing if smoothing is None else smoothing, keep=keep, stages=stages
+        )
 
     def _check(self, photo: Photo | None, smoothing: float | None, perturbation: Perturbation, tile_nodes: int) -> None:
         settings = self.description.settings

@@ -15,7 +15,7 @@ from latticescope.operators.arrays import as_numbers, as_unit_floats, require_fi
 
 
 class Pixels(NamedTuple):
-    places: np.ndarray  # (p, 2) int32: row and column
+    places: np.ndarray  # (p, 2) int32: row and column, from 0
     xyz: np.ndarray  # (p, 3) in voxels
     channels: np.ndarray  # (p, c)
     nodes: np.ndarray  # (p,) the node that each shows
@@ -41,7 +41,7 @@ def overhead_pixels(nodes: Readings) -> Pixels:
     highest = np.flatnonzero(nodes.xyz[:, 2] == top[cells.owners])
     shown[cells.owners[highest]] = highest
     seen = nodes.take(shown)
-    return Pixels(places[shown], seen.xyz, image_channels(seen), shown)
+    return Pixels(places[shown] - places[shown].min(axis=0), seen.xyz, image_channels(seen), shown)
 
 
 def photo_pixels(photo: Photo, survey: Survey) -> Pixels:
@@ -72,7 +72,9 @@ def pixel_taps(places: np.ndarray, rates: Sequence[int]) -> list[np.ndarray]:
 
 
 @kernel
-def _match_keys(start: int, stop: int, keys: np.ndarray, order: np.ndarray, shifts: np.ndarray, taps: np.ndarray) -> None:
+def _match_keys(
+    start: int, stop: int, keys: np.ndarray, order: np.ndarray, shifts: np.ndarray, taps: np.ndarray
+) -> None:
     """The keys ascend, so each tap's search goes on from where its last one ended."""
     for tap in range(len(shifts)):
         found = max(start - abs(shifts[tap]), 0)

@@ -1,5 +1,8 @@
 """The Point Transformer (Zhao et al. 2021)."""
 
+import numpy as np
+
+from latticescope.backend.devices import to_host
 from latticescope.networks.layers import Array, Layers
 from latticescope.networks.pyramid import Pyramid, Stage
 from latticescope.networks.settings import TransformerSettings
@@ -19,6 +22,27 @@ def classify(layers: Layers, x: Array, pyramid: Pyramid, settings: TransformerSe
     """(clouds, classes) logits."""
     mean = layers.mix(_encode(layers, x, pyramid, settings)[-1], pyramid.mean)
     return layers.linear("logits", layers.dense("head", [mean], mean.shape[1]), classes)
+
+
+def receptive_field(layers: Layers, row: int, pyramid: Pyramid, settings: TransformerSettings) -> list[np.ndarray]:
+    """For each stage, whether each of its rows has a part in the logits of one row. It walks `segment` backwards."""
+    reached = [np.zeros(len(stage.xyz), bool) for stage in pyramid.stages]
+    reached[0][row] = True
+
+    def follow(indices: Array, start: int, end: int) -> None:
+        reached[end][to_host(indices)[reached[start]]] = True
+
+    for stage in pyramid.stages:
+        follow(layers.attended(stage, settings), stage.number, stage.number)
+        if stage.coarser is not None:
+            follow(stage.coarser.indices, stage.number, stage.number + 1)
+    reached[-1] |= settings.whole_cloud
+    for stage in pyramid.stages[::-1]:
+        for _ in range(settings.blocks[stage.number]):
+            follow(layers.attended(stage, settings), stage.number, stage.number)
+        if stage.finer is not None:
+            follow(stage.finer.indices, stage.number, stage.number - 1)
+    return reached
 
 
 def enter_block(layers: Layers, name: str, x: Array) -> Array:

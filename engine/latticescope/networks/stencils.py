@@ -36,7 +36,9 @@ def stencil_of(layer: LatticeConvolution, *, normalize: bool = True) -> Stencil:
     (rows, weights), count = layer.grid.footprints(), len(layer.taps)
     inputs, outputs = slice(layer.point_count), slice(layer.first_output, None)
     sliced = weights[outputs] / (layer.density[:, None] + LEAST_DENSITY) if normalize else weights[outputs]
-    return Stencil(Links(rows[inputs], count, weights[inputs]), Links(layer.taps, count), Links(rows[outputs], count, sliced))
+    return Stencil(
+        Links(rows[inputs], count, weights[inputs]), Links(layer.taps, count), Links(rows[outputs], count, sliced)
+    )
 
 
 def lattices_of(xyz: np.ndarray, pixels: Pixels | None, settings: SplatSettings) -> Lattices:

@@ -20,6 +20,10 @@ class Tile:
     rows: np.ndarray  # its nodes, ascending
     core: np.ndarray  # which of them it answers for; each node is in one core
 
+    def answers_for(self, node: int) -> bool:
+        row = self.rows.searchsorted(np.int32(node)) % len(self.rows)
+        return bool(self.rows[row] == node and self.core[row])
+
 
 def tiles_of(xyz: np.ndarray, spacing: float, most: int = TILE_NODES) -> list[Tile]:
     """`spacing` is the usual gap between points as seen from above."""

@@ -118,7 +118,7 @@ class Crops:
         ]
 
 
-class Shapes:
+class Objects:
     """Whole clouds of one class each. Every fifth of a class, from its second, is held out."""
 
     def __init__(self, by_class: Sequence[Sequence[Readings]], description: Description) -> None:

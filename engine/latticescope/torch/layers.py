@@ -39,8 +39,12 @@ class TorchLayers(Layers):
 
     def linear(self, name: str, x: Tensor, width: int, *, bias: bool = True) -> Tensor:
         shape = x.shape[-1], width
-        weight = self._tensor(f"{name}.weight", lambda: torch.randn(shape, generator=self._generator) / (2 * shape[0]) ** 0.5)
-        return functional.linear(x, weight.T, self._tensor(f"{name}.bias", lambda: torch.zeros(width)) if bias else None)
+        weight = self._tensor(
+            f"{name}.weight", lambda: torch.randn(shape, generator=self._generator) / (2 * shape[0]) ** 0.5
+        )
+        return functional.linear(
+            x, weight.T, self._tensor(f"{name}.bias", lambda: torch.zeros(width)) if bias else None
+        )
 
     def normalise(self, name: str, x: Tensor, *, affine: bool = True) -> Tensor:
         rows, width = x.reshape(-1, x.shape[-1]), x.shape[-1]

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from latticescope.io.atomic import check_writable
 from latticescope.io.errors import AnyPath
 from latticescope.networks.settings import require_positive, require_whole
+from latticescope.networks.weights import SUFFIX
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,25 @@ class Progress:
     accuracy: float | None = None
     iou: dict[str, float] | None = None  # by the name of each class that it holds
 
+    def __str__(self) -> str:
+        scores = [] if self.iou is None else [("mIoU", self.miou), ("accuracy", self.accuracy), *self.iou.items()]
+        parts = [f"{name} {value:.3f}" for name, value in [("loss", self.loss), *scores]]
+        return "  ".join([f"step {self.step}/{self.steps}", *parts])
+
 
 def checkpoint_path(path: AnyPath) -> Path:
     """Where the run that makes the model at `path` keeps its state."""
     return Path(path).with_suffix(".checkpoint" + Path(path).suffix)
+
+
+def checked_checkpoint(path: AnyPath, *, resume: bool, overwrite: bool) -> Path:
+    """`checkpoint_path`, having refused a run that could not be saved or would lose another's work."""
+    if Path(path).suffix != SUFFIX:
+        raise ValueError(f"Cannot write {path}: a model's name must end in {SUFFIX}.")
+    check_writable(path, overwrite)
+    saved = checkpoint_path(path)
+    if resume and not saved.exists():
+        raise FileNotFoundError(f"There is no {saved} to resume from. Start without --resume.")
+    if saved.exists() and not (resume or overwrite):
+        raise FileExistsError(f"{saved} holds an unfinished run. Go on with --resume, or start again with --overwrite.")
+    return saved

@@ -11,17 +11,17 @@ from typing import Any
 import numpy as np
 import torch
 
-from latticescope.io.atomic import check_writable
 from latticescope.io.errors import AnyPath
 from latticescope.metrics.confusion import Confusion
 from latticescope.networks.links import joined
 from latticescope.networks.network import Logits, forward
 from latticescope.networks.smoothing import smoothed
 from latticescope.networks.weights import description_to_json, read_tensors, write_tensors
-from latticescope.operators import checkpoint
+from latticescope.operators import report
+from latticescope.operators.progress import hushed
 from latticescope.torch.examples import Example, Examples
 from latticescope.torch.layers import TorchLayers
-from latticescope.torch.plan import Plan, Progress, checkpoint_path
+from latticescope.torch.plan import Plan, Progress, checked_checkpoint
 from latticescope.torch.scoring import class_weights, loss_of, scores_of
 from latticescope.torch.sums import as_tensors
 
@@ -43,23 +43,21 @@ def train(
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> list[Progress]:
     """Write the model to `path`, and return every step. Until then a checkpoint lies beside it, to `resume` from."""
-    saved = checkpoint_path(path)
-    check_writable(path, overwrite)
-    if saved.exists() and not (resume or overwrite):
-        raise FileExistsError(f"{saved} holds an unfinished run. Go on with --resume, or start again with --overwrite.")
-    trainer = _Trainer(examples, plan)
+    saved = checked_checkpoint(path, resume=resume, overwrite=overwrite)
+    report("Training", 0)
+    with hushed():
+        trainer = _Trainer(examples, plan)
     if resume:
         trainer.restore(saved)
     for progress in trainer.history:
         on_progress(progress)
-    while (step := len(trainer.history) + 1) <= plan.steps:
-        checkpoint()
-        trainer.history.append(Progress(step, plan.steps, trainer.learn(step)))
-        if step * plan.validations // plan.steps > (step - 1) * plan.validations // plan.steps:
-            trainer.history[-1] = trainer.validated(trainer.history[-1])
-            trainer.save(saved)
-        on_progress(trainer.history[-1])
-    trainer.finish(path, overwrite)
+    while len(trainer.history) < plan.steps:
+        with hushed():
+            progress = trainer.advance(saved)
+        on_progress(progress)
+        report("Training", progress.step / plan.steps)
+    with hushed():
+        trainer.finish(path, overwrite)
     saved.unlink(missing_ok=True)
     return trainer.history
 
@@ -87,6 +85,16 @@ class _Trainer:
 
     def _forward(self, example: Example) -> Logits:
         return forward(self._layers, as_tensors(example.inputs, self._plan.device), self._description)
+
+    def advance(self, saved: Path) -> Progress:
+        """One step. Now and then it is validated, and the state is saved."""
+        step, steps, validations = len(self.history) + 1, self._plan.steps, self._plan.validations
+        progress = Progress(step, steps, self.learn(step))
+        due = step * validations // steps > (step - 1) * validations // steps
+        self.history.append(replace(progress, **self._summary(self._scores((0.0,))[0])) if due else progress)
+        if due:
+            self.save(saved)
+        return self.history[-1]
 
     def learn(self, step: int) -> float:
         rng, done = np.random.default_rng([self._plan.seed, step]), step / (self._plan.steps + 1)
@@ -117,9 +125,6 @@ class _Trainer:
             beliefs = np.concatenate([smoothed(own, each.xyz, each.inputs.features, weight) for own, each in pairs])
             scores.append(scores_of(beliefs.argmax(axis=1), allowed, beliefs.shape[1]))
         return scores
-
-    def validated(self, progress: Progress) -> Progress:
-        return replace(progress, **self._summary(self._scores((0.0,))[0]))
 
     def _summary(self, scores: Confusion) -> dict[str, Any]:
         held = zip(scores.labels, scores.iou.tolist(), scores.counts.any(axis=1), strict=True)
@@ -152,7 +157,9 @@ class _Trainer:
             for name, tensor in self._layers.tensors.items():
                 tensor.copy_(torch.tensor(tensors[name]))
         for name, parameter in self._layers.parameters.items():
-            state = {moment: tensors[f"{moment}/{name}"] for moment in _MOMENTS} | {"step": np.float32(len(self.history))}
+            state = {moment: tensors[f"{moment}/{name}"] for moment in _MOMENTS} | {
+                "step": np.float32(len(self.history))
+            }
             self._optimiser.state[parameter] = {
                 key: torch.tensor(value, device=self._plan.device) for key, value in state.items()
             }

@@ -1,0 +1,45 @@
+"""`latticescope segment --model`."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from latticescope import io
+from latticescope.networks import MODELS, load_model, relabelled
+from latticescope_app.cli.arguments import Parser
+from latticescope_app.cli.progress import progress_bar
+
+
+def declare(parser: Parser) -> None:
+    parser.add_argument(
+        "--model",
+        metavar="NAME",
+        help=f"label a cloud with no strokes: {', '.join(MODELS)}, or a file from `latticescope train`",
+    )
+    parser.add_argument(
+        "--relabel-all",
+        action="store_true",
+        help="with --model, also replace classes above 6, such as water and noise, and low and medium vegetation",
+    )
+
+
+def run(arguments: Namespace) -> None:
+    name, output = arguments.input, arguments.output
+    io.check_writable(output, arguments.overwrite)
+    if name in io.PHOTOS or Path(name).suffix.lower() in io.IMAGE_SUFFIXES:
+        raise ValueError(f"{name} is an image, and --model labels clouds. Use --strokes.")
+    model, as_array = load_model(arguments.model), output.suffix.lower() == ".npy"
+    with progress_bar("Reading"):
+        cloud = io.CLOUDS[name]() if name in io.CLOUDS else io.read_cloud(name)
+        if not as_array:
+            io.check_cloud_output(output, cloud, [each.code for each in model.description.classes])
+        prediction = model.run(cloud, device=getattr(arguments, "device", None) or "cpu")
+        codes = relabelled(cloud, prediction.labels, everything=arguments.relabel_all)
+        if as_array:
+            io.write_labels(output, codes, overwrite=arguments.overwrite)
+        else:
+            io.write_cloud(output, cloud, classification=codes, overwrite=arguments.overwrite)
+    if prediction.notice:
+        print(f"latticescope: {prediction.notice}", file=sys.stderr)
+    if model.description.task == "classification":
+        print(f"{model.description.classes[prediction.beliefs[0].argmax()].name} ({prediction.beliefs[0].max():.0%})")

@@ -1,0 +1,100 @@
+"""`latticescope train`."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from tqdm import tqdm
+
+from latticescope.networks.settings import ARCHITECTURES, TASKS, Settings, TransformerSettings
+from latticescope.torch import Job, Plan, Progress
+from latticescope_app.cli.arguments import Parser, UsageError
+from latticescope_app.cli.progress import progress_bar
+
+
+def declare(parser: Parser) -> None:
+    add = parser.add_argument
+    add(
+        "folder",
+        metavar="FOLDER",
+        type=Path,
+        help="labelled clouds; or, to classify, a subfolder of clouds for each class",
+    )
+    parser.add_output("the model to write, NAME.safetensors")
+    add("--model", choices=ARCHITECTURES, default="point-transformer", help="the network. Default %(default)s.")
+    add("--task", choices=TASKS, help="default: classification if the clouds are all in subfolders")
+    add(
+        "--classes", metavar="2,5=3+4+5,6", help="each class, and the codes that it gathers. Default: every code but 0."
+    )
+    add(
+        "--voxel-size", metavar="METRES", type=float, help="raising it trades detail for reach. Default: from the data."
+    )
+    add("--widths", metavar="32,64,...", help="channels at each stage or scale, in multiples of 16")
+    add("--blocks", metavar="1,1,...", help="a Point Transformer's encoder blocks at each stage")
+    add("--steps", metavar="N", type=int, default=Plan.steps, help="default %(default)s")
+    add("--batch", metavar="N", type=int, default=Plan.batch, help="crops or clouds in a step. Default %(default)s.")
+    add("--crop", metavar="N", type=int, default=Job.crop_nodes, help="voxels in a crop. Default %(default)s.")
+    add("--learning-rate", metavar="N", type=float, default=Plan.learning_rate, help="its peak. Default %(default)s.")
+    add("--seed", metavar="N", type=int, default=Plan.seed, help="default %(default)s")
+    add("--device", choices=("cpu", "cuda"), default="cpu", help="where PyTorch works. Default %(default)s.")
+    add("--credit", metavar="TEXT", default="", help="whose data it is; kept in the model")
+    add("--resume", action="store_true", help="go on from the checkpoint beside OUT, with the same flags")
+
+
+def run(arguments: Namespace) -> None:
+    try:
+        plan = Plan(arguments.steps, arguments.batch, arguments.learning_rate, arguments.seed, device=arguments.device)
+        settings = _settings(arguments)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    job = Job(
+        arguments.folder,
+        arguments.output,
+        settings,
+        plan,
+        task=arguments.task,
+        classes=None if arguments.classes is None else _classes(arguments.classes),
+        voxel_size=arguments.voxel_size,
+        crop_nodes=arguments.crop,
+        credit=arguments.credit,
+        resume=arguments.resume,
+        overwrite=arguments.overwrite,
+    )
+    with progress_bar("Reading"):
+        job.run(_show)
+    print(f"Wrote {job.output}. Use it with `latticescope segment IN OUT --model {job.output}`.")
+
+
+def _show(progress: Progress) -> None:
+    if progress.miou is not None:
+        with tqdm.external_write_mode():
+            print(progress, flush=True)
+
+
+def _settings(arguments: Namespace) -> Settings:
+    usual = ARCHITECTURES[arguments.model]
+    widths = _numbers(arguments.widths, "--widths") if arguments.widths else usual.widths
+    if not isinstance(usual, TransformerSettings):
+        if arguments.blocks:
+            raise ValueError("--blocks applies only to a Point Transformer.")
+        return replace(usual, widths=widths)
+    blocks = _numbers(arguments.blocks, "--blocks") if arguments.blocks else (1,) * len(widths)
+    neighbours = usual.neighbours[:1] + usual.neighbours[-1:] * (len(widths) - 1)
+    return replace(usual, widths=widths, blocks=blocks, neighbours=neighbours)
+
+
+def _numbers(text: str, flag: str, separator: str = ",") -> tuple[int, ...]:
+    try:
+        return tuple(int(each) for each in text.split(separator))
+    except ValueError:
+        raise UsageError(f"{flag} must hold whole numbers, not {text!r}.") from None
+
+
+def _classes(text: str) -> dict[int, tuple[int, ...]]:
+    classes: dict[int, tuple[int, ...]] = {}
+    for name, _, gathered in (each.partition("=") for each in text.split(",")):
+        (code,) = _numbers(name, "--classes")
+        if code in classes or not 0 <= code <= 255:
+            raise UsageError(f"--classes must name each class once, by a code from 0 to 255, not {text!r}.")
+        classes[code] = _numbers(gathered or name, "--classes", "+")
+    return classes
