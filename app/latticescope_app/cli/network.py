@@ -8,6 +8,7 @@ from latticescope import io
 from latticescope.networks import MODELS, load_model, relabelled
 from latticescope_app.cli.arguments import Parser
 from latticescope_app.cli.progress import progress_bar
+from latticescope_app.document.placement import on_best_device
 
 
 def declare(parser: Parser) -> None:
@@ -33,7 +34,7 @@ def run(arguments: Namespace) -> None:
         cloud = io.CLOUDS[name]() if name in io.CLOUDS else io.read_cloud(name)
         if not as_array:
             io.check_cloud_output(output, cloud, [each.code for each in model.description.classes])
-        prediction = model.run(cloud, device=getattr(arguments, "device", None) or "cpu")
+        prediction = on_best_device(lambda device: model.run(cloud, device=device.NAME), len(cloud))
         codes = relabelled(cloud, prediction.labels, everything=arguments.relabel_all)
         if as_array:
             io.write_labels(output, codes, overwrite=arguments.overwrite)

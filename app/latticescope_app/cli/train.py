@@ -36,14 +36,14 @@ def declare(parser: Parser) -> None:
     add("--crop", metavar="N", type=int, default=Job.crop_nodes, help="voxels in a crop. Default %(default)s.")
     add("--learning-rate", metavar="N", type=float, default=Plan.learning_rate, help="its peak. Default %(default)s.")
     add("--seed", metavar="N", type=int, default=Plan.seed, help="default %(default)s")
-    add("--device", choices=("cpu", "cuda"), default="cpu", help="where PyTorch works. Default %(default)s.")
     add("--credit", metavar="TEXT", default="", help="whose data it is; kept in the model")
     add("--resume", action="store_true", help="go on from the checkpoint beside OUT, with the same flags")
 
 
 def run(arguments: Namespace) -> None:
+    device = "cuda" if arguments.device == "cuda" else "cpu"  # crops are made on the CPU, so auto stays there
     try:
-        plan = Plan(arguments.steps, arguments.batch, arguments.learning_rate, arguments.seed, device=arguments.device)
+        plan = Plan(arguments.steps, arguments.batch, arguments.learning_rate, arguments.seed, device=device)
         settings = _settings(arguments)
     except ValueError as error:
         raise UsageError(str(error)) from None

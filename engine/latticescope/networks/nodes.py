@@ -45,7 +45,7 @@ class Readings:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """From a cloud's own coordinates to voxels about its middle."""
+    """From `Cloud.cartesian` to voxels about its middle."""
 
     origin: np.ndarray  # (3,)
     voxel: np.ndarray  # (3,) a voxel's width, in the unit of each axis
@@ -79,12 +79,12 @@ def node_voxels(xyz: np.ndarray) -> Voxels:
 def survey_of(cloud: Cloud, description: Description) -> Survey:
     """Leaves out points that are not finite."""
     report("Thinning the cloud", 0)
-    finite = np.isfinite(cloud.xyz)
+    finite = np.isfinite(cloud.cartesian)
     kept = slice(None) if finite.all() else np.flatnonzero(finite.all(axis=1))
-    if not len(cloud.xyz[kept]):
+    if not len(cloud.cartesian[kept]):
         raise ValueError("The cloud has no point with finite coordinates.")
-    frame = _frame_of(cloud, cloud.xyz[kept], description)
-    local = frame.to_voxels(cloud.xyz[kept])
+    frame = _frame_of(cloud, cloud.cartesian[kept], description)
+    local = frame.to_voxels(cloud.cartesian[kept])
     voxels = node_voxels(local)
     report("Thinning the cloud", 0.6)
     xyz, owners = voxels.means(local), np.full(len(cloud), -1, np.int32)

@@ -6,20 +6,18 @@ import numpy as np
 
 from latticescope.points.cloud import Cloud
 
-_MODEL_KEY, _HORIZONTAL_KEY, _VERTICAL_KEY, _PROJECTED = 1024, 3076, 4099, 1  # GeoTIFF's
+_HORIZONTAL_KEY, _VERTICAL_KEY = 3076, 4099  # GeoTIFF's
 _EPSG_METRES = {9001: 1.0, 9002: 0.3048, 9003: 1200 / 3937}
 
 
 def metres_per_unit(cloud: Cloud) -> np.ndarray:
-    """(3,) along x, y and z. It is 1 where the file does not say."""
+    """(3,) along each axis of `Cloud.cartesian`. It is 1 where the file does not say."""
     if cloud.header is None:
         return np.ones(3)
     keys = {key.id: key.value_offset for each in cloud.header.vlrs for key in getattr(each, "geo_keys", [])}
     crs, axes = _crs_of(cloud.header), {}
     if crs is not None and not crs.is_geographic:
         axes = {axis.direction == "up": axis.unit_conversion_factor for axis in crs.axis_info}
-    elif crs is not None and keys.get(_MODEL_KEY) != _PROJECTED and np.nanmax(np.abs(cloud.xyz[:, :2])) <= 360:
-        raise ValueError("The cloud's coordinates are in degrees, and a network needs lengths. Project it first.")
     across = _EPSG_METRES.get(keys.get(_HORIZONTAL_KEY, 0), axes.get(False, 1.0))
     return np.array([across, across, _EPSG_METRES.get(keys.get(_VERTICAL_KEY, 0), axes.get(True, across))])
 

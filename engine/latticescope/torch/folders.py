@@ -108,7 +108,7 @@ def _allowed(labels: np.ndarray, groups: Mapping[int, tuple[int, ...]]) -> np.nd
 
 def _spacing_of(cloud: Cloud) -> float:
     """In metres, how far the usual point must reach to hold a few others."""
-    xyz = cloud.xyz[np.isfinite(cloud.xyz).all(axis=1)] * metres_per_unit(cloud)
+    xyz = cloud.cartesian[np.isfinite(cloud.xyz).all(axis=1)] * metres_per_unit(cloud)
     if not len(xyz):
         return 0.0
     return float(

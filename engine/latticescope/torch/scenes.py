@@ -52,7 +52,7 @@ def points_of(cloud: Cloud, description: Description) -> tuple[Readings, np.ndar
     survey = survey_of(cloud, description)
     rows = np.flatnonzero(survey.owners >= 0)
     senses = {name: values.astype(np.float32) for name, values in senses_of(cloud, rows, description.senses)}
-    points = Readings(survey.frame.to_voxels(cloud.xyz[rows]), survey.nodes.ground[survey.owners[rows]], senses)
+    points = Readings(survey.frame.to_voxels(cloud.cartesian[rows]), survey.nodes.ground[survey.owners[rows]], senses)
     return points, rows, measures_of(survey)
 
 
