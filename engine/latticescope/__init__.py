@@ -3,7 +3,8 @@
 from latticescope.filters import bilateral
 from latticescope.io import read_cloud, read_image, read_labels, write_cloud, write_image, write_labels
 from latticescope.lattice import Lattice, LatticeConvolution, locate
-from latticescope.neighbours import knn
+from latticescope.neighbours import farthest_points, knn, voxel_sample
+from latticescope.networks import load_model
 from latticescope.points.cloud import Cloud
 from latticescope.segment import segment_cloud, segment_image
 
@@ -12,13 +13,16 @@ __all__ = [
     "Lattice",
     "LatticeConvolution",
     "bilateral",
+    "farthest_points",
     "knn",
+    "load_model",
     "locate",
     "read_cloud",
     "read_image",
     "read_labels",
     "segment_cloud",
     "segment_image",
+    "voxel_sample",
     "write_cloud",
     "write_image",
     "write_labels",

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
 
 COMMANDS = {
     "filter": "Smooth an image with the bilateral filter.",
-    "segment": "Label every point of a cloud, or pixel of an image, from a few strokes.",
+    "segment": "Label every point of a cloud, or pixel of an image, from a few strokes or with a network.",
+    "train": "Train a Point Transformer or SPLATNet on a folder of labelled clouds.",
     "render": "Save a picture of a workspace or of a saved document.",
     "doctor": "Check the installation, and name the processor, the GPU and the graphics in use.",
 }

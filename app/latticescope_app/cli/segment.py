@@ -10,6 +10,7 @@ import latticescope as ls
 from latticescope import io
 from latticescope.operators import Stages, resolve
 from latticescope.points.classes import PointClass
+from latticescope_app.cli import network
 from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
 from latticescope_app.cli.progress import progress_bar
 from latticescope_app.document.files import SUFFIX, load_document
@@ -29,7 +30,6 @@ def declare(parser: Parser) -> None:
         "--strokes",
         metavar="FILE",
         type=Path,
-        required=True,
         help=f"a {SUFFIX} document, a label PNG or an NPY, with one number for each point or pixel and 0 for unmarked",
     )
     parser.add_argument(
@@ -38,11 +38,18 @@ def declare(parser: Parser) -> None:
         default="",
         help="the class code to write for each stroke number. Default: the document's, or else the number itself.",
     )
+    network.declare(parser)
     parser.add_parameters(PARAMETERS)
 
 
 def run(arguments: Namespace) -> None:
     parameters, codes = given_parameters(PARAMETERS, arguments), _parse_codes(arguments.codes)
+    if (arguments.strokes is None) == (arguments.model is None):
+        raise UsageError("Give one of --strokes and --model. See `latticescope segment --help`.")
+    if arguments.relabel_all if arguments.model is None else parameters or codes:
+        raise UsageError("--relabel-all applies only to --model, and --codes and the parameters only to --strokes.")
+    if arguments.model is not None:
+        return network.run(arguments)
     io.check_writable(arguments.output, arguments.overwrite)
     with progress_bar("Reading"):
         if arguments.input in io.PHOTOS or Path(arguments.input).suffix.lower() in io.IMAGE_SUFFIXES:

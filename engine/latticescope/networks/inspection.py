@@ -13,8 +13,8 @@ import numpy as np
 
 from latticescope.backend.devices import to_host
 from latticescope.neighbours import knn
-from latticescope.networks.layers import Attention
 from latticescope.networks.lattice_views import Scale
+from latticescope.networks.layers import Attention
 from latticescope.networks.plain import PlainLayers
 from latticescope.networks.point_transformer import enter_block, receptive_field
 from latticescope.networks.prediction import Pass, Prediction

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import latticescope_assets
 import numpy as np
 from numpy.typing import ArrayLike
 
+import latticescope_assets
 from latticescope.backend.devices import device_named, device_of
 from latticescope.io.errors import AnyPath
 from latticescope.networks.layout import layout_of
