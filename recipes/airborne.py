@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import torch
 
 import latticescope as ls
 from latticescope.neighbours import components
@@ -44,7 +45,7 @@ FILES = {
     "ahn/delft_centre_2.laz": 1.0,
     "ahn/fields_41CZ2.laz": 0.2,
 }
-STEPS = {"point-transformer": 3000, "point-transformer-scalar": 2000, "splatnet": 3000, "splatnet-2d3d": 2000}
+STEPS = {"point-transformer": 4000, "point-transformer-scalar": 4000, "splatnet": 4000, "splatnet-2d3d": 4000}
 
 
 def read_scene(folder: Path, name: str, description: Description) -> Scene:
@@ -70,6 +71,8 @@ def narrow_down(allowed: np.ndarray, cloud: ls.Cloud, height: np.ndarray, *, in_
     to_building = ls.knn(cloud.xyz[allowed == BUILDING], 1, queries=cloud.xyz[rows])[1][:, 0]
     crowns = (height[rows] > 3) & (went_on[neighbours].mean(axis=1) > 0.3) & (distances[:, -1] < 2) & (to_building > 1)
     allowed[rows[crowns]] = VEGETATION
+    # AHN's buildings end at their footprints, where IGN's include eaves, balconies and the walls under them.
+    allowed[rows[(height[rows] > 2) & (to_building < 1)]] |= BUILDING
     parts = components(neighbours, distances < 0.8)
     for part in np.flatnonzero(np.bincount(parts) >= 20) if in_town else []:
         own = parts == part
@@ -104,6 +107,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int)
     parser.add_argument("--overwrite", action="store_true")
     given = parser.parse_args()
+    torch.set_float32_matmul_precision("medium")  # bfloat16 products, where the processor has them
     path, plan = given.out / f"{given.name}.safetensors", Plan(steps=given.steps or STEPS[given.name])
     resume = checkpoint_path(path).exists()
     train(crops_for(given.name, given.data), path, plan, resume=resume, overwrite=given.overwrite, on_progress=show)

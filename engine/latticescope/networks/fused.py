@@ -100,7 +100,9 @@ class FusedLayers(PlainLayers):
         rule = attention.Rule(
             learned if change.bandwidth is None else attention.DISTANCE,
             self.attended(stage, settings).shape[1],
-            *np.float32([change.position_in_attention, change.position_in_values, change.sharpness(stage.number)]),
+            np.float32(change.position_in_attention),
+            np.float32(change.position_in_values),
+            np.float32(change.sharpness(stage.number)),
         )
         mapped, out = product(x, matrix[None, :-1], shift=matrix[-1]), self._device.empty(x.shape, np.float32)
         arguments = mapped, stage.xyz, stage.neighbours.indices, weights, rule, out
@@ -120,7 +122,7 @@ class FusedLayers(PlainLayers):
                 padded_columns(self._folded(f"{name}.gamma1", width, groups)),
                 np.tile(self.affine_map(f"{name}.gamma2", groups, groups), math.lcm(groups, cpu.LANES) // groups),
             ]
-        return maps, attention.AttentionWeights(*theta, *gamma, self.scale_and_shift(name, width))
+        return maps, attention.AttentionWeights._make([*theta, *gamma, self.scale_and_shift(name, width)])
 
     def _tap_weights(self, name: str, taps: Links, inputs: int, width: int) -> tuple[np.ndarray, np.ndarray]:
         count = taps.indices.shape[1]

@@ -94,7 +94,7 @@ class Inspection:
         return ((colours - low) / np.maximum(high - low, 1e-6)).clip(0, 1).astype(np.float32)
 
     def stage_nodes(self, stage: int) -> np.ndarray:
-        """A Point Transformer's nodes at a stage. From stage 1, in the order that farthest-point sampling picks them."""
+        """A Point Transformer's nodes at a stage. From stage 1, in the order of farthest-point sampling."""
         sizes, ranks = stage_sizes(len(self.survey.nodes), len(self._transformer.widths)), self._layout.ranks
         if ranks is None or not 0 <= stage < len(sizes):
             raise ValueError(f"stage must be from 0 to {len(sizes) - 1}, not {stage}.")

@@ -10,12 +10,12 @@ from latticescope.networks.settings import Description
 
 MEASURES = ("width", "unevenness", "spacing")
 _PATCH_VOXELS = 8
-_SLACK = (4.0, 3.0, 4.0)  # how many times beyond the training range each measure may lie
+_SLACK = (4.0, 2.0, 4.0)  # how many times beyond the training range each measure may lie
 
 
 def measures_of(survey: Survey) -> tuple[float, ...]:
     """The diagonal of the plan and the usual gap between points, in voxels; and how uneven the points' density is."""
-    plan = survey.nodes.xyz * np.float32([1, 1, 0])
+    plan = survey.nodes.xyz * np.array([1, 1, 0], np.float32)
     patches = voxels_of(plan, _PATCH_VOXELS)
     counts = np.bincount(patches.owners, np.bincount(survey.owners + 1)[1:])
     width = np.hypot(*np.ptp(plan[:, :2], axis=0))

@@ -14,7 +14,9 @@ from latticescope.networks.units import metres_per_unit
 from latticescope.operators import report
 from latticescope.points.cloud import Cloud
 
-_FLATTENING = np.float32([1, 1, 1 / 0.61803])  # voxels are lower than wide, to part the ground from what stands on it
+_FLATTENING = np.array(
+    [1, 1, 1 / 0.61803], np.float32
+)  # voxels are lower than wide, to part the ground from what stands on it
 _OFF_CENTRE = 0.00137  # keeps coordinates that were rounded to a grid off the voxels' faces
 _CHUNK_POINTS = 1 << 16
 

@@ -34,7 +34,7 @@ class Photo:
 
 def overhead_pixels(nodes: Readings) -> Pixels:
     """The cloud seen from above with north up, a voxel to a pixel. Each pixel shows its highest node."""
-    places = np.floor(nodes.xyz[:, 1::-1] * np.float32([-1, 1]) + 0.5).astype(np.int32)
+    places = np.floor(nodes.xyz[:, 1::-1] * np.array([-1, 1], np.float32) + 0.5).astype(np.int32)
     cells = voxels_of(np.column_stack([places, np.zeros(len(places), np.int32)]), 1)
     top, shown = np.full(cells.count, -np.inf, np.float32), np.zeros(cells.count, np.intp)
     np.maximum.at(top, cells.owners, nodes.xyz[:, 2])

@@ -43,7 +43,7 @@ def sampling_ranks(xyz: np.ndarray) -> np.ndarray:
 
 def stage_members(ranks: np.ndarray, total: int, stages: int) -> list[np.ndarray]:
     """The rows that each stage keeps, of some of a cloud's `total` points. It keeps at least one."""
-    first = ranks.argmin(keepdims=True)
+    first = np.array([ranks.argmin()])
     later = [np.flatnonzero(ranks < size) for size in stage_sizes(total, stages)[1:]]
     return [np.arange(len(ranks)), *(rows if len(rows) else first for rows in later)]
 

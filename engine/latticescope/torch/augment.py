@@ -9,6 +9,8 @@ from latticescope.torch.scenes import Labelled
 _DROP_CHANCES = {"intensity": 0.3, "returns": 0.25, "colour": 0.5}
 _ON_THE_GROUND = 0.4  # voxels
 _CLEARANCE = 0.8
+_LOW = 6
+_PARTNERS, _FARTHEST_PARTNER = 8, 3
 
 
 def kept_share(rng: np.random.Generator) -> float:
@@ -21,19 +23,39 @@ def turning(rng: np.random.Generator) -> np.ndarray:
     """(3, 3) about the vertical, mirrored half of the time."""
     angle, mirror = rng.uniform(0, 2 * np.pi), rng.choice([-1, 1])
     cosine, sine = np.cos(angle), np.sin(angle)
-    return np.float32([[cosine * mirror, sine * mirror, 0], [-sine, cosine, 0], [0, 0, 1]])
+    return np.array([[cosine * mirror, sine * mirror, 0], [-sine, cosine, 0], [0, 0, 1]], np.float32)
 
 
 def reshaped(points: Readings, rng: np.random.Generator) -> Readings:
     """Turned, scaled, put on a slope and shaken, with a ground level that is a little wrong. About the origin."""
     size = rng.uniform(0.8, 1.15)
-    scale = np.float32([size, size, size * rng.uniform(0.9, 1.25)])
+    scale = np.array([size, size, size * rng.uniform(0.9, 1.25)], np.float32)
     xyz, ground = points.xyz @ (turning(rng) * scale), points.ground * scale[2]
-    slope = xyz[:, :2] @ np.float32(rng.normal(size=2) * rng.choice([0.01, 0.05, 0.2], p=[0.5, 0.35, 0.15]))
+    slope = xyz[:, :2] @ np.array(rng.normal(size=2) * rng.choice([0.01, 0.05, 0.2], p=[0.5, 0.35, 0.15]), np.float32)
     xyz[:, 2] += slope
-    error = np.sin(xyz[:, :2] @ np.float32(rng.normal(size=2) * 0.2) + rng.uniform(0, 7)) * rng.exponential(0.05)
+    error = np.sin(xyz[:, :2] @ np.array(rng.normal(size=2) * 0.2, np.float32) + rng.uniform(0, 7)) * rng.exponential(
+        0.05
+    )
     xyz += rng.standard_normal(xyz.shape, np.float32) * np.float32(rng.uniform(0, 0.04))
     return Readings(xyz, (ground + slope + error).astype(np.float32), points.senses)
+
+
+def heightened(points: Readings, rng: np.random.Generator) -> Readings:
+    """With taller houses and trees. What is low keeps its height, which is much of what tells its class."""
+    xyz = points.xyz.copy()
+    xyz[:, 2] += (points.height - _LOW).clip(0) * np.float32(rng.uniform(0, 0.8))
+    return Readings(xyz, points.ground, points.senses)
+
+
+def densified(crop: Labelled, rng: np.random.Generator) -> Labelled:
+    """As a denser survey would see it: with new points between near ones of the same class."""
+    neighbours, distances = knn(crop.points.xyz, min(_PARTNERS, len(crop.points)))
+    own, place = np.arange(len(neighbours)), rng.integers(neighbours.shape[1], size=len(neighbours))
+    partners = neighbours[own, place]
+    pairs = np.flatnonzero((distances[own, place] < _FARTHEST_PARTNER) & (crop.allowed[partners] == crop.allowed))
+    denser, xyz = crop.take(np.concatenate([own, pairs])), crop.points.xyz
+    denser.points.xyz[len(own) :] += (xyz[partners[pairs]] - xyz[pairs]) * rng.random((len(pairs), 1), np.float32)
+    return denser
 
 
 def resensed(points: Readings, rng: np.random.Generator) -> Readings:

@@ -12,13 +12,14 @@ from latticescope.networks.nodes import Readings, node_voxels
 from latticescope.networks.pixels import overhead_pixels
 from latticescope.networks.pyramid import sampling_ranks, stage_members
 from latticescope.networks.settings import Description, TransformerSettings
-from latticescope.torch.augment import kept_share, planted, resensed, reshaped
+from latticescope.torch.augment import densified, heightened, kept_share, planted, resensed, reshaped
 from latticescope.torch.scenes import Labelled, Scene
 
 _VALIDATION_CROPS = 32
-_RARE_SHARE = 0.03
 _THING_GAP, _THING_WIDTH, _THING_HEIGHT, _THING_POINTS = 1.6, 24, 7, 12  # in voxels; the fewest points
-_PLANTINGS = 10
+_PLANTINGS = 14
+_CHANCE_OF_TALLER, _CHANCE_OF_DENSER = 0.3, 0.4
+_DENSE_SPACING = 0.4  # voxels; more points would fill no more of them
 
 
 class Example(NamedTuple):
@@ -83,7 +84,9 @@ class Crops:
         share = kept_share(rng) if augment else 1.0
         spacing = scene.measures[2] / share**0.5
         radius = 1.2 * max(spacing, 0.8) * (self._nodes / np.pi) ** 0.5
-        centre = centre + np.float32(rng.uniform(-0.3, 0.3, 3) * min(radius, scene.measures[0] / 2) * [1, 1, 0])
+        centre = centre + np.array(
+            rng.uniform(-0.3, 0.3, 3) * min(radius, scene.measures[0] / 2) * [1, 1, 0], np.float32
+        )
         while True:
             rows = scene.around(centre, radius)
             whole, rows = len(rows) == len(labels), rows[(rng.random(len(rows)) < share) | (len(rows) < 64)]
@@ -100,22 +103,31 @@ class Crops:
 
     def _augmented(self, crop: Labelled, spacing: float, rng: np.random.Generator) -> Labelled:
         for _ in range(rng.integers(_PLANTINGS) if self._things else 0):
-            thing, own_spacing = self._things[rng.integers(len(self._things))]
+            things = self._things[min(rng.geometric(0.55), len(self._things)) - 1]  # mostly of the rarest class
+            thing, own_spacing = things[rng.integers(len(things))]
             if spacing < 2 * own_spacing:
                 crop = planted(crop, thing, rng)
+        if rng.random() < _CHANCE_OF_TALLER:
+            crop = Labelled(heightened(crop.points, rng), crop.allowed)
+        if spacing > _DENSE_SPACING and rng.random() < _CHANCE_OF_DENSER:
+            crop = densified(crop, rng)
         return Labelled(resensed(reshaped(crop.points, rng), rng), crop.allowed)
 
     @cached_property
-    def _things(self) -> list[tuple[Labelled, float]]:
-        """Small, low objects of the rare classes, each with the spacing of its points."""
-        total = sum(len(rows) for each in self._taught for rows in each)
-        rare = [each for each in self._taught if sum(map(len, each)) < _RARE_SHARE * total]
-        return [
-            (thing, scene.measures[2])
-            for each in rare
-            for scene, rows in zip(self.scenes, each, strict=True)
-            for thing in _things_among(Labelled(scene.points, scene.taught).take(rows))
-        ]
+    def _things(self) -> list[list[tuple[Labelled, float]]]:
+        """For each class but the commonest, its small, low objects, each with the spacing of its points.
+
+        The rare classes need more examples. The others are planted too, or being planted would give a class away.
+        """
+        found = (
+            [
+                (thing, scene.measures[2])
+                for scene, rows in zip(self.scenes, each, strict=True)
+                for thing in _things_among(Labelled(scene.points, scene.taught).take(rows))
+            ]
+            for each in sorted(self._taught, key=lambda each: sum(map(len, each)))[:-1]
+        )
+        return [things for things in found if things]
 
 
 class Objects:
@@ -146,14 +158,14 @@ def _thinned(crop: Labelled, rng: np.random.Generator) -> Labelled:
     return Labelled(crop.points.averaged(voxels), allowed)
 
 
-def _things_among(rare: Labelled) -> list[Labelled]:
-    if len(rare.points) < _THING_POINTS:
+def _things_among(labelled: Labelled) -> list[Labelled]:
+    if len(labelled.points) < _THING_POINTS:
         return []
-    neighbours, distances = knn(rare.points.xyz, _THING_POINTS)
+    neighbours, distances = knn(labelled.points.xyz, _THING_POINTS)
     parts = components(neighbours, distances < _THING_GAP)
-    things = (rare.take(np.flatnonzero(parts == part)) for part in np.flatnonzero(np.bincount(parts) >= _THING_POINTS))
+    groups = np.split(parts.argsort(kind="stable"), np.unique(parts, return_counts=True)[1].cumsum()[:-1])
     return [
         thing
-        for thing in things
+        for thing in (labelled.take(rows) for rows in groups if len(rows) >= _THING_POINTS)
         if 1 < thing.points.height.max() < _THING_HEIGHT and np.ptp(thing.points.xyz, axis=0).max() < _THING_WIDTH
     ]

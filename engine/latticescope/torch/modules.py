@@ -45,7 +45,7 @@ class LatticeFilter(nn.Module):
 
 
 class BCL(nn.Module):
-    """The bilateral convolution layer: `LatticeConvolution`, with learned `weight` (taps, out_channels, in_channels) and `bias`.
+    """The bilateral convolution layer: `LatticeConvolution`, with a learned `weight` (taps, out, in) and `bias`.
 
     dimensions: d, of the positions.
     reach: s. Raising it adds rings of taps. With 0 it only carries values from some points to others.

@@ -42,7 +42,7 @@ class Scene:
 
     def around(self, centre: np.ndarray, radius: float) -> np.ndarray:
         """The rows within `radius` of `centre`, as seen from above."""
-        first, stop = self._x.searchsorted(np.float32([centre[0] - radius, centre[0] + radius]))
+        first, stop = self._x.searchsorted(np.array([centre[0] - radius, centre[0] + radius], np.float32))
         x, y = self._x[first:stop] - centre[0], self.points.xyz[first:stop, 1] - centre[1]
         return first + np.flatnonzero(x * x + y * y <= radius**2)
 

@@ -31,6 +31,8 @@ def loss_of(logits: Tensor, allowed: np.ndarray, weights: np.ndarray) -> Tensor:
 
 
 def scores_of(predicted: np.ndarray, allowed: np.ndarray, classes: int) -> Confusion:
-    """By class index. Any class of a point's set is right; a miss counts against the first of them."""
-    sets, predicted = class_sets(allowed[allowed > 0], classes), predicted[allowed > 0]
-    return confusion(np.where(sets[np.arange(len(sets)), predicted], predicted, sets.argmax(axis=1)), predicted)
+    """By class index. A point with several classes counts only if it is given none of them, against the first."""
+    sets = class_sets(allowed, classes)
+    right = sets[np.arange(len(sets)), predicted]
+    counted = (sets.sum(axis=1) == 1) | (sets.any(axis=1) & ~right)
+    return confusion(sets.argmax(axis=1)[counted], predicted[counted])

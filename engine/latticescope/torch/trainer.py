@@ -25,7 +25,7 @@ from latticescope.torch.plan import Plan, Progress, checked_checkpoint
 from latticescope.torch.scoring import class_weights, loss_of, scores_of
 from latticescope.torch.sums import as_tensors
 
-_WARM_UP, _FROZEN_FROM = 0.04, 0.8  # shares of the steps
+_WARM_UP, _FROZEN_FROM = 0.04, 0.7  # shares of the steps
 _WEIGHT_DECAY = 0.05
 _PIXELS_WEIGHT = 0.3
 _SMOOTHINGS = (0.0, 0.5, 1.0, 2.0, 4.0)
@@ -127,7 +127,7 @@ class _Trainer:
         return scores
 
     def _summary(self, scores: Confusion) -> dict[str, Any]:
-        held = zip(scores.labels, scores.iou.tolist(), scores.counts.any(axis=1), strict=True)
+        held = zip(scores.labels, scores.iou.tolist(), scores.counts.sum(axis=1), strict=True)
         iou = {self._description.classes[label].name: value for label, value, occurs in held if occurs}
         return {"miou": scores.miou, "accuracy": scores.accuracy, "iou": iou}
 
