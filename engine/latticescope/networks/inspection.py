@@ -113,7 +113,8 @@ class Inspection:
         rows, given = plain.attended(_pyramid(done).stages[stage], settings)[int(row)], done.noted[layer].given
         assert given is not None
         neighbours, x = nodes[to_host(rows)], enter_block(plain, layer, to_host(given.take(rows, axis=0)))
-        steps = plain.attention(f"{layer}.attention", x, xyz[neighbours], np.arange(len(x))[None], stage, settings)
+        places = xyz[neighbours] / np.float32(self._layout.stretch)
+        steps = plain.attention(f"{layer}.attention", x, places, np.arange(len(x))[None], stage, settings)
         return Attended(
             int(nodes[row]), neighbours, self.positions(neighbours), Attention(*(each[0] for each in steps))
         )

@@ -9,7 +9,7 @@ from latticescope.networks.likeness import measures_of
 from latticescope.networks.network import Inputs, has_image, inputs_of
 from latticescope.networks.nodes import Survey, survey_of
 from latticescope.networks.pixels import Photo, Pixels, overhead_pixels, photo_pixels
-from latticescope.networks.pyramid import sampling_ranks, stage_members
+from latticescope.networks.pyramid import sampling_ranks, stage_members, stretch_of
 from latticescope.networks.settings import Description, Settings, TransformerSettings
 from latticescope.networks.tiles import Tile, tiles_of
 from latticescope.points.cloud import Cloud
@@ -21,6 +21,7 @@ class Layout:
     survey: Survey
     measures: tuple[float, ...]  # `likeness.MEASURES`
     ranks: np.ndarray | None  # a Point Transformer's `sampling_ranks`
+    stretch: float  # and its `stretch_of`
     pixels: Pixels | None
     from_photo: bool
     tiles: list[Tile]
@@ -42,11 +43,13 @@ class Layout:
 def layout_of(cloud: Cloud, description: Description, photo: Photo | None, tile_nodes: int) -> Layout:
     settings, survey = description.settings, survey_of(cloud, description)
     nodes, measures, pixels = survey.nodes, measures_of(survey), None
-    ranks = sampling_ranks(nodes.xyz) if isinstance(settings, TransformerSettings) else None
+    ranks, stretch = None, 1.0
+    if isinstance(settings, TransformerSettings):
+        ranks, stretch = sampling_ranks(nodes.xyz), stretch_of(nodes.xyz)
     if has_image(settings):
         pixels = overhead_pixels(nodes) if photo is None else photo_pixels(photo, survey)
     most = tile_nodes if description.task == "segmentation" else len(nodes)
-    return Layout(settings, survey, measures, ranks, pixels, photo is not None, tiles_of(nodes.xyz, measures[2], most))
+    return Layout(settings, survey, measures, ranks, stretch, pixels, photo is not None, tiles_of(nodes.xyz, measures[2], most))
 
 
 def tile_inputs(layout: Layout, number: int, k: int, device: str) -> Inputs:
@@ -56,4 +59,4 @@ def tile_inputs(layout: Layout, number: int, k: int, device: str) -> Inputs:
         shown[0] |= not shown.any()  # a photo may miss the tile, and the image network needs a pixel
         pixels = pixels.take(shown)
     own = nodes.take(tile.rows) if len(layout.tiles) > 1 else nodes
-    return inputs_of(own, layout.settings, layout.members(tile), pixels, k=k, device=device_named(device))
+    return inputs_of(own, layout.settings, layout.members(tile), pixels, stretch=layout.stretch, k=k, device=device_named(device))

@@ -37,15 +37,16 @@ def inputs_of(
     members: list[np.ndarray],
     pixels: Pixels | None,
     *,
+    stretch: float = 1.0,
     k: int | None = None,
     device: Device = cpu,
 ) -> Inputs:
-    """A Point Transformer needs the `members` of its stages, and SPLATNet 2D-3D needs `pixels`."""
+    """A Point Transformer needs the `members` of its stages and their `stretch`, and SPLATNet 2D-3D needs `pixels`."""
     xyz, wanted = device.put(nodes.xyz), settings.neighbours if isinstance(settings, TransformerSettings) else ()
     neighbours = knn(xyz, min(max(NEIGHBOURS, k or 0, *wanted), len(nodes)))[0]
     features = device.put(node_features(nodes, to_host(neighbours)))
     if isinstance(settings, TransformerSettings):
-        return Inputs(features, pyramid_of(xyz, members, neighbours))
+        return Inputs(features, pyramid_of(xyz / np.float32(stretch), members, neighbours))
     return Inputs(features, lattices_of(xyz, pixels, settings))
 
 

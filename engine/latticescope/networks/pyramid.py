@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from latticescope.backend.devices import device_of
-from latticescope.neighbours import farthest_points, knn
+from latticescope.neighbours import farthest_points, knn, voxels_of
 from latticescope.networks.links import Links, converted
 
 RATE = 4
 POOLED = 16  # finer points under each maximum
 _INTERPOLATED = 3
+_PATCH_VOXELS, _DENSE_SPACING = 16, 1.2
 
 
 class Stage(NamedTuple):
@@ -29,6 +30,13 @@ class Pyramid(NamedTuple):
 
 def stage_sizes(count: int, stages: int) -> list[int]:
     return [max(count // RATE**stage, 1) for stage in range(stages)]
+
+
+def stretch_of(xyz: np.ndarray) -> float:
+    """What a sparse cloud's nodes are divided by, so that their offsets are of the size that a dense one's have."""
+    patches = voxels_of(xyz * np.array([1, 1, 0], np.float32), _PATCH_VOXELS)
+    spacing = _PATCH_VOXELS / np.sqrt(np.median(np.bincount(patches.owners)[patches.owners]))
+    return max(float(spacing) / _DENSE_SPACING, 1.0)
 
 
 def sampling_ranks(xyz: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from latticescope.neighbours import components, knn
 from latticescope.networks.network import Inputs, has_image, inputs_of
 from latticescope.networks.nodes import Readings, node_voxels
 from latticescope.networks.pixels import overhead_pixels
-from latticescope.networks.pyramid import sampling_ranks, stage_members
+from latticescope.networks.pyramid import sampling_ranks, stage_members, stretch_of
 from latticescope.networks.settings import Description, TransformerSettings
 from latticescope.torch.augment import densified, heightened, kept_share, planted, resensed, reshaped
 from latticescope.torch.scenes import Labelled, Scene
@@ -18,6 +18,7 @@ from latticescope.torch.scenes import Labelled, Scene
 _VALIDATION_CROPS = 32
 _THING_GAP, _THING_WIDTH, _THING_HEIGHT, _THING_POINTS = 1.6, 24, 7, 12  # in voxels; the fewest points
 _PLANTINGS = 14
+_SPARSEST = 5  # voxels between points, beyond which a crop is not thinned
 _CHANCE_OF_TALLER, _CHANCE_OF_DENSER = 0.3, 0.4
 _DENSE_SPACING = 0.4  # voxels; more points would fill no more of them
 
@@ -43,7 +44,7 @@ def example_of(nodes: Readings, allowed: np.ndarray, description: Description) -
     if isinstance(settings, TransformerSettings):
         members = stage_members(sampling_ranks(nodes.xyz), len(nodes), len(settings.widths))
     pixels = overhead_pixels(nodes) if has_image(settings) else None
-    inputs = inputs_of(nodes, settings, members, pixels)
+    inputs = inputs_of(nodes, settings, members, pixels, stretch=stretch_of(nodes.xyz))
     return Example(inputs, nodes.xyz, allowed, None if pixels is None else allowed[pixels.nodes])
 
 
@@ -81,7 +82,7 @@ class Crops:
     def _crop(
         self, scene: Scene, labels: np.ndarray, centre: np.ndarray, rng: np.random.Generator, *, augment: bool
     ) -> Example:
-        share = kept_share(rng) if augment else 1.0
+        share = max(kept_share(rng), min(scene.measures[2] / _SPARSEST, 1) ** 2) if augment else 1.0
         spacing = scene.measures[2] / share**0.5
         radius = 1.2 * max(spacing, 0.8) * (self._nodes / np.pi) ** 0.5
         centre = centre + np.array(
