@@ -17,8 +17,8 @@ from latticescope.backend import simd, threads
 from latticescope.backend.cuda import Launcher
 from latticescope.backend.linker import Linker
 
-FUNCTIONS = "arange argsort ascontiguousarray concatenate empty full isfinite isinf isnan log ones sqrt where zeros"
-METHODS = "all any astype clip copy max min reshape sum view"
+FUNCTIONS = "arange argsort ascontiguousarray concatenate empty full isfinite isinf isnan log matmul ones sqrt where zeros"
+METHODS = "all any astype clip copy max min reshape sum take transpose view"
 ATTRIBUTES = "dtype nbytes ndim shape size"
 ARITHMETIC = "add sub mul truediv"
 
@@ -64,7 +64,7 @@ def on_device(function):
     return lambda *arguments, **keywords: DeviceArray(function(*map(unwrapped, arguments), **keywords))
 
 
-for name in [*ARITHMETIC.split(), *("i" + each for each in ARITHMETIC.split()), "neg", "lt", "gt"]:
+for name in [*ARITHMETIC.split(), *("i" + each for each in ARITHMETIC.split()), "neg", "lt", "gt", "ne", "matmul"]:
     setattr(DeviceArray, f"__{name}__", on_device(getattr(operator, name)))
 for name in ARITHMETIC.split():
     setattr(DeviceArray, f"__r{name}__", on_device(lambda own, other, name=name: getattr(operator, name)(other, own)))

@@ -12,6 +12,7 @@ from latticescope.backend.gpu import Gpu
 from latticescope.backend.linker import KERNELS
 from latticescope.mean_field import Pairwise, mean_field, unary_from_probabilities
 from latticescope_app.views import picture
+from tests.networks.untrained import SMALL, untrained
 
 pytest.importorskip("numba_cuda")
 
@@ -19,6 +20,7 @@ pytest.importorskip("numba_cuda")
 CPU_ONLY = [
     *("table._absorb", "blur._look_behind", "transfer.add_rows", "transfer.take_rows", "lattice.steps", "gauss.exact"),
     *("neighbours.tree", "neighbours.components", "neighbours.voxels", ".points.", "segment.geodesic"),
+    *("neighbours.farthest", "products._multiply", "pixels._match_keys"),
 ]
 
 
@@ -28,6 +30,9 @@ def ordinary_work(put, rng):
     mean_field(unary_from_probabilities(points), [(Pairwise(points), 1)], 1)
     ls.Lattice(points, keys="hashed").filter(points, at=points)
     ls.bilateral(put(rng.integers(0, 256, (3, 4, 3), np.uint8)))
+    ls.LatticeConvolution(points, reach=2)(points, np.ones((65, 1, 3)))
+    for settings in SMALL["vector"], SMALL["2d3d"]:
+        untrained(settings).predict(put(rng.random((12, 3))))
     picture.Picture.of(ls.bilateral(put(rng.random((3, 4, 3), np.float32))), (0, 1))
 
 
