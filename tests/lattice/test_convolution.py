@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import latticescope as ls
+from latticescope.backend.devices import is_on_gpu, to_host
 from latticescope.lattice.convolution import density_kernel, tap_count, tap_offsets, tap_steps
 from tests import reference
 
@@ -73,3 +74,21 @@ def test_a_point_out_of_reach_gets_the_bias():
 def test_bad_input_is_refused_with_the_cause(built, called, message):
     with pytest.raises(ValueError, match=message):
         ls.LatticeConvolution([[0, 0], [1, 1]], **built)(**{"values": [1, 2], "weights": np.ones(7)} | called)
+
+
+@pytest.mark.parametrize(("reach", "spread"), [(0, 1), (1, 1), (1, 1e9), (2, 1)])
+def test_taps_are_found_by_their_coordinates(rng, reach, spread):
+    positions = rng.normal(size=(300, 3)) + rng.integers(0, 2, (300, 3)) * spread
+    layer = ls.LatticeConvolution(positions, reach=reach)
+    assert layer.grid.lattice.keys == ("hashed" if spread > 1 else "exact")
+    assert (layer.taps[1:] == layer.grid.rows_of(layer.grid.vertices[:, None] + layer.offsets)).all()
+    assert not layer.taps[0].any()
+
+
+@pytest.mark.parametrize("shape", [(7,), (7, 3, 2)])
+def test_cuda_convolves_as_the_cpu_does(gpu, rng, shape):
+    positions, at, values, weights = (rng.normal(size=each) for each in [(30, 2), (5, 2), (30, 2), shape])
+    found = ls.LatticeConvolution(gpu.put(positions), at=at)(values, weights, bias=0.5)
+    assert is_on_gpu(found)
+    expected = ls.LatticeConvolution(positions, at=at)(values, weights, bias=0.5)
+    np.testing.assert_allclose(to_host(found), expected, atol=1e-4)

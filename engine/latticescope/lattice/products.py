@@ -4,17 +4,26 @@ A GPU leaves the product to CuPy. On the CPU a kernel skips absent taps, which a
 and finishes each block of rows while it is in the cache.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from latticescope.backend import cpu, formula, kernel
 from latticescope.backend.devices import device_of
-from latticescope.backend.lanes import ALL, LANES, PACKS_AT_ONCE, maximum, multiply_add, scratch, span
+from latticescope.backend.lanes import ALL, LANES, PACKS_AT_ONCE, Pack, maximum, multiply_add, scratch, span
 from latticescope.operators import checkpoint
 from latticescope.operators.arrays import read_only
 
 _BLOCK_ROWS = 128
 _LIST_ROWS = _BLOCK_ROWS + 8  # room to fill up the last group
 _GATHERED_VALUES = 1 << 26  # at a time, on a GPU
+
+
+class Ending(NamedTuple):
+    shift: np.ndarray  # (c_out,)
+    adds: bool
+    added: np.ndarray  # (n, c_out), read only if it `adds`
+    least: np.float32  # 0 for ReLU
 
 
 def padded_columns(weights: np.ndarray) -> np.ndarray:
@@ -46,13 +55,13 @@ def product(
     rows, count = read_only(rows, np.float32), len(rows if taps is None else taps)
     out = device.empty((count, width), np.float32) if out is None else out
     shift = device.zeros((width,), np.float32) if shift is None else shift
-    ending = shift, out[:0] if added is None else added, np.float32(0 if relu else -np.inf), out
+    ending = Ending(shift, added is not None, out if added is None else added, np.float32(0 if relu else -np.inf))
     if device is cpu:
         table = np.empty((0, 1), np.int32) if taps is None else taps
-        cpu.launch(_multiply, count, rows, table, absent, weights, *ending, grain=4_000_000 // weights.size + 16)
+        cpu.launch(_multiply, count, rows, table, absent, weights, ending, out, grain=4_000_000 // weights.size + 16)
     else:
         sums = device.xp.matmul(rows, weights[0]) if taps is None else _gathered_product(rows, taps, absent, weights)
-        device.launch(_finish, count, sums, *ending)
+        device.launch(_finish, count, sums, ending, out)
     return out
 
 
@@ -61,7 +70,7 @@ def _gathered_product(rows: np.ndarray, taps: np.ndarray, absent: int, weights: 
     sums, block = device.empty((len(taps), matrix.shape[1]), np.float32), max(_GATHERED_VALUES // len(matrix), 1)
     for start in range(0, len(taps), block):
         some = taps[start : start + block]
-        near = rows.take(some, axis=0) * (some != absent)[:, :, None]
+        near = rows.take(some.clip(0, None), axis=0) * (some != absent)[:, :, None]
         sums[start : start + block] = device.xp.matmul(near.reshape(len(some), -1), matrix)
     return sums
 
@@ -104,8 +113,9 @@ def list_present(
 
 
 @formula
-def beginning(shift: np.ndarray, added: np.ndarray, row: int, column: int) -> np.ndarray:
-    return shift[span(column)] + added[row, span(column)] if len(added) else shift[span(column)]
+def beginning(ending: Ending, row: int, column: int) -> Pack:
+    shift = ending.shift[span(column)]
+    return shift + ending.added[row, span(column)] if ending.adds else shift
 
 
 @kernel
@@ -116,9 +126,7 @@ def _multiply(
     taps: np.ndarray,
     absent: int,
     weights: np.ndarray,
-    shift: np.ndarray,
-    added: np.ndarray,
-    least: np.float32,
+    ending: Ending,
     out: np.ndarray,
 ) -> None:
     sources, targets = scratch(_LIST_ROWS, np.uint32), scratch(_LIST_ROWS, np.uint32)
@@ -126,19 +134,17 @@ def _multiply(
         last = min(first + _BLOCK_ROWS, stop)
         for row in range(first, last):
             for column in range(0, out.shape[1], LANES):
-                out[row, span(column)] = beginning(shift, added, row, column)
+                out[row, span(column)] = beginning(ending, row, column)
         for tap in range(len(weights)):
             for group in range(0, list_present(first, last, taps, tap, absent, sources, targets), PACKS_AT_ONCE):
                 add_to_rows(rows, sources[group:], weights[tap], targets[group:], out)
         for row in range(first, last):
             for column in range(0, out.shape[1], LANES):
-                out[row, span(column)] = maximum(out[row, span(column)], least)
+                out[row, span(column)] = maximum(out[row, span(column)], ending.least)
 
 
 @kernel
-def _finish(
-    start: int, stop: int, sums: np.ndarray, shift: np.ndarray, added: np.ndarray, least: np.float32, out: np.ndarray
-) -> None:
+def _finish(start: int, stop: int, sums: np.ndarray, ending: Ending, out: np.ndarray) -> None:
     for row in range(start, stop):
         for column in range(0, out.shape[1], LANES):
-            out[row, span(column)] = maximum(sums[row, span(column)] + beginning(shift, added, row, column), least)
+            out[row, span(column)] = maximum(sums[row, span(column)] + beginning(ending, row, column), ending.least)

@@ -1,7 +1,7 @@
 """Exact farthest-point sampling. Each node of a k-d tree remembers its farthest point, so a pick visits few."""
 
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,7 @@ from latticescope.neighbours.tree import HIGH, LEAF, LOW, ROOT, Tree, build_tree
 from latticescope.operators import report
 from latticescope.operators.arrays import read_only
 
+Node: TypeAlias = Any  # unsigned, which spares each look-up its test for a negative index
 _TAKEN = -1  # the gap of a picked point and of an empty slot: below that of any duplicate
 _PICKS_BETWEEN_REPORTS = 1 << 16
 
@@ -64,7 +65,7 @@ def _first_gaps(tree: Tree) -> Gaps:
 
 
 @formula
-def can_narrow(axes: int, tree: Tree, gaps: Gaps, node: int, picked: int) -> bool:
+def can_narrow(axes: int, tree: Tree, gaps: Gaps, node: Node, picked: int) -> bool:
     """Whether the node's box is nearer to the picked point than its widest gap."""
     total = cast(0, tree.boxes.dtype)
     for axis in range(axes):
@@ -75,8 +76,8 @@ def can_narrow(axes: int, tree: Tree, gaps: Gaps, node: int, picked: int) -> boo
 
 
 @formula
-def narrow_leaf(axes: int, tree: Tree, gaps: Gaps, node: int, picked: int) -> None:
-    first, total = np.uint64(first_slot(tree, tree.depth, np.int64(node))), spread(cast(0, tree.boxes.dtype))
+def narrow_leaf(axes: int, tree: Tree, gaps: Gaps, node: Node, picked: int) -> None:
+    first, total = np.uint64(first_slot(tree, tree.depth, int(node))), spread(cast(0, tree.boxes.dtype))
     for axis in range(axes):
         gap = tree.coordinates[axis, span(first)] - tree.coordinates[axis, picked]
         total += gap * gap
@@ -91,7 +92,7 @@ def narrow_leaf(axes: int, tree: Tree, gaps: Gaps, node: int, picked: int) -> No
 
 
 @formula
-def take_wider_child(tree: Tree, gaps: Gaps, node: int) -> None:
+def take_wider_child(tree: Tree, gaps: Gaps, node: Node) -> None:
     left, right = np.uint32(2 * node), np.uint32(2 * node + 1)
     child = np.uint32(left + (gaps.widest[right] > gaps.widest[left]))
     if gaps.widest[right] == gaps.widest[left] and tree.names[gaps.holders[right]] < tree.names[gaps.holders[left]]:
@@ -100,7 +101,7 @@ def take_wider_child(tree: Tree, gaps: Gaps, node: int) -> None:
 
 
 @formula
-def narrow_branch(axes: int, tree: Tree, gaps: Gaps, top: int, picked: int) -> None:
+def narrow_branch(axes: int, tree: Tree, gaps: Gaps, top: Node, picked: int) -> None:
     """Go down to every leaf that the pick can change, and then bring the nodes above them up to date."""
     gaps.visited[0], count, done = top, 1, 0
     while done < count:
@@ -119,12 +120,12 @@ def narrow_branch(axes: int, tree: Tree, gaps: Gaps, top: int, picked: int) -> N
 
 @kernel
 @common_sizes((3,))
-def _pick(start: int, stop: int, sizes: tuple[int], tree: Tree, gaps: Gaps, picks: np.ndarray) -> None:
+def _pick(start: int, stop: Node, sizes: tuple[int], tree: Tree, gaps: Gaps, picks: np.ndarray) -> None:
     (axes,) = sizes
     for pick in range(start, stop):
         picked = gaps.holders[ROOT]
         picks[pick], gaps.of_slots[picked] = tree.names[picked], _TAKEN
-        node = np.uint32(leaf_of(tree, np.int64(picked)))
+        node = np.uint32(leaf_of(tree, int(picked)))
         narrow_leaf(axes, tree, gaps, node, picked)
         while node != ROOT:
             sibling, node = np.uint32(node ^ 1), np.uint32(node >> 1)

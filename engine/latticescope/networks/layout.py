@@ -49,7 +49,9 @@ def layout_of(cloud: Cloud, description: Description, photo: Photo | None, tile_
     if has_image(settings):
         pixels = overhead_pixels(nodes) if photo is None else photo_pixels(photo, survey)
     most = tile_nodes if description.task == "segmentation" else len(nodes)
-    return Layout(settings, survey, measures, ranks, stretch, pixels, photo is not None, tiles_of(nodes.xyz, measures[2], most))
+    return Layout(
+        settings, survey, measures, ranks, stretch, pixels, photo is not None, tiles_of(nodes.xyz, measures[2], most)
+    )
 
 
 def tile_inputs(layout: Layout, number: int, k: int, device: str) -> Inputs:
@@ -59,4 +61,6 @@ def tile_inputs(layout: Layout, number: int, k: int, device: str) -> Inputs:
         shown[0] |= not shown.any()  # a photo may miss the tile, and the image network needs a pixel
         pixels = pixels.take(shown)
     own = nodes.take(tile.rows) if len(layout.tiles) > 1 else nodes
-    return inputs_of(own, layout.settings, layout.members(tile), pixels, stretch=layout.stretch, k=k, device=device_named(device))
+    return inputs_of(
+        own, layout.settings, layout.members(tile), pixels, stretch=layout.stretch, k=k, device=device_named(device)
+    )

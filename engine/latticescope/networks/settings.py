@@ -110,7 +110,9 @@ class Perturbation:
     k: int | None = None  # neighbours attended to, in every stage
     position_in_attention: bool = True
     position_in_values: bool = True
-    bandwidth: float | None = None  # Nadaraya–Watson's h in node spacings, doubled at each stage, in place of learned weights
+    bandwidth: float | None = (
+        None  # Nadaraya–Watson's h in node spacings, doubled at each stage, in place of learned weights
+    )
 
     def __post_init__(self) -> None:
         if self.k is not None:
