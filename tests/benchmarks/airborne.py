@@ -21,7 +21,9 @@ def scans(data, name, fields=FIELDS):
     pattern, codes = SETS[name]
     tiles = [ls.read_cloud(path) for path in sorted((data / "clouds/labelled").glob(pattern))]
     for group in [tiles] if name == "IGN town" else [[tile] for tile in tiles]:
-        joined = {field: np.concatenate([tile.fields[field] for tile in group]) for field in (*fields, "classification")}
+        joined = {
+            field: np.concatenate([tile.fields[field] for tile in group]) for field in (*fields, "classification")
+        }
         truth = np.array([codes.get(code, 0) for code in range(256)])[joined.pop("classification")]
         yield ls.Cloud(np.vstack([tile.xyz for tile in group]), fields=joined), truth
 

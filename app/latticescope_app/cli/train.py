@@ -94,7 +94,7 @@ def _classes(text: str) -> dict[int, tuple[int, ...]]:
     classes: dict[int, tuple[int, ...]] = {}
     for name, _, gathered in (each.partition("=") for each in text.split(",")):
         (code,) = _numbers(name, "--classes")
-        if code in classes or not 0 <= code <= 255:
-            raise UsageError(f"--classes must name each class once, by a code from 0 to 255, not {text!r}.")
+        if code in classes or not 1 <= code <= 255:
+            raise UsageError(f"--classes must name each class once, by a code from 1 to 255, not {text!r}.")
         classes[code] = _numbers(gathered or name, "--classes", "+")
     return classes

@@ -148,8 +148,9 @@ class Inspection:
         pixels, classes = self._layout.pixels, self.prediction.pixel_classes
         if pixels is None or classes is None:
             raise ValueError("Only SPLATNet 2D-3D has an image.")
-        plan = self.survey.nodes.xyz[:, : 3 if self._layout.from_photo else 2]
-        return raster_of(pixels, self.prediction.codes[classes], plan)
+        return raster_of(
+            pixels, self.prediction.codes[classes], self.survey.nodes.xyz, from_photo=self._layout.from_photo
+        )
 
     @property
     def _transformer(self) -> TransformerSettings:

@@ -15,7 +15,7 @@ from latticescope.operators.arrays import as_numbers, as_unit_floats, require_fi
 
 
 class Pixels(NamedTuple):
-    places: np.ndarray  # (p, 2) int32: row and column, from 0
+    places: np.ndarray  # (p, 2) row and column, from 0
     xyz: np.ndarray  # (p, 3) in voxels
     channels: np.ndarray  # (p, c)
     nodes: np.ndarray  # (p,) the node that each shows
@@ -32,16 +32,22 @@ class Photo:
     xyz: np.ndarray  # (H, W, 3) what each pixel shows, in the cloud's coordinates; NaN where that is unknown
 
 
+def overhead_places(xyz: np.ndarray) -> np.ndarray:
+    """(n, 2) the row and column over each node."""
+    places = np.floor(xyz[:, 1::-1] * np.array([-1, 1], np.float32) + 0.5).astype(np.int32)
+    return places - [places[:, 0].min(), places[:, 1].min()]
+
+
 def overhead_pixels(nodes: Readings) -> Pixels:
     """The cloud seen from above with north up, a voxel to a pixel. Each pixel shows its highest node."""
-    places = np.floor(nodes.xyz[:, 1::-1] * np.array([-1, 1], np.float32) + 0.5).astype(np.int32)
-    cells = voxels_of(np.column_stack([places, np.zeros(len(places), np.int32)]), 1)
+    places = overhead_places(nodes.xyz)
+    cells = voxels_of(np.column_stack([places, np.zeros(len(places), int)]) - places.max() // 2, 1)
     top, shown = np.full(cells.count, -np.inf, np.float32), np.zeros(cells.count, np.intp)
     np.maximum.at(top, cells.owners, nodes.xyz[:, 2])
     highest = np.flatnonzero(nodes.xyz[:, 2] == top[cells.owners])
     shown[cells.owners[highest]] = highest
     seen = nodes.take(shown)
-    return Pixels(places[shown] - places[shown].min(axis=0), seen.xyz, image_channels(seen), shown)
+    return Pixels(places[shown], seen.xyz, image_channels(seen), shown)
 
 
 def photo_pixels(photo: Photo, survey: Survey) -> Pixels:

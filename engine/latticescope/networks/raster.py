@@ -7,7 +7,7 @@ import numpy as np
 from latticescope.backend.memory import require_memory
 from latticescope.neighbours import knn
 from latticescope.networks.features import shown_colours
-from latticescope.networks.pixels import Pixels
+from latticescope.networks.pixels import Pixels, overhead_places
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,12 +18,12 @@ class Raster:
     pixels: np.ndarray  # (m, 2) the row and column of the pixel that stands for each node
 
 
-def raster_of(pixels: Pixels, labels: np.ndarray, plan: np.ndarray) -> Raster:
-    """A node stands under the pixel nearest to it in `plan`: (m, 2) for a view from above, (m, 3) for a photo."""
+def raster_of(pixels: Pixels, labels: np.ndarray, xyz: np.ndarray, *, from_photo: bool) -> Raster:
+    """Each of the nodes at `xyz` belongs to the pixel above it, or to a photo's pixel nearest to it."""
     shape = (pixels.places.max(axis=0) + 1).tolist()
     require_memory(24.0 * shape[0] * shape[1], f"An image of {shape[1]:,} × {shape[0]:,} pixels")
     image, codes, nodes = np.zeros((*shape, 3), np.float32), np.zeros(shape, labels.dtype), np.full(shape, -1, np.int32)
     at = tuple(pixels.places.T)
     image[at], codes[at], nodes[at] = shown_colours(pixels.channels), labels, pixels.nodes
-    nearest = knn(pixels.xyz[:, : plan.shape[1]], 1, queries=plan)[0][:, 0]
-    return Raster(image, codes, nodes, pixels.places[nearest])
+    places = pixels.places[knn(pixels.xyz, 1, queries=xyz)[0][:, 0]] if from_photo else overhead_places(xyz)
+    return Raster(image, codes, nodes, places)

@@ -90,7 +90,8 @@ class Crops:
         )
         while True:
             rows = scene.around(centre, radius)
-            whole, rows = len(rows) == len(labels), rows[(rng.random(len(rows)) < share) | (len(rows) < 64)]
+            whole, kept = len(rows) == len(labels), rng.random(len(rows)) < share
+            rows = rows[kept] if kept.any() else rows
             if len(rows) > self._nodes or whole:
                 points = scene.points.take(rows)
                 crop = Labelled(Readings(points.xyz - centre, points.ground - centre[2], points.senses), labels[rows])

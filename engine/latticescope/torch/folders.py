@@ -63,7 +63,7 @@ def _crops(job: Job, paths: list[Path]) -> Crops:
         raise ValueError(f"No point in {job.folder} is of class {absent[0]}. They have {sorted(codes)}.")
     if len(groups) < 2:
         raise ValueError(f"Training needs two classes or more, and {job.folder} has {len(groups)}. Code 0 is none.")
-    classes = tuple(replace(PointClass.asprs(max(code, 1)), code=code) for code in groups)
+    classes = tuple(map(PointClass.asprs, groups))
     voxel_size = job.voxel_size if job.voxel_size is not None else float(f"{np.median(spacings):.2g}") or 1.0
     description = Description(job.settings, classes, voxel_size, job.task or "segmentation", credit=job.credit)
     for path in _reported("Preparing the clouds", paths):
