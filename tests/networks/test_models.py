@@ -83,7 +83,7 @@ def test_a_survey_in_feet_is_measured_in_metres(shipped, block, tmp_path, crs, v
 
 @each_model
 def test_tiles_leave_no_seams(shipped, town, name):
-    whole, tiled = shipped(name).run(town), shipped(name).run(town, tile_nodes=25_000)
+    whole, tiled = shipped(name).run(town), shipped(name).run(town, tile_nodes=20_000)
     assert len(tiled.layout.tiles) == 4
     assert max(len(tile.rows) for tile in tiled.layout.tiles) < 0.7 * len(whole.beliefs)
     assert_array_equal(
@@ -105,7 +105,7 @@ def test_reports_progress_and_can_be_cancelled(shipped, town, name):
             watcher.cancelled.set()
 
     with watched(watcher := Watcher(hear)), pytest.raises(Cancelled):
-        shipped(name).run(town, tile_nodes=25_000, smoothing=1)
+        shipped(name).run(town, tile_nodes=20_000, smoothing=1)
     assert heard[0] == ("Thinning the cloud", 0)
     assert heard[-2:] == [("Running the network", 0), ("Running the network", 0.25)]
 
