@@ -12,6 +12,7 @@ from latticescope.networks.pixels import Photo, Pixels, overhead_pixels, photo_p
 from latticescope.networks.pyramid import sampling_ranks, stage_members, stretch_of
 from latticescope.networks.settings import Description, Settings, TransformerSettings
 from latticescope.networks.tiles import Tile, tiles_of
+from latticescope.operators import checkpoint, report
 from latticescope.points.cloud import Cloud
 
 
@@ -42,11 +43,13 @@ class Layout:
 
 def layout_of(cloud: Cloud, description: Description, photo: Photo | None, tile_nodes: int) -> Layout:
     settings, survey = description.settings, survey_of(cloud, description)
+    checkpoint()
     nodes, measures, pixels = survey.nodes, measures_of(survey), None
     ranks, stretch = None, 1.0
     if isinstance(settings, TransformerSettings):
         ranks, stretch = sampling_ranks(nodes.xyz), stretch_of(nodes.xyz)
     if has_image(settings):
+        report("Making the image", 0)
         pixels = overhead_pixels(nodes) if photo is None else photo_pixels(photo, survey)
     most = tile_nodes if description.task == "segmentation" else len(nodes)
     return Layout(

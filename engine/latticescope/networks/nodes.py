@@ -11,7 +11,7 @@ from latticescope.networks.senses import senses_of
 from latticescope.networks.settings import Description
 from latticescope.networks.terrain import ground_level
 from latticescope.networks.units import metres_per_unit
-from latticescope.operators import report
+from latticescope.operators import checkpoint, report
 from latticescope.points.cloud import Cloud
 
 _FLATTENING = np.array(
@@ -92,7 +92,10 @@ def survey_of(cloud: Cloud, description: Description) -> Survey:
     xyz, owners = voxels.means(local), np.full(len(cloud), -1, np.int32)
     owners[kept] = voxels.owners
     del local
-    senses = {name: voxels.means(values) for name, values in senses_of(cloud, kept, description.senses)}
+    senses = {}
+    for name, values in senses_of(cloud, kept, description.senses):
+        checkpoint()
+        senses[name] = voxels.means(values)
     report("Finding the ground", 0)
     ground = ground_level(xyz) if description.task == "segmentation" else np.full(len(xyz), xyz[:, 2].min())
     return Survey(Readings(xyz, ground, senses), owners, frame)

@@ -11,6 +11,7 @@ from latticescope.neighbours import knn, voxels_of
 from latticescope.networks.features import image_channels
 from latticescope.networks.nodes import Readings, Survey
 from latticescope.networks.senses import centred_colours
+from latticescope.operators import checkpoint
 from latticescope.operators.arrays import as_numbers, as_unit_floats, require_finite
 
 
@@ -35,17 +36,18 @@ class Photo:
 def overhead_places(xyz: np.ndarray) -> np.ndarray:
     """(n, 2) the row and column over each node."""
     places = np.floor(xyz[:, 1::-1] * np.array([-1, 1], np.float32) + 0.5).astype(np.int32)
-    return places - [places[:, 0].min(), places[:, 1].min()]
+    return places - np.array([places[:, 0].min(), places[:, 1].min()], np.int32)
 
 
 def overhead_pixels(nodes: Readings) -> Pixels:
     """The cloud seen from above with north up, a voxel to a pixel. Each pixel shows its highest node."""
     places = overhead_places(nodes.xyz)
-    cells = voxels_of(np.column_stack([places, np.zeros(len(places), int)]) - places.max() // 2, 1)
-    top, shown = np.full(cells.count, -np.inf, np.float32), np.zeros(cells.count, np.intp)
+    cells = voxels_of(np.column_stack([places, np.zeros(len(places), np.int32)]) - places.max() // 2, 1)
+    top, shown = np.full(cells.count, -np.inf, np.float32), np.zeros(cells.count, np.int32)
     np.maximum.at(top, cells.owners, nodes.xyz[:, 2])
     highest = np.flatnonzero(nodes.xyz[:, 2] == top[cells.owners])
     shown[cells.owners[highest]] = highest
+    checkpoint()
     seen = nodes.take(shown)
     return Pixels(places[shown], seen.xyz, image_channels(seen), shown)
 
@@ -59,7 +61,7 @@ def photo_pixels(photo: Photo, survey: Survey) -> Pixels:
     if not placed.any():
         raise ValueError("No pixel of the photo has finite coordinates.")
     local = survey.frame.to_voxels(xyz[placed])
-    shown = knn(survey.nodes.xyz, 1, queries=local)[0][:, 0].astype(np.intp)
+    shown = knn(survey.nodes.xyz, 1, queries=local)[0][:, 0]
     seen = Readings(local, survey.nodes.ground[shown], {"colour": centred_colours(as_unit_floats(image[placed]))})
     return Pixels(np.argwhere(placed).astype(np.int32), local, image_channels(seen), shown)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from latticescope.operators import checkpoint
 
-TILE_NODES = 600_000  # the most in a core
+TILE_NODES = 500_000  # the most in a core
 _MARGIN_VOXELS, _MARGIN_SPACINGS = 48, 32  # whichever is wider
 
 
