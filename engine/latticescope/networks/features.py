@@ -47,8 +47,7 @@ def _shape(nodes: Readings, neighbours: np.ndarray) -> Iterator[np.ndarray]:
     shapes = local_shapes(nodes.xyz, neighbours)
     yield 2 * shapes.linearity
     yield 2 * shapes.scattering
-    # A neighbourhood with no thickness has no trustworthy normal either, unless it is a plane.
-    yield 4 * shapes.verticality * shapes.planarity
+    yield 4 * shapes.verticality * shapes.planarity  # only a plane's normal can be trusted
     yield np.log(shapes.roughness + 0.02) / 2 + 1
     yield np.log(shapes.deviations[:, 0] + 0.1)
     yield np.tanh(2 * shapes.offsets[:, 2])

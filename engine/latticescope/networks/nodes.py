@@ -40,6 +40,9 @@ class Readings:
         senses = {name: values.take(rows, axis=0) for name, values in self.senses.items()}
         return Readings(self.xyz.take(rows, axis=0), self.ground.take(rows), senses)
 
+    def about(self, centre: np.ndarray) -> "Readings":
+        return Readings(self.xyz - centre, self.ground - centre[2], self.senses)
+
     def averaged(self, voxels: Voxels) -> "Readings":
         senses = {name: voxels.means(values) for name, values in self.senses.items()}
         return Readings(voxels.means(self.xyz), voxels.means(self.ground[:, None])[:, 0], senses)

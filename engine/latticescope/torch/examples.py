@@ -88,20 +88,20 @@ class Crops:
         centre = centre + np.array(
             rng.uniform(-0.3, 0.3, 3) * min(radius, scene.measures[0] / 2) * [1, 1, 0], np.float32
         )
-        while True:
+        while True:  # widen the disc until it holds enough nodes
             rows = scene.around(centre, radius)
             whole, kept = len(rows) == len(labels), rng.random(len(rows)) < share
             rows = rows[kept] if kept.any() else rows
             if len(rows) > self._nodes or whole:
-                points = scene.points.take(rows)
-                crop = Labelled(Readings(points.xyz - centre, points.ground - centre[2], points.senses), labels[rows])
+                crop = Labelled(scene.points.take(rows).about(centre), labels[rows])
                 nodes = _thinned(self._augmented(crop, spacing, rng) if augment else crop, rng)
                 if len(nodes.points) >= self._nodes or whole:
-                    break
+                    return self._middle_of(nodes)
             radius *= 1.4
-        nearest = np.square(nodes.points.xyz[:, :2]).sum(axis=1).argsort()[: self._nodes]
-        nodes = nodes.take(np.sort(nearest))
-        return example_of(nodes.points, nodes.allowed, self.description)
+
+    def _middle_of(self, nodes: Labelled) -> Example:
+        middle = nodes.take(np.sort(np.square(nodes.points.xyz[:, :2]).sum(axis=1).argsort()[: self._nodes]))
+        return example_of(middle.points, middle.allowed, self.description)
 
     def _augmented(self, crop: Labelled, spacing: float, rng: np.random.Generator) -> Labelled:
         for _ in range(rng.integers(_PLANTINGS) if self._things else 0):
