@@ -15,7 +15,7 @@ from latticescope.networks.settings import Description, TransformerSettings
 from latticescope.torch.augment import densified, heightened, kept_share, planted, resensed, reshaped
 from latticescope.torch.scenes import Labelled, Scene
 
-_VALIDATION_CROPS = 32
+_VALIDATION_CROPS = 64
 _THING_GAP, _THING_WIDTH, _THING_HEIGHT, _THING_POINTS = 1.6, 24, 7, 12  # in voxels; the fewest points
 _PLANTINGS = 14
 _SPARSEST = 5  # voxels between points, beyond which a crop is not thinned

@@ -29,6 +29,7 @@ _WARM_UP, _FROZEN_FROM = 0.04, 0.7  # shares of the steps
 _WEIGHT_DECAY = 0.05
 _PIXELS_WEIGHT = 0.3
 _SMOOTHINGS = (0.0, 0.5, 1.0, 2.0, 4.0)
+_UNDONE_BALANCES = (0.0, 0.5, 1.0)  # weighing a rare class up helps to learn it, and then calls too much by its name
 _MOMENTS = ("exp_avg", "exp_avg_sq")
 _TRIAL_EXAMPLES = 32
 
@@ -91,7 +92,9 @@ class _Trainer:
         step, steps, validations = len(self.history) + 1, self._plan.steps, self._plan.validations
         progress = Progress(step, steps, self.learn(step))
         due = step * validations // steps > (step - 1) * validations // steps
-        self.history.append(replace(progress, **self._summary(self._scores((0.0,))[0])) if due else progress)
+        self.history.append(
+            replace(progress, **self._summary(self._scores(self._validation_logits()))) if due else progress
+        )
         if due:
             self.save(saved)
         return self.history[-1]
@@ -115,16 +118,15 @@ class _Trainer:
         self._optimiser.step()
         return loss.item()
 
-    def _scores(self, smoothings: tuple[float, ...]) -> list[Confusion]:
-        self._layers.adapting, examples = False, self._examples.validation
+    def _validation_logits(self) -> list[np.ndarray]:
+        self._layers.adapting = False
         with torch.no_grad():
-            logits = [self._forward(each).points.cpu().numpy() for each in examples]
-        allowed, scores = np.concatenate([each.allowed for each in examples]), []
-        for weight in smoothings:
-            pairs = zip(logits, examples, strict=True)
-            beliefs = np.concatenate([smoothed(own, each.xyz, each.inputs.features, weight) for own, each in pairs])
-            scores.append(scores_of(beliefs.argmax(axis=1), allowed, beliefs.shape[1]))
-        return scores
+            return [self._forward(each).points.cpu().numpy() for each in self._examples.validation]
+
+    def _scores(self, logits: list[np.ndarray], shift: np.ndarray | int = 0, smoothing: float = 0) -> Confusion:
+        pairs = list(zip(logits, self._examples.validation, strict=True))
+        beliefs = np.vstack([smoothed(own + shift, each.xyz, each.inputs.features, smoothing) for own, each in pairs])
+        return scores_of(beliefs.argmax(axis=1), np.concatenate([each.allowed for _, each in pairs]), beliefs.shape[1])
 
     def _summary(self, scores: Confusion) -> dict[str, Any]:
         held = zip(scores.labels, scores.iou.tolist(), scores.counts.sum(axis=1), strict=True)
@@ -132,12 +134,17 @@ class _Trainer:
         return {"miou": scores.miou, "accuracy": scores.accuracy, "iou": iou}
 
     def finish(self, path: AnyPath, overwrite: bool) -> None:
-        """Choose the CRF's weight on the held-out data, and write the model."""
-        scores = self._scores(_SMOOTHINGS if self._description.task == "segmentation" else (0.0,))
-        best = int(np.argmax([each.miou for each in scores]))
-        description = description_to_json(replace(self._description, smoothing=_SMOOTHINGS[best]))
+        """Write the model, having chosen on the held-out data how much class balance to undo, and the CRF's weight."""
+        logits, weights = self._validation_logits(), self._layers.weights()
+        shifts = [-share * np.log(self._class_weights) for share in _UNDONE_BALANCES]
+        shift = max(shifts, key=lambda each: self._scores(logits, each).miou)
+        weights["logits.bias"] += shift
+        smoothings = _SMOOTHINGS if self._description.task == "segmentation" else (0.0,)
+        scores = {each: self._scores(logits, shift, each) for each in smoothings}
+        best = max(scores, key=lambda each: scores[each].miou)
+        description = description_to_json(replace(self._description, smoothing=best))
         header = {"description": description, "plan": self._run["plan"], "validation": self._summary(scores[best])}
-        write_tensors(path, self._layers.weights(), header, overwrite=overwrite)
+        write_tensors(path, weights, header, overwrite=overwrite)
 
     def save(self, path: Path) -> None:
         moments = {
