@@ -45,7 +45,7 @@ FILES = {
     "ahn/delft_centre_2.laz": 1.0,
     "ahn/fields_41CZ2.laz": 0.2,
 }
-STEPS = {"point-transformer": 4000, "point-transformer-scalar": 2000, "splatnet": 2500, "splatnet-2d3d": 4000}
+STEPS = {"point-transformer": 4000, "point-transformer-scalar": 2000, "splatnet": 2500, "splatnet-2d3d": 2000}
 
 
 def read_scene(folder: Path, name: str, description: Description) -> Scene:
