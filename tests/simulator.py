@@ -17,7 +17,9 @@ from latticescope.backend import simd, threads
 from latticescope.backend.cuda import Launcher
 from latticescope.backend.linker import Linker
 
-FUNCTIONS = "arange argsort ascontiguousarray concatenate empty full isfinite isinf isnan log matmul ones sqrt where zeros"
+FUNCTIONS = (
+    "arange argsort ascontiguousarray concatenate empty full isfinite isinf isnan log matmul ones sqrt where zeros"
+)
 METHODS = "all any astype clip copy max min reshape sum take transpose view"
 ATTRIBUTES = "dtype nbytes ndim shape size"
 ARITHMETIC = "add sub mul truediv"

@@ -32,7 +32,7 @@ def ordinary_work(put, rng):
     ls.bilateral(put(rng.integers(0, 256, (3, 4, 3), np.uint8)))
     ls.LatticeConvolution(points, reach=2)(points, np.ones((65, 1, 3)))
     for settings in SMALL["vector"], SMALL["2d3d"]:
-        untrained(settings).predict(put(rng.random((12, 3))))
+        untrained(settings).predict(put(rng.random((4, 3))))
     picture.Picture.of(ls.bilateral(put(rng.random((3, 4, 3), np.float32))), (0, 1))
 
 

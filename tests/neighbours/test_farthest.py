@@ -65,7 +65,8 @@ def test_can_be_cancelled_part_way(rng):
 def test_cuda_samples_are_answered_on_the_gpu(gpu, rng):
     points = rng.random((50, 3))
     for sample in lambda each: ls.farthest_points(each, 9), lambda each: ls.voxel_sample(each, 0.5):
-        assert is_on_gpu(found := sample(gpu.put(points)))
+        found = sample(gpu.put(points))
+        assert is_on_gpu(found)
         assert_array_equal(to_host(found), sample(points))
 
 

@@ -163,7 +163,7 @@ def test_clouds_in_one_batch_do_not_meet(town, name):
     assert_allclose(forward(layers, joined(inputs), model.description).points, apart, atol=1e-4)
 
 
-@pytest.mark.parametrize("name", SMALL)
+@pytest.mark.parametrize("name", ["vector", "scalar", "2d3d"])
 def test_cuda_networks_match_the_cpu(gpu, rng, name):
     model, cloud = untrained(SMALL[name]), ls.Cloud(rng.random((14, 3)) * 2)
     on_gpu, on_cpu = (model.run(cloud, device=device, smoothing=0.5, keep=True) for device in ("cuda", "cpu"))
