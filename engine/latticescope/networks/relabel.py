@@ -4,6 +4,7 @@ import numpy as np
 
 from latticescope.points.cloud import Cloud
 
+UNSCORED = -1
 _LAST_RELABELLED = 6
 _VEGETATION, _LOWER_VEGETATION = 5, (3, 4)
 
@@ -16,9 +17,31 @@ def relabelled(cloud: Cloud, labels: np.ndarray, *, everything: bool = False) ->
     """
     if (own := cloud.fields.get("classification")) is None or own.ndim != 1:
         own = np.zeros(len(cloud), np.uint8)
-    kept = ~np.isfinite(cloud.xyz).all(axis=1)
-    if (withheld := cloud.fields.get("withheld")) is not None and withheld.ndim == 1:
-        kept |= withheld != 0
+    kept = _untouchable(cloud)
     if not everything:
         kept |= (own < 0) | (own > _LAST_RELABELLED) | ((labels == _VEGETATION) & np.isin(own, _LOWER_VEGETATION))
     return np.where(kept, own, labels)
+
+
+def truth_of(cloud: Cloud, codes: np.ndarray) -> np.ndarray | None:
+    """(n,) the file's own classes as a model's `codes`, or None unless it holds two of them.
+
+    Low and medium vegetation count as vegetation. Other codes, and points that `relabelled` never changes, are
+    `UNSCORED`.
+    """
+    if (own := cloud.fields.get("classification")) is None or own.ndim != 1:
+        return None
+    truth = np.full(len(cloud), UNSCORED, np.int32)
+    if _VEGETATION in codes:
+        truth[np.isin(own, _LOWER_VEGETATION)] = _VEGETATION
+    for code in codes.tolist():
+        truth[own == code] = code
+    truth[_untouchable(cloud)] = UNSCORED
+    return truth if sum((truth == code).any() for code in codes.tolist()) > 1 else None
+
+
+def _untouchable(cloud: Cloud) -> np.ndarray:
+    kept = ~np.isfinite(cloud.xyz).all(axis=1)
+    if (withheld := cloud.fields.get("withheld")) is not None and withheld.ndim == 1:
+        kept |= withheld != 0
+    return kept
