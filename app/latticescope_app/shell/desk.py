@@ -27,9 +27,8 @@ class Desk(QWidget):
         self.inputs.addItems(workspace.samples)
         self.sliders = {each.name: self._slider(each) for each in workspace.sliders}
         self.export = button("Export…", filing.export, "primary")
-        self._tuning = holding(
-            column(column(*self.sliders.values(), spacing=4), self.panel.controls, self.export, spacing=PADDING)
-        )
+        sliders = column(*getattr(self.panel, "leading", ()), *self.sliders.values(), spacing=4)
+        self._tuning = holding(column(sliders, self.panel.controls, self.export, spacing=PADDING))
         opener = button("Open…", filing.choose_file)
         opener.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         source = column(row(label("Input", "heading"), None, self._summary), row(self.inputs, opener))

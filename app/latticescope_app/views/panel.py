@@ -31,7 +31,10 @@ class Editor(Protocol):
 
 
 class Panel(Protocol):
-    """Built from an `Editor`. It keeps no state that matters: it shows what it is given, in this order."""
+    """Built from an `Editor`. It keeps no state that matters: it shows what it is given, in this order.
+
+    It may also have `leading`, widgets that go above the sliders.
+    """
 
     canvas: Canvas
     controls: QWidget  # goes under the sliders
