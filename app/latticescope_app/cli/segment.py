@@ -18,9 +18,9 @@ from latticescope_app.document.page import Page
 from latticescope_app.document.placement import on_best_device
 from latticescope_app.document.strokes import Strokes, require_two_classes
 from latticescope_app.workspaces.cloud import WORKSPACE
-from latticescope_app.workspaces.cloud.workspace import Scan
+from latticescope_app.workspaces.cloud.scan import Scan
 
-PARAMETERS = WORKSPACE.operator.parameters
+PARAMETERS = WORKSPACE.sliders
 
 
 def declare(parser: Parser) -> None:
@@ -61,7 +61,9 @@ def run(arguments: Namespace) -> None:
         for number in codes.keys() - {each.number for each in page.classes}:
             raise UsageError(f"--codes names the number {number}, which no class of {arguments.strokes} has.")
         classes = tuple(replace(each, code=codes.get(each.number, each.code)) for each in page.classes)
-        page = replace(page, classes=classes, parameters=resolve(PARAMETERS, {**page.parameters, **parameters}))
+        # A document may have been saved with a network in front of its strokes.
+        stored = {each.name: page.parameters.get(each.name, each.default) for each in PARAMETERS}
+        page = replace(page, classes=classes, parameters=resolve(WORKSPACE.operator.parameters, stored | parameters))
         return WORKSPACE.export(page, given, Stages(), arguments.output, overwrite=arguments.overwrite)
 
 

@@ -39,9 +39,15 @@ class Camera(NamedTuple):
 
     def project(self, point: np.ndarray, width: float, height: float) -> tuple[float, float, float]:
         """A point's x and y in the view, and how many pixels a unit spans there, which is 0 behind the camera."""
-        right, up, ahead, _ = np.append(point, 1) @ self.to_eye
-        scale = focal_pixels(width, height) / ahead if ahead > 0 else 0
-        return float(width / 2 + right * scale), float(height / 2 - up * scale), float(scale)
+        x, y, scale = self.project_all(np.reshape(point, (1, 3)), width, height)[0].tolist()
+        return x, y, scale
+
+    def project_all(self, points: np.ndarray, width: float, height: float) -> np.ndarray:
+        """(n, 3) as `project` gives for each of (n, 3) points."""
+        to_eye = self.to_eye
+        right, up, ahead = (points @ to_eye[:3, :3] + to_eye[3, :3]).T
+        scale = focal_pixels(width, height) / np.where(ahead > 0, ahead, np.inf)
+        return np.column_stack([width / 2 + right * scale, height / 2 - up * scale, scale])
 
     def limited(self) -> "Camera":
         elevation, distance = min(max(self.elevation, -90), 90), min(max(self.distance, _NEAREST), _FURTHEST)

@@ -12,13 +12,14 @@ from latticescope_app.views.camera import Camera
 from latticescope_app.views.canvas import Canvas
 from latticescope_app.views.legend import Legend
 from latticescope_app.views.opengl import texture
+from latticescope_app.views.overlay import Overlay
 from latticescope_app.views.point_buffer import DEPTH_SPAN, PointBuffer
 from latticescope_app.views.scene import Scene
 
 Align = Qt.AlignmentFlag
 
 _TABLE_WIDTH = 2048
-_FIELD, _STROKE, _GLOW = range(3)  # the channels of the table of marks
+_FIELD, _STROKE, _GLOW, _DIMMED = range(4)  # the channels of the table of marks
 _REFINE_AFTER_MS = 70
 _DOME_STRENGTH = 110
 _GRAIN = 1.0
@@ -33,7 +34,10 @@ class CloudView(Canvas):
         self.scene: Scene | None = None
         self.view: Mapping[str, Any] = {}
         self.legend: Legend | None = None
+        self.overlay: Overlay | None = None
         self.note = self.hint = ""
+        self._tint: np.ndarray | None = None
+        self._lit: np.ndarray | None = None
         self._points = PointBuffer()
         self._sketched: object = None
         self._probe: tuple[np.ndarray, float] | None = None  # in the scene's units
@@ -58,17 +62,28 @@ class CloudView(Canvas):
         # Texel 0 is the background's.
         texels = math.ceil((len(scene.shown) + 1) / _TABLE_WIDTH) * _TABLE_WIDTH
         self._tables = {name: np.zeros((texels, 4), np.uint8) for name in self._tables}
-        self._tables["colours"][1 : len(scene.shown) + 1, :3] = 128 if scene.colours is None else scene.colours
-        self._changed("colours", "marks")
+        self.overlay = self._lit = None
+        self._fill_colours(scene, None)
+        self._changed("marks")
+
+    def _fill_colours(self, scene: Scene, tint: np.ndarray | None) -> None:
+        self._tint, colours = tint, scene.colours if tint is None else tint
+        self._tables["colours"][1 : len(scene.shown) + 1, :3] = 128 if colours is None else colours
+        self._changed("colours")
 
     def show_view(self, view: Mapping[str, Any]) -> None:
         if view != self.view:
             self.view = view
             self.redraw()
 
-    def show_field(self, levels: np.ndarray | None, legend: Legend | None) -> None:
-        """For each shown point, 1 plus its colour's place in the legend, or 0 for the point's own colour."""
+    def show_field(self, levels: np.ndarray | None, legend: Legend | None, tint: np.ndarray | None = None) -> None:
+        """For each shown point, 1 plus its colour's place in the legend, or 0 for the point's own colour.
+
+        tint: (shown points, 3) uint8, in place of their own colours.
+        """
         self.legend = legend
+        if self.scene is not None and tint is not self._tint:
+            self._fill_colours(self.scene, tint)
         self._mark(
             _FIELD,
             slice(0, 0 if levels is None else len(levels)),
@@ -79,10 +94,27 @@ class CloudView(Canvas):
     def show_strokes(self, points: np.ndarray, levels: np.ndarray, colours: np.ndarray) -> None:
         self._mark_points(_STROKE, points, levels, colours)
 
-    def show_probe(self, xyz: np.ndarray | None, radius: float, points: np.ndarray, glow: np.ndarray) -> None:
+    def show_probe(self, xyz: np.ndarray, radius: float, points: np.ndarray, glow: np.ndarray) -> None:
         """`xyz` and `radius` are in the cloud's units."""
-        self._probe = None if xyz is None or self.scene is None else (self.scene.place(xyz), radius / self.scene.radius)
+        self._probe = None if self.scene is None else (self.scene.place(xyz), radius / self.scene.radius)
         self._mark_points(_GLOW, points, glow, None)
+
+    def hide_probe(self) -> None:
+        if self._probe is not None:
+            self._probe = None
+            self._mark(_GLOW, slice(0), None, None)
+
+    def show_lit(self, lit: np.ndarray | None) -> None:
+        """Dim the shown points for which this is false."""
+        if lit is not self._lit:
+            self._lit = lit
+            self._mark(_DIMMED, slice(0, 0 if lit is None else len(lit)), None if lit is None else ~lit, None)
+
+    def show_overlay(self, overlay: Overlay | None) -> None:
+        """The points are not shaded again for it."""
+        if overlay is not self.overlay:
+            self.overlay = overlay
+            self.update()
 
     def _mark_points(self, channel: int, points: np.ndarray, levels: np.ndarray, colours: np.ndarray | None) -> None:
         if self.scene is not None:
@@ -162,6 +194,8 @@ class CloudView(Canvas):
 
     def annotate(self, painter: QPainter) -> None:
         self.mark_probe(painter)
+        if self.overlay and self.scene:
+            self.overlay.draw(painter, self.scene, self.camera, QRectF(self.rect()))
         if self.legend:
             self.legend.draw(painter, QRectF(self.rect()))
         for text, corner in (

@@ -56,3 +56,14 @@ class Scene:
     def place(self, xyz: np.ndarray) -> np.ndarray:
         """The cloud's coordinates as the scene's."""
         return (xyz - self.centre) / self.radius
+
+    def xyz_of(self, slots: np.ndarray | int) -> np.ndarray:
+        """Shown points in the cloud's coordinates."""
+        return self.positions[slots] * np.float64(self.radius) + self.centre
+
+    def slots_within(self, xyz: np.ndarray, radius: float) -> np.ndarray:
+        """The shown points in a sphere, which is in the cloud's units."""
+        centre, reach = self.place(xyz).astype(np.float32), np.float32(radius / self.radius)
+        across = self.positions[:, 0]
+        slab = np.flatnonzero((across >= centre[0] - reach) & (across <= centre[0] + reach))
+        return slab[np.square(self.positions[slab] - centre).sum(1) <= reach**2]

@@ -32,21 +32,11 @@ class ClassList(QWidget):
         super().__init__()
         self._editor = editor
         self._classes: tuple[PointClass, ...] = ()
-        self.tree = QTreeWidget()
-        self.tree.setRootIsDecorated(False)
-        self.tree.setObjectName("classes")
-        self.tree.setHeaderLabels(["Name", "Code", "Points"])
-        self.tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
+        self.tree = class_table({"Code": 40, "Points": 72})
         self.tree.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tree.setMinimumHeight(3 * ROW + 16)
         self.tree.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.tree.setToolTip("Click a class to paint it. Double-click its name or code to change that.")
-        header = self.tree.header()
-        header.setStretchLastSection(False)
-        header.setSectionsMovable(False)
-        header.setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(_CODE, 40)
-        header.resizeSection(_POINTS, 72)
         self.add, self.remove = (
             QPushButton("Add"),
             button("Remove", self._remove),
@@ -64,7 +54,6 @@ class ClassList(QWidget):
             lambda item, place: self.tree.editItem(item, _CODE if place == _CODE else _NAME)
         )
         self.tree.itemChanged.connect(self._typed)
-        _align(self.tree.headerItem())
 
     def show_page(self, page: Page) -> None:
         self.tree.blockSignals(True)
@@ -95,8 +84,8 @@ class ClassList(QWidget):
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             item.setText(_NAME, each.name)
             item.setText(_CODE, str(each.code))
-            item.setIcon(_NAME, _swatch(colours[each.number]))
-            _align(item)
+            item.setIcon(_NAME, swatch(colours[each.number]))
+            align_numbers(item)
 
     def _choose(self, item: QTreeWidgetItem) -> None:
         self._editor.look(tool="Brush", chosen=self._classes[self.tree.indexOfTopLevelItem(item)].number)
@@ -146,14 +135,31 @@ def chosen_class(page: Page) -> PointClass | None:
     return next((each for each in page.classes if each.number == page.view["chosen"]), next(iter(page.classes), None))
 
 
-def _align(item: QTreeWidgetItem) -> None:
+def class_table(widths: Mapping[str, int]) -> QTreeWidget:
+    """A column of names, and two of numbers with these headings and widths."""
+    tree = QTreeWidget()
+    tree.setRootIsDecorated(False)
+    tree.setObjectName("classes")
+    tree.setHeaderLabels(["Name", *widths])
+    tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
+    header = tree.header()
+    header.setStretchLastSection(False)
+    header.setSectionsMovable(False)
+    header.setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
+    for place, width in enumerate(widths.values(), 1):
+        header.resizeSection(place, width)
+    align_numbers(tree.headerItem())
+    return tree
+
+
+def align_numbers(item: QTreeWidgetItem) -> None:
     for place in _CODE, _POINTS:
         item.setTextAlignment(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
 
-def _swatch(colour: QColor) -> QIcon:
+def swatch(colour: QColor) -> QIcon:
     pixmap = QPixmap(12, 12)
     pixmap.fill(colour)
-    swatch = QIcon(pixmap)
-    swatch.addPixmap(pixmap, QIcon.Mode.Selected)  # or Qt would tint it
-    return swatch
+    made = QIcon(pixmap)
+    made.addPixmap(pixmap, QIcon.Mode.Selected)  # or Qt would tint it
+    return made

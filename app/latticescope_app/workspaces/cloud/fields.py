@@ -23,18 +23,35 @@ class Colouring:
     ends: tuple[float, float] | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Tint:
+    """Three numbers for each point, shown as red, green and blue."""
+
+    title: str
+    colours: np.ndarray  # (shown points, 3) uint8
+    names: tuple[str, ...]  # of the three
+
+    @classmethod
+    def of(cls, title: str, values: np.ndarray, names: tuple[str, ...]) -> "Tint":
+        """From values in 0..1."""
+        return cls(title, (values.clip(0, 1) * 255 + 0.5).astype(np.uint8), names)
+
+
 def stored_name(field: str) -> str:
     """Marked, so that a file's field never passes for one that is worked out here."""
     return field + _FROM_FILE
 
 
-def by_value(title: str, values: np.ndarray) -> Colouring:
-    """The scale leaves out the extreme 1% at each end. `values` are in random order."""
+def usual_ends(values: np.ndarray) -> tuple[float, float]:
+    """They leave out the extreme 1% at each end. `values` are in random order."""
     sample = values[:_MEASURED].astype(np.float64)
     sample = sample[np.isfinite(sample)]
     low, high = np.quantile(sample, [0.01, 0.99]).tolist() if len(sample) else (0.0, 0.0)
-    if low == high and len(sample):
-        low, high = float(sample.min()), float(sample.max())
+    return (float(sample.min()), float(sample.max())) if low == high and len(sample) else (low, high)
+
+
+def by_value(title: str, values: np.ndarray, ends: tuple[float, float] | None = None) -> Colouring:
+    low, high = ends or usual_ends(values)
     along = ((values.astype(np.float64) - low) / (high - low or 1)).clip(0, 1)
     return Colouring(title, np.nan_to_num(1.5 + along * (LEVELS - 1)).astype(np.uint8), ends=(low, high))
 
@@ -52,8 +69,9 @@ def by_code(title: str, codes: np.ndarray) -> Colouring:
     return by_class(title, codes.astype(np.int64) + 1, classes)
 
 
-def class_levels(labels: np.ndarray, classes: tuple[PointClass, ...]) -> np.ndarray:
+def class_levels(labels: np.ndarray, classes: tuple[PointClass, ...], *, by_code: bool = False) -> np.ndarray:
+    """From class numbers, or else codes."""
     levels = np.zeros(len(labels), np.uint8)
     for level, each in enumerate(classes[:LEVELS], 1):
-        levels += (labels == each.number) * np.uint8(level)
+        levels += (labels == (each.code if by_code else each.number)) * np.uint8(level)
     return levels

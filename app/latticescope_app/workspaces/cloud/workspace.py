@@ -1,9 +1,8 @@
 """What the Cloud workspace computes."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -11,78 +10,32 @@ import numpy as np
 
 from latticescope import Cloud, Lattice, io, knn
 from latticescope.backend.devices import Device
-from latticescope.operators import Stages, resolve
+from latticescope.networks import MODELS, relabelled
+from latticescope.operators import Parameter, Stages, resolve
 from latticescope.points.classes import PointClass, codes_of
-from latticescope.segment import SEGMENT_CLOUD, SegmentedCloud, geometry_fields
+from latticescope.segment import SEGMENT_CLOUD, SegmentedCloud
 from latticescope_app.document.page import Page, Source
 from latticescope_app.document.placement import device_for, on_best_device
-from latticescope_app.document.strokes import Strokes, require_two_classes
-from latticescope_app.document.workspace import Input, Outcome, Workspace
-from latticescope_app.views.scene import MOST_SHOWN, Scene
+from latticescope_app.document.strokes import require_two_classes
+from latticescope_app.document.workspace import Outcome, Workspace
 from latticescope_app.workspaces.cloud import fields
 from latticescope_app.workspaces.cloud.explanation import PointExplanation, explain_point
 from latticescope_app.workspaces.cloud.fields import (
-    COLOUR,
     CONFIDENCE,
-    GEOMETRY_FIELDS,
-    HEIGHT,
     LABELS,
     Colouring,
 )
+from latticescope_app.workspaces.cloud.network import settings
+from latticescope_app.workspaces.cloud.network.explanations import Explained, explain_network
+from latticescope_app.workspaces.cloud.network.outcome import FEATURES, NetworkOutcome, network_outcome
+from latticescope_app.workspaces.cloud.network.running import loaded, predict
+from latticescope_app.workspaces.cloud.scan import Scan
 
 Result = TypeVar("Result")
 
 _FIRST_CODES = (2, 5, 6, 1)  # ground, high vegetation, building, and the rest
+_REHEARSED_STEP = 16
 _FROM_THE_SENSOR = [0.0, -90.0, 3.8, 0.0, 0.0, 0.0]
-# Each sample's first camera, and the place whose nearest point is probed.
-_SAMPLE_VIEWS = {
-    "town": ([28.0, 42.0, 3.05, 0.0, -0.03, -0.14], [-7.8, 2.8, 11.5]),
-    "motorcycle": ([-8.0, 14.0, 1.85, -0.03, -0.2, -0.1], [0.2, 2.23, 0.6]),
-}
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Scan(Input):
-    cloud: Cloud
-
-    @cached_property
-    def scene(self) -> Scene:
-        return Scene.of(self.cloud)
-
-    @cached_property
-    def stored_fields(self) -> dict[str, np.ndarray]:
-        """Those that vary, and so are worth seeing."""
-        stored = self.cloud.fields.items()
-        return {fields.stored_name(name): each for name, each in stored if each.ndim == 1 and (each != each[0]).any()}
-
-    @cached_property
-    def example(self) -> Page | None:
-        """A sample's finished page, but for its parameters."""
-        if not (sample := self.source.sample):
-            return None
-        (strokes, classes), (orbit, place) = io.example_strokes(sample), _SAMPLE_VIEWS[sample]
-        probe = int(np.square(self.cloud.xyz - place).sum(1).argmin())
-        view = {**CloudWorkspace.default_view, "orbit": orbit}
-        return Page(self.source, {}, classes, Strokes.from_dense(strokes), probe, view)
-
-    @property
-    def field_names(self) -> list[str]:
-        return [
-            LABELS,
-            CONFIDENCE,
-            *[COLOUR] * (self.cloud.rgb is not None),
-            HEIGHT,
-            *GEOMETRY_FIELDS,
-            *self.stored_fields,
-        ]
-
-    @property
-    def note(self) -> str:
-        if len(self.scene.shown) == MOST_SHOWN < self.count:
-            return f"Showing {len(self.scene.shown):,} of {self.count:,} points"
-        if unplaced := self.count - len(self.scene.shown):
-            return f"{unplaced:,} of {self.count:,} points have no position"
-        return "Generated scan" if self.source.sample == "town" else ""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -94,7 +47,7 @@ class SegmentedScan(Outcome):
 
 class CloudWorkspace(Workspace):
     name, title, place = "cloud", "Cloud", 5
-    operator = SEGMENT_CLOUD
+    operator = replace(SEGMENT_CLOUD, parameters=(*SEGMENT_CLOUD.parameters, *settings.PARAMETERS))
     samples = tuple(io.CLOUDS)
     suffixes = io.CLOUD_SUFFIXES
     export_suffixes, export_tag = (*io.CLOUD_SUFFIXES, ".npy"), "labelled"
@@ -105,8 +58,17 @@ class CloudWorkspace(Workspace):
         "tool": "Orbit",
         "brush": 10.0,
         "chosen": 0,
+        **settings.DEFAULT_VIEW,
     }
+    choices = settings.CHOICES
     framing = ("orbit",)
+
+    @property
+    def sliders(self) -> tuple[Parameter, ...]:
+        return SEGMENT_CLOUD.parameters
+
+    def sliders_in_use(self, page: Page, given: Scan) -> Collection[str]:
+        return () if settings.uses_network(page) else page.parameters
 
     def load(self, source: Source) -> Scan:
         cloud = io.CLOUDS[source.sample]() if source.sample else io.read_cloud(source.path)
@@ -121,18 +83,25 @@ class CloudWorkspace(Workspace):
         _ = given.scene, given.stored_fields, given.example
 
     def new_page(self, given: Scan, previous: Page | None) -> Page:
-        parameters = previous.parameters if previous else resolve(SEGMENT_CLOUD.parameters, {})
+        parameters = previous.parameters if previous else resolve(self.operator.parameters, {})
+        view = {
+            **self.default_view,
+            **{key: previous.view[key] for key in settings.DEFAULT_VIEW if previous and key in previous.view},
+        }
         if given.example:
-            return replace(given.example, parameters=parameters)
+            return replace(given.example, parameters=parameters, view={**view, **given.example.view})
         # The next tile of a survey wants the classes of the last.
         classes = previous.classes if previous and previous.source.path else tuple(map(PointClass.asprs, _FIRST_CODES))
         orbit = _FROM_THE_SENSOR if given.scene.faces_a_camera else self.default_view["orbit"]
-        return Page(given.source, parameters, classes, view={**self.default_view, "tool": "Brush", "orbit": orbit})
+        return Page(given.source, parameters, classes, view={**view, "tool": "Brush", "orbit": orbit})
 
     def wanted(self, page: Page) -> object:
-        return super().wanted(page), page.view["colour"], [each.number for each in page.classes]
+        own = settings.view_wanted(page) if settings.uses_network(page) else [each.number for each in page.classes]
+        return super().wanted(page), page.view["colour"], own
 
-    def compute(self, page: Page, given: Scan, stages: Stages) -> SegmentedScan:
+    def compute(self, page: Page, given: Scan, stages: Stages) -> SegmentedScan | NetworkOutcome:
+        if settings.uses_network(page):
+            return network_outcome(page, given, stages)
         segmentation, counts, facts = None, {}, [f"{len(page.strokes):,} points painted"]
         if page.strokes.class_count >= 2:
             segmentation = _segment(page, given, stages)
@@ -143,24 +112,37 @@ class CloudWorkspace(Workspace):
             page=page, facts=tuple(facts), segmentation=segmentation, counts=counts, colouring=colouring
         )
 
-    def assess(self, outcome: SegmentedScan, given: Scan, stages: Stages) -> str:
-        if outcome.segmentation is None:  # measure the geometry while the user decides where to paint
+    def assess(self, outcome: SegmentedScan | NetworkOutcome, given: Scan, stages: Stages) -> str:
+        # Measure the geometry while the user decides where to paint.
+        if isinstance(outcome, SegmentedScan) and outcome.segmentation is None:
             self.explain(outcome, given, int(given.scene.shown[0]), stages)
         return ""
 
-    def explain(self, outcome: SegmentedScan, given: Scan, index: int, stages: Stages) -> PointExplanation:
+    def explain(
+        self, outcome: SegmentedScan | NetworkOutcome, given: Scan, index: int, stages: Stages
+    ) -> PointExplanation | Explained:
+        if isinstance(outcome, NetworkOutcome):
+            return explain_network(outcome, given, index)
         strokes = outcome.page.strokes.dense(given.count)
         probe = _run(SEGMENT_CLOUD.probe, outcome.page, given, stages, strokes, index)
         return explain_point(given.cloud, probe, outcome.segmentation)
 
     def export(self, page: Page, given: Scan, stages: Stages, path: Path, *, overwrite: bool) -> None:
         io.check_writable(path, overwrite)
-        require_two_classes(page.strokes.class_count)
+        model = loaded(settings.model_of(page), stages) if settings.uses_network(page) else None
+        if model is None:
+            require_two_classes(page.strokes.class_count)
         as_array = path.suffix.lower() == ".npy"
         if not as_array:
-            painted = [each.code for each in page.classes if each.number in page.strokes.numbers]
-            io.check_cloud_output(path, given.cloud, painted)
-        codes = codes_of(_segment(page, given, stages).labels, page.classes)
+            painted = [each for each in page.classes if each.number in page.strokes.numbers]
+            io.check_cloud_output(
+                path, given.cloud, [each.code for each in (model.description.classes if model else painted)]
+            )
+        if model is None:
+            codes = codes_of(_segment(page, given, stages).labels, page.classes)
+        else:
+            perturbation = settings.perturbation_of(page, model.description.settings)
+            codes = relabelled(given.cloud, predict(model, given.cloud, perturbation, stages).labels)
         if as_array:
             io.write_labels(path, codes, overwrite=overwrite)
         else:
@@ -174,6 +156,23 @@ class CloudWorkspace(Workspace):
         for reach in 1, 1e4:
             Lattice(device_for(0).put([[0], [reach]]), keys="hashed").weights_of(0)
         knn(given.cloud.xyz[:99], 2)
+        self._rehearse_networks(given.cloud)
+
+    def _rehearse_networks(self, town: Cloud) -> None:
+        rows, stages = slice(None, None, _REHEARSED_STEP), Stages()
+        assert town.rgb is not None
+        cloud = Cloud(town.xyz[rows], town.rgb[rows], {name: each[rows] for name, each in town.fields.items()})
+        given = Scan(source=Source(), count=len(cloud), summary="", cloud=cloud)
+        page = self.new_page(given, None)
+        for name in MODELS:
+            model = loaded(name, stages)
+            # A user's own model may end in the CRF, whether or not these do.
+            model.run(cloud, device=device_for(0).NAME, smoothing=1)
+            changes = {settings.NETWORK.name: settings.NETWORK.parse(name), settings.ONTO_OTHERS.name: 1}
+            for topic in settings.topics_of(model.description.settings):
+                view = {**page.view, "topic": topic, "colour": FEATURES, "layer": "encoder2.down"}
+                changed = replace(page, parameters={**page.parameters, **changes}, view=view)
+                self.explain(self.compute(changed, given, stages), given, 0, stages)
 
     def panel_type(self) -> Any:
         from latticescope_app.workspaces.cloud.panel import CloudPanel
@@ -186,24 +185,18 @@ def _segment(page: Page, given: Scan, stages: Stages) -> SegmentedCloud:
 
 
 def _run(step: Callable[..., Result], page: Page, given: Scan, stages: Stages, *inputs: object) -> Result:
+    parameters = {each.name: page.parameters[each.name] for each in SEGMENT_CLOUD.parameters}
+
     def job(device: Device) -> Result:
-        return step(given.cloud, *inputs, stages=stages, device=device.NAME, **page.parameters)
+        return step(given.cloud, *inputs, stages=stages, device=device.NAME, **parameters)
 
     return on_best_device(job, given.count, stages)
 
 
 def _colouring(page: Page, given: Scan, segmentation: SegmentedCloud | None, stages: Stages) -> Colouring | None:
-    name, shown = page.view["colour"], given.scene.shown
+    name, shown = given.field_or_labels(page.view["colour"]), given.scene.shown
     if name == LABELS and segmentation:
         return fields.by_class(name, segmentation.labels[shown], page.classes)
     if name == CONFIDENCE and segmentation:
         return fields.by_value(name, segmentation.confidence[shown])
-    if name in given.stored_fields:
-        colour = fields.by_code if name == fields.stored_name("classification") else fields.by_value
-        return colour(name, given.stored_fields[name][shown])
-    if name in GEOMETRY_FIELDS:
-        return fields.by_value(name, geometry_fields(given.cloud, stages)[name][shown])
-    if name == HEIGHT or given.cloud.rgb is None:
-        title = HEIGHT if name == HEIGHT else f"{HEIGHT}, until there are labels"
-        return fields.by_value(title, given.cloud.xyz[shown, 2])
-    return None
+    return given.colouring(name, stages)

@@ -1,0 +1,1 @@
+"""Label a cloud with a trained network, and look inside it."""

@@ -1,0 +1,1 @@
+"""What the sheet shows of a network."""

@@ -1,0 +1,50 @@
+"""A network's classes, with their sizes and their scores."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTreeWidgetItem, QWidget
+
+from latticescope_app.views.controls import column, label, row
+from latticescope_app.views.theme import ROW
+from latticescope_app.workspaces.cloud.class_list import align_numbers, class_table, swatch
+from latticescope_app.workspaces.cloud.network.outcome import NetworkOutcome
+from latticescope_app.workspaces.cloud.network.palette import colours_by_code
+
+_ROWS = 4
+_HOW = (
+    "Against the file's own classification, with low and medium vegetation as vegetation.\n"
+    "Withheld points and codes that the model lacks are not scored, nor classes that the file lacks.\n"
+    "In brackets is the change from the unperturbed model."
+)
+
+
+class Scores(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.miou = label(role="heading")
+        self.miou.setToolTip(_HOW)
+        self.tree = class_table({"Points": 78, "IoU": 48})
+        self.tree.setSelectionMode(self.tree.SelectionMode.NoSelection)
+        self.tree.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tree.setFixedHeight(_ROWS * ROW + 20)
+        self.setLayout(column(row(label("Classes", "heading"), None, self.miou), self.tree, spacing=4))
+
+    def show_outcome(self, outcome: NetworkOutcome | None) -> None:
+        self.tree.clear()
+        self.miou.clear()
+        if outcome is None:
+            return
+        scores, before = outcome.labelling.scores, outcome.unperturbed and outcome.unperturbed.scores
+        ious = {}
+        if scores is None:
+            self.miou.setText("No truth to score")
+        else:
+            held = scores.counts.any(axis=1)
+            ious = dict(zip(scores.labels[held].tolist(), scores.iou[held].tolist(), strict=True))
+            change = f" ({scores.miou - before.miou:+z.3f})".replace("-", "−") if before else ""
+            self.miou.setText(f"mIoU {scores.miou:.3f}{change}")
+        colours = colours_by_code(outcome.classes)
+        for each in outcome.classes:
+            iou = f"{ious[each.code]:.3f}" if each.code in ious else "–"
+            item = QTreeWidgetItem(self.tree, [each.name, f"{outcome.labelling.counts[each.code]:,}", iou])
+            item.setIcon(0, swatch(colours[each.code]))
+            align_numbers(item)
