@@ -27,7 +27,8 @@ def labels_shown(window):
 
 def engine_labels(window):
     page, cloud = window.session.page, window.session.shown.given.cloud
-    return ls.segment_cloud(cloud, page.strokes.dense(len(cloud)), **page.parameters)
+    parameters = {each.name: page.parameters[each.name] for each in SEGMENT_CLOUD.parameters}
+    return ls.segment_cloud(cloud, page.strokes.dense(len(cloud)), **parameters)
 
 
 def place_of(window, point):

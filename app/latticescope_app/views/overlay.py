@@ -71,6 +71,7 @@ class Neighbourhood:
     marks: Sequence[Mark]
     backdrop: Sequence[Mark]  # stands in for the cloud, in the loupe
     caption: str
+    dims: bool = True  # the cloud behind it
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +92,7 @@ class Overlay:
             x, y, scale = camera.project(scene.place(near.centre), view.width(), view.height())
             centre, radius = QPointF(x, y), near.radius / scene.radius * scale
             if scale:
-                _disc(painter, centre, max(radius, _LEAST_RING_PX), translucent(SHADE, 0.72))
+                _disc(painter, centre, max(radius, _LEAST_RING_PX), translucent(SHADE, 0.72 * near.dims))
         _draw_all(painter, self.marks, project, 1)
         if near is not None and scale:
             _draw_all(painter, near.marks, project, min(max(radius / _LEGIBLE_PX, 0.2), 1))
@@ -125,10 +126,10 @@ def _loupe(painter: QPainter, near: Neighbourhood, camera: Camera, ring: QPointF
     _disc(painter, centre, LOUPE_PX, translucent(SHADE, 1))
     _draw_all(painter, [*near.backdrop, *near.marks], project, 1)
     painter.setFont(shared_font(small=True))
-    line = QRectF(centre.x() - LOUPE_PX, centre.y() + LOUPE_PX - 10, 2 * LOUPE_PX, 20)
-    painter.setPen(Qt.PenStyle.NoPen)
+    line = QRectF(centre.x() - LOUPE_PX, centre.y() + LOUPE_PX - 14, 2 * LOUPE_PX, 20)
+    painter.setPen(QPen(translucent(INK, 0.8), 1))
     painter.setBrush(translucent(SHADE, 1))
-    painter.drawRoundedRect(painter.boundingRect(line, Align.AlignCenter, near.caption).adjusted(-8, -3, 8, 3), 5, 5)
+    painter.drawRoundedRect(painter.boundingRect(line, Align.AlignCenter, near.caption).adjusted(-9, -3, 9, 3), 9, 9)
     painter.setPen(INK)
     painter.drawText(line, Align.AlignCenter, near.caption)
 

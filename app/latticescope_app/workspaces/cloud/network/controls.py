@@ -1,6 +1,6 @@
 """The controls of a network, in the left panel."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from latticescope.networks.settings import TransformerSettings
 from latticescope_app.document.page import Page
@@ -36,7 +36,10 @@ class NetworkControls(QWidget):
         self._labels = holding(column(row(title("Colour by"), self.fields), self._layer, self.scores, spacing=8))
         self._perturbations, self._sandbox = self._lay_out_perturbations(), self._lay_out_sandbox()
         self._shuffle = holding(column(self.switches[settings.SHUFFLE], self.followed, spacing=4))
-        self.setLayout(column(self._labels, self._perturbations, self._shuffle, self._sandbox, None, spacing=8))
+        parts = self._labels, self._perturbations, self._shuffle, self._sandbox
+        for part in parts:
+            part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.setLayout(column(*parts, None, spacing=8))
 
     def _lay_out_perturbations(self) -> QWidget:
         heading = label("Perturb the trained model", "heading")

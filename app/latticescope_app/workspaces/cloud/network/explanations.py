@@ -17,7 +17,8 @@ from latticescope_app.workspaces.cloud.scan import Scan
 
 _MARGIN = 1.2  # of what is drawn around a neighbourhood
 _MOST_SURROUNDING = 1200
-_MOST_VERTICES = 420
+_MUTING = 3  # of the glow under the lattice, whose lines must show on it
+_MOST_VERTICES = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,7 +159,7 @@ def _lattice(outcome: NetworkOutcome, scene: Scene, row: int, node: int) -> Latt
     near = distances <= np.partition(distances, last)[last]
     edges = scale.edges[near[scale.edges[:, 0]]]
     levels = np.zeros(len(look.survey.nodes), np.uint8)
-    levels[nodes] = glow_levels(shares, shares.max())
+    levels[nodes] = glow_levels(shares, _MUTING * shares.max())
     levels = levels[outcome.labelling.shown_nodes]
     slots = np.flatnonzero(levels)
     return LatticeDetail(
@@ -169,7 +170,11 @@ def _lattice(outcome: NetworkOutcome, scene: Scene, row: int, node: int) -> Latt
         np.linalg.norm(scale.tap_weights, axis=(1, 2)),
         scale.tap_weights.shape[1:],
         len(nodes),
-        Glow(scene.shown[slots], levels[slots], _furthest(centre, look.positions(nodes))),
+        Glow(
+            scene.shown[slots],
+            levels[slots],
+            _furthest(centre, np.vstack([look.positions(nodes), scale.vertices[near]])),
+        ),
         _surroundings(outcome, scene, centre, footing.taps[footing.weights.argmax()]),
     )
 

@@ -1,7 +1,8 @@
 """What each topic draws over the cloud."""
 
+from dataclasses import replace
+
 import numpy as np
-from PySide6.QtGui import QColor
 
 from latticescope_app.views.canvas import INK, SHADE
 from latticescope_app.views.lettering import translucent
@@ -90,13 +91,13 @@ def _lattice(explained: Explained, detail: LatticeDetail, theme: Theme) -> Overl
         marks += [Dots(corner[None], size + 2, SHADE)]
         marks += [Dots(corner[None], size, theme.nth("remainders", remainder), str(remainder))]
     near = _near(explained, detail.around, [*marks, *_pin(detail.around.centre, 11)])
-    return Overlay([Lines(detail.edges, 1, translucent(INK, 0.3))], near)
+    return Overlay([Lines(detail.edges, 1, translucent(INK, 0.22))], replace(near, dims=False))
 
 
 def _near(explained: Explained, around: Surroundings, marks: list[Mark]) -> Neighbourhood:
     size = float(np.clip(110 / np.sqrt(len(around.xyz) + 1), 3, 7))
     backdrop = [
-        Dots(around.xyz[around.labels == code], size, translucent(QColor(colour), 0.42))
+        Dots(around.xyz[around.labels == code], size, translucent(colour, 0.42))
         for code, colour in colours_by_code(explained.outcome.classes).items()
     ]
     return Neighbourhood(around.centre, around.radius, marks, backdrop, f"Ring radius {around.radius:.3g}")

@@ -33,7 +33,8 @@ _ON_SAMPLING = (
 )
 _ON_FIELD = (
     "The lit points are all those that have a path to this point's label, through attention, pooling and "
-    "interpolation. The dots are the chosen stage's nodes on those paths. Radius is to the furthest of them."
+    "interpolation. The chosen stage's nodes on those paths are drawn as dots, if they are few enough to tell apart. "
+    "Radius is to the furthest of them."
 )
 _BCL = (
     "<center><big><i>y</i> = slice(Σ<sub><i>t</i></sub> <i>W<sub>t</sub></i> splat(<i>v</i>)<sub>tap <i>t</i></sub>) "
@@ -131,17 +132,11 @@ class NetworkSheet:
         is_scalar = isinstance(shape, TransformerSettings) and shape.attention == "scalar"
         own, twin = detail.attended, detail.twin
         if change.bandwidth is not None:
-            self.heat_map.show_weights("Nadaraya–Watson weights", own.channel_weights, None, channel)
-        elif is_scalar and twin is None:
-            self.heat_map.show_weights("Scalar attention", own.channel_weights, None, channel)
+            self.heat_map.show_weights("Nadaraya–Watson weights", own, None, channel)
         elif is_scalar and twin is not None:
-            self.heat_map.show_weights(
-                "Vector attention, the other model", twin.channel_weights, own.steps.weights, channel
-            )
+            self.heat_map.show_weights("Vector attention, in the other model", twin, own, channel)
         else:
-            self.heat_map.show_weights(
-                "Vector attention", own.channel_weights, twin.steps.weights if twin else None, channel
-            )
+            self.heat_map.show_weights(f"{'Scalar' if is_scalar else 'Vector'} attention", own, twin, channel)
         self.formula.show_markup(formula(is_scalar, change))
         self.arithmetic.show_steps(own, channel, is_scalar, change)
 

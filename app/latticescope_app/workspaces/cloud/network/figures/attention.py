@@ -25,10 +25,12 @@ class HeatMap(Figure):
         self.vector = np.ones((1, 1))  # (k, C)
         self.scalar: np.ndarray | None = None  # (k, 1)
         self.channel = 0
-        self._title = ""
+        self._title = self._axis = ""
 
-    def show_weights(self, title: str, vector: np.ndarray, scalar: np.ndarray | None, channel: int) -> None:
-        self._title, self.vector, self.scalar, self.channel = title, vector, scalar, channel
+    def show_weights(self, title: str, wide: Attended, beside: Attended | None, channel: int) -> None:
+        self._title, self.vector, self.scalar = title, wide.channel_weights, beside.steps.weights if beside else None
+        self.channel, period = channel, wide.steps.weights.shape[1]
+        self._axis = f"channel; repeats every {period}" if period > 1 else "channel; all alike"
         self.redraw(LINE + 3 + _MAP_HEIGHT + LINE)
 
     @property
@@ -68,7 +70,7 @@ class HeatMap(Figure):
         under = QRectF(area.left(), area.bottom() + 2, area.width(), LINE - 2)
         for text, side in (
             ("0", Align.AlignLeft),
-            ("channel", Align.AlignHCenter),
+            (self._axis, Align.AlignHCenter),
             (str(channels - 1), Align.AlignRight),
         ):
             self.write(under, text, "muted", side)

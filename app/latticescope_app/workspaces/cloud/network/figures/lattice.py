@@ -64,7 +64,7 @@ class SandboxFigure(Figure):
 
     def show_detail(self, sandbox: Sandbox, detail: SandboxDetail) -> None:
         self.sandbox, self.detail = sandbox, detail
-        self.redraw(4 * LINE + _ROW * (len(sandbox.features) + 3) + 2 * _GAP)
+        self.redraw(6 * LINE + _ROW * (len(sandbox.features) + 2) + 2 * _GAP)
 
     def draw(self, painter: QPainter, width: float) -> None:
         sandbox, shown = self.sandbox, self.detail
