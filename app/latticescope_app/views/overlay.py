@@ -23,6 +23,7 @@ _LEGIBLE_PX = 90  # a neighbourhood of this radius needs no loupe
 _LEAST_RING_PX = 7
 _CLEAR_PX = 34  # for the note under the loupe
 _STRIPS_PX = 84
+_LEADER = QColor(128, 132, 140)  # shows on either theme's background
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +120,7 @@ def _loupe(painter: QPainter, near: Neighbourhood, camera: Camera, ring: QPointF
     joining = QLineF(centre, ring)
     if joining.length() > LOUPE_PX + radius:
         spread = math.degrees(math.acos((LOUPE_PX - radius) / joining.length()))
-        painter.setPen(QPen(translucent(INK, 0.55), 1))
+        painter.setPen(QPen(_LEADER, 1))
         for angle in joining.angle() - spread, joining.angle() + spread:  # the circles' outer tangents
             outward = QLineF.fromPolar(1, angle).p2()
             painter.drawLine(centre + outward * LOUPE_PX, ring + outward * radius)

@@ -74,7 +74,7 @@ BANDWIDTH = _width(
     "bandwidth",
     "Bandwidth",
     "h",
-    "nodes",
+    "",
     (0.1, 1, 10),
     "Raising it evens out the weights. It is in node spacings, and doubles at each stage.",
 )

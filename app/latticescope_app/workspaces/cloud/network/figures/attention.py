@@ -149,7 +149,7 @@ class Arithmetic(Figure):
             self.fill(QRectF(_EDGES[4] + 9, top + 4, 28 * share, 8), "weight", 2)
             for place, text in enumerate(texts):
                 cell = QRectF(_EDGES[place] + 2, top, _EDGES[place + 1] - _EDGES[place] - 2, _ROW)
-                self.write(cell, text, inks[place], Align.AlignRight)
+                self.write(cell, text, inks[place if texts[0] or place > 1 else 0], Align.AlignRight)
         total = QRectF(0, LINE + _ROW * len(self.rows) + 4, width, LINE)
         painter.fillRect(QRectF(0, total.top() - 2, width, 1), self.theme["line"])
         self.write(total, f"Their sum, the output of channel {self._channel}", bold=True)

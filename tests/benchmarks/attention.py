@@ -1,0 +1,96 @@
+"""Latency of a network in the real window, from an input event to the frame that shows its result."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from tests.benchmarks.harness import Row
+from tests.benchmarks.window import Stopwatch, time_row
+
+REAL_SCAN = "clouds/labelled/ign_lidarhd/town_77050_627755.laz"
+
+
+def rest(watch):
+    watch.wait(0.05)
+    while watch.window.session.is_busy or not watch.window.desk.panel.canvas.is_settled:
+        watch.wait(0.05)
+
+
+def change(watch, **parameters):
+    session = watch.window.session
+    session.edit("Change", parameters={**session.page.parameters, **parameters})
+
+
+def click_seconds(watch, place):
+    """To the frame with the clicked point's explanation, in which Qt paints both the canvas and the sheet."""
+    from PySide6.QtCore import QPoint, QTimer
+    from PySide6.QtTest import QTest
+
+    from tests.app import driver
+
+    session, canvas, frames = watch.window.session, watch.window.desk.panel.canvas, []
+
+    def note():
+        if (shown := session.shown.explanation) is not None and shown.index == session.page.probe:
+            QTimer.singleShot(0, lambda: frames.append(time.perf_counter()))
+
+    canvas.painted.connect(note)
+    began = time.perf_counter()
+    QTest.mouseClick(canvas, driver.LEFT, pos=QPoint(*place))
+    while not frames:
+        watch.wait(0.1)
+    canvas.painted.disconnect(note)
+    return frames[0] - began
+
+
+def clicks(watch, count=15):
+    from PySide6.QtCore import QPointF
+
+    rest(watch)
+    canvas, places = watch.window.desk.panel.canvas, np.random.default_rng(0).integers(200, 480, (200, 2)).tolist()
+    return [click_seconds(watch, each) for each in [each for each in places if canvas.point_at(QPointF(*each))][:count]]
+
+
+def scan_rows(watch, name):
+    from latticescope_app.workspaces.cloud.network.settings import NETWORK
+
+    look, transformer = watch.window.session.look, NETWORK.parse("point-transformer")
+    seconds = watch.latency(lambda: change(watch, network=transformer))[0]
+    yield Row(f"choosing the Point Transformer, {name}", f"{seconds:.2f} s, with its scalar twin")
+    found = []
+    for stage in range(1, 6):
+        look(topic="Attention", stage=stage)
+        found += clicks(watch, 8)
+    yield time_row(f"click to attention picture, {name}", found, 50)
+    yield time_row(f"k to labels, {name}", [watch.latency(lambda k=k: change(watch, k=k))[0] for k in (4, 8, 12, 16)])
+    change(watch, k=0)
+    look(topic="Receptive field", stage=4)
+    yield time_row(f"click to receptive field, {name}", clicks(watch, 8))
+    change(watch, network=NETWORK.parse("splatnet"))
+    look(topic="Lattice", stage=2)
+    yield time_row(f"click to SPLATNet's simplex, {name}", clicks(watch, 8))
+    change(watch, network=NETWORK.default)
+    rest(watch)
+    yield watch.stall_row(name)
+
+
+def rows():
+    from latticescope_app.shell.application import application
+    from tests.app import driver
+
+    application()
+    with tempfile.TemporaryDirectory() as folder:
+        window = driver.open_window(Path(folder), "cloud")
+        watch = Stopwatch(window)
+        yield from scan_rows(watch, "town")
+        if data := os.environ.get("LATTICESCOPE_DATA"):
+            window.filing.open(Path(data, REAL_SCAN))
+            rest(watch)
+            watch.ticks.clear()
+            yield from scan_rows(watch, "IGN tile")
+        watch.timer.stop()
+        window.session.history.stack.setClean()
+        window.close()
