@@ -1,12 +1,16 @@
 """Latency of a network in the real window, from an input event to the frame that shows its result."""
 
 import os
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 
+import latticescope as ls
+from latticescope.io import CLOUDS
 from tests.benchmarks.harness import Row
 from tests.benchmarks.window import Stopwatch, time_row
 
@@ -77,6 +81,41 @@ def scan_rows(watch, name):
     yield watch.stall_row(name)
 
 
+def label_survey(path):
+    """In a process of its own. Prints the seconds to labels and to a click, the longest stall and the peak bytes."""
+    from latticescope_app.shell.application import application
+    from tests.app import driver
+
+    application()
+    window = driver.open_window(Path(path).parent, "cloud")
+    window.session.look(topic="Attention")
+    watch = Stopwatch(window)
+    change(watch, network=1)
+    rest(watch)
+    began = time.perf_counter()
+    window.filing.open(Path(path))
+    while window.session.shown.given.source.sample:
+        watch.wait(0.05)
+    rest(watch)
+    seconds, click = time.perf_counter() - began, np.median(clicks(watch, 5))
+    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
+    print(seconds, click, np.diff(watch.ticks).max(), peak)
+    window.session.close()
+
+
+def survey_rows(folder):
+    town, side = CLOUDS["town"](), 10
+    shifts = np.indices((side, side, 1)).reshape(3, -1).T * np.ptp(town.xyz, axis=0)
+    fields = {name: np.tile(each, side**2) for name, each in town.fields.items()}
+    ls.write_cloud(folder / "survey.las", ls.Cloud((shifts[:, None] + town.xyz).reshape(-1, 3), fields=fields))
+    script = f"from {__name__} import label_survey; label_survey({str(folder / 'survey.las')!r})"
+    seconds, click, stall, peak = map(float, subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    name = "ten million points"
+    yield Row(f"opening to labels, {name}", f"{peak / 1e9:.1f} GB, {seconds:.0f} s", "4 GB", peak < 4e9)
+    yield Row(f"click to attention picture in another tile, {name}", f"{click:.1f} s")
+    yield Row(f"longest stall, {name}", f"{stall * 1e3:.0f} ms", "50 ms", stall <= 0.05)
+
+
 def rows():
     from latticescope_app.shell.application import application
     from tests.app import driver
@@ -94,3 +133,5 @@ def rows():
         watch.timer.stop()
         window.session.history.stack.setClean()
         window.close()
+        if sys.platform == "linux":
+            yield from survey_rows(Path(folder))

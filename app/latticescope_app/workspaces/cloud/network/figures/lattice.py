@@ -47,7 +47,7 @@ class FootingFigure(Figure):
         top += LINE + _ROW * len(footing.weights) + _GAP
         largest = float(shown.tap_norms.max())
         self.caption(
-            top, "Learned weights", "norm of each {} × {} matrix, up to {:.2f}".format(*shown.tap_shape, largest)
+            top, "Learned weights", "{} × {} a tap; norms up to {:.2f}".format(*shown.tap_shape, largest)
         )
         floor = top + LINE + _BARS
         for tap, (cell, norm) in enumerate(zip(cells, shown.tap_norms.tolist(), strict=True)):
