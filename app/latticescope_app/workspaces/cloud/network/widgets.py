@@ -10,18 +10,16 @@ from latticescope_app.views.controls import Dropdown, label
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.slider import ParameterSlider
 
-_TITLE_PX = 66
-
 
 def set_parameter(editor: Editor, parameter: Parameter, value: float, gesture: object = None) -> None:
     parameters = {**editor.page.parameters, parameter.name: value}
     editor.edit(f"Change {parameter.name.replace('_', ' ')}", gesture=gesture, parameters=parameters)
 
 
-def title(text: str) -> QLabel:
-    """To the left of a control, and as wide as the others."""
+def title(text: str, least_width: int = 68) -> QLabel:
+    """To the left of a control, and by default as wide as the others."""
     made = label(text)
-    made.setMinimumWidth(_TITLE_PX)
+    made.setMinimumWidth(least_width)
     made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     return made
 

@@ -8,12 +8,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from latticescope.points.classes import ASPRS_NAMES, PointClass
 from latticescope.torch import Progress
 from latticescope_app.views.figures import LINE, Align, shared_font
-from latticescope_app.views.theme import Theme
+from latticescope_app.views.theme import Theme, class_colours
 
 _MOST_DRAWN = 400  # beyond it, steps are drawn as the means of runs
 _MOST_NAMED = 6
+_CODES = {name: code for code, name in ASPRS_NAMES.items()}  # for the colours that the cloud will have
 _LEFT, _NAMES = 36, 150
 
 
@@ -40,7 +42,8 @@ class Curves(QWidget):
         if (run := -(-len(losses) // _MOST_DRAWN)) > 1:
             losses = losses[len(losses) % run :].reshape(-1, run, 2).mean(axis=1)
         scores = dict(list(self.scores.items())[: 1 + _MOST_NAMED])
-        hues = [self.theme["text"], *(self.theme.nth("classes", place) for place in range(_MOST_NAMED))]
+        classes = [PointClass(number, name, _CODES.get(name, 0)) for number, name in enumerate(list(scores)[1:], 1)]
+        hues = [self.theme["text"], *class_colours(classes).values()]
         half = QRectF(0, 0, self.width(), self.height() / 2)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -62,7 +62,7 @@ class TrainingDialog(QDialog):
         layout = column(
             row(title("Learn from"), self.folder, self.choose_folder),
             row(title("Save as"), self.output, self.choose_output),
-            row(title("Network"), self.network, label("Steps"), self.steps),
+            row(title("Network"), self.network, title("Steps", 0), self.steps),
             row(title("Classes"), self.classes),
             self.curves,
             self.bar,
