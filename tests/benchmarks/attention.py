@@ -70,7 +70,11 @@ def scan_rows(watch, name):
         found += clicks(watch, 8)
     yield time_row(f"click to attention picture, {name}", found, 50)
     yield time_row(f"k to labels, {name}", [watch.latency(lambda k=k: change(watch, k=k))[0] for k in (4, 8, 12, 16)])
-    change(watch, k=0)
+    change(watch, k=0, nadaraya_watson=1)
+    rest(watch)
+    widths = [watch.latency(lambda h=h: change(watch, bandwidth=h))[0] for h in (0.3, 0.6, 2, 4)]
+    yield time_row(f"bandwidth to labels, {name}", widths)
+    change(watch, nadaraya_watson=0)
     look(topic="Receptive field", stage=4)
     yield time_row(f"click to receptive field, {name}", clicks(watch, 8))
     change(watch, network=NETWORK.parse("splatnet"))

@@ -7,13 +7,13 @@ from PySide6.QtCore import QPointF, QRectF
 
 from latticescope.networks import Model
 from latticescope_app.shell.snapshot import pixels_of
+from latticescope_app.views.colours import by_value
 from latticescope_app.views.overlay import LOUPE_PX, Lines, loupe_centre
-from latticescope_app.views.theme import ramp
 from latticescope_app.workspaces.cloud.network import settings
 from latticescope_app.workspaces.cloud.network.outcome import ORDER
 from latticescope_app.workspaces.cloud.network.overlays import WIDEST_LINE_PX
 from tests.app import driver
-from tests.app.lattice.reading import lines_in, numbers_in, texts_in
+from tests.app.reading import lines_in, numbers_in, texts_in
 
 
 def table_in(explorer):
@@ -85,9 +85,7 @@ def test_the_heat_map_has_both_models_weights_and_a_click_chooses_a_channel(tran
     for area, weights, channels in (heat_map.map_area, vector, range(3, 64, 5)), (heat_map.column_area, scalar, [0]):
         for channel in channels:
             x, y = np.array([middle(area, weights, j, channel) for j in range(16)]).T
-            assert_allclose(
-                screen[y, x], ramp(256)[np.rint(weights[:, channel] / weights.max() * 255).astype(int)], atol=3
-            )
+            assert_allclose(screen[y, x], 255 * by_value(weights[:, channel] / weights.max()), atol=3)
     driver.click(transformer.sheet.viewport(), middle(heat_map.map_area, vector, 4, 21))
     assert transformer.session.page.view["channel"] == 21
 

@@ -9,7 +9,7 @@ from latticescope_app.views.lettering import typeset
 from latticescope_app.views.theme import TOKENS
 from latticescope_app.workspaces.cloud.network import settings
 from latticescope_app.workspaces.cloud.network.outcome import FEATURES
-from tests.app.lattice.test_legibility import faults
+from tests.app.legibility import faults
 from tests.app.networks.explorer import Explorer
 
 

@@ -9,19 +9,24 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import latticescope as ls
+from latticescope.backend import devices
 from latticescope.networks import MODELS, Model
 from latticescope.networks.model import FOLDER
 from latticescope.networks.relabel import UNSCORED, truth_of
+from latticescope.networks.weights import description_to_json, write_tensors
 from latticescope.operators import report
 from latticescope_app.cli import main
-from latticescope_app.document.page import Source
+from latticescope_app.document.files import save_document
+from latticescope_app.document.page import Document, Page, Source
 from latticescope_app.shell.snapshot import pixels_of, settle
 from latticescope_app.workspaces.cloud import WORKSPACE
 from latticescope_app.workspaces.cloud.network import settings
 from latticescope_app.workspaces.cloud.network.outcome import ERROR, FEATURES
 from tests.app import driver
-from tests.app.lattice.reading import lines_in, texts_in
 from tests.app.networks.explorer import Explorer, nearest_hue
+from tests.app.reading import lines_in, texts_in
+from tests.conftest import has_gpu
+from tests.networks.untrained import SMALL, corner_of, untrained
 
 
 def test_every_shipped_network_is_offered_and_paints_the_engine_s_labels(explorer):
@@ -185,3 +190,55 @@ def test_the_real_town_is_labelled_as_it_is_dropped(transformer, data):
     assert_array_equal(transformer.outcome.labelling.labels, ls.load_model(MODELS[0]).predict(ls.read_cloud(path)))
     assert transformer.outcome.labelling.scores.accuracy > 0.85
     assert not transformer.panel.network.strips.notice.isVisible()
+
+
+def test_a_document_whose_scan_is_gone_opens_over_a_network(transformer, answers, tmp_path):
+    save_document(tmp_path / "old.lscope", Document("cloud", {"cloud": Page(Source.of_file(tmp_path / "gone.las"))}))
+    answers.append("Discard")
+    driver.drop(transformer.window, tmp_path / "old.lscope")
+    assert "is not loaded" in transformer.window.desk.absence.text()
+    assert "no such file" in driver.take_message(transformer.window)
+
+
+def show_every_topic(explorer):
+    for topic in settings.topics_of(explorer.outcome.model.description.settings):
+        explorer.push(topic)
+        assert explorer.session.shown.explanation.outcome.topic == topic
+        assert texts_in(explorer.sheet)
+
+
+def test_a_classifier_gives_one_label_and_is_not_scored(transformer, answers, tmp_path):
+    model, path = untrained(SMALL["vector"], "classification"), tmp_path / "shapes.safetensors"
+    write_tensors(path, model.weights, {"description": description_to_json(model.description)})
+    answers.append(path)
+    transformer.label_with("Open a model…")
+    assert sorted(transformer.outcome.labelling.counts.values()) == [0, 0, len(transformer.cloud)]
+    assert transformer.outcome.labelling.scores is None
+    assert transformer.outcome.blocks == ("encoder2.block1", "encoder2.block2")
+    show_every_topic(transformer)
+
+
+def test_a_cloud_of_several_tiles_is_explained_in_each(start, monkeypatch):
+    run = Model.run
+    monkeypatch.setattr(Model, "run", lambda *given, **options: run(*given, **options, tile_nodes=40_000))
+    explorer = Explorer(start("cloud"))
+    explorer.label_with("Point Transformer")
+    look = explorer.engine()
+    assert f"{len(look.prediction.layout.tiles)} tiles" in explorer.window.status.facts.text()
+    for place in (100, 300), (560, 400):
+        expected = look.attention(explorer.click_a_point(place), "encoder2.block1").channel_weights
+        assert_allclose(explorer.panel.network.figures.heat_map.vector, expected)
+
+
+def test_cuda_runs_the_networks_and_the_sandbox(start, request, scan, tmp_path):
+    gpu = devices.gpu() if has_gpu() else request.getfixturevalue("stand_in")
+    ls.write_cloud(tmp_path / "small.las", corner_of(ls.read_cloud(scan), 1500))
+    explorer = Explorer(start(files=[tmp_path / "small.las"]))
+    explorer.session.pin(7)
+    explorer.session.choose_device("cuda")
+    for name in "point-transformer", "splatnet-2d3d":
+        explorer.label_with(settings.TITLES[name])
+        assert explorer.outcome.labelling.prediction.runner.device == "cuda"
+        assert gpu.describe() in explorer.window.status.facts.text()
+        assert np.mean(explorer.outcome.labelling.labels == explorer.engine(name).prediction.labels) > 0.995
+        show_every_topic(explorer)

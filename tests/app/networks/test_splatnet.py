@@ -9,7 +9,7 @@ from latticescope_app.shell.snapshot import pixels_of
 from latticescope_app.views.overlay import Dots
 from latticescope_app.workspaces.cloud.network import settings
 from tests.app import driver
-from tests.app.lattice.reading import lines_in, numbers_in, rows_under, texts_in
+from tests.app.reading import lines_in, numbers_in, rows_under, texts_in
 
 
 def test_each_scale_shows_the_probe_s_simplex_and_taps(explorer):

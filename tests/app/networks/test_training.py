@@ -14,7 +14,7 @@ from latticescope.torch import Job, Plan, TrainingProcess
 from latticescope_app.shell.snapshot import settle
 from latticescope_app.workspaces.cloud.training import dialog as dialog_module
 from tests.app import driver
-from tests.app.lattice.reading import texts_in
+from tests.app.reading import texts_in
 
 needs_pytorch = pytest.mark.skipif(find_spec("torch") is None, reason="PyTorch, of the extra `train`, is missing")
 
@@ -57,9 +57,11 @@ def test_a_training_is_plotted_stopped_resumed_and_used(dialog, explorer, qtbot,
     qtbot.waitUntil(dialog.start.isVisible, timeout=120_000)
     history = dialog.run.history
     assert dialog.state.text() == "Finished, and saved as mine.safetensors."
-    assert dialog.curves.losses.tolist() == [[step, each.loss] for step, each in enumerate(history, 1)]
-    assert dialog.curves.scores["mIoU"].tolist() == [[each.step, each.miou] for each in history if each.iou]
-    assert {"mIoU", f"{history[-1].miou:.3f}", f"{history[-1].loss:.3f}", "24 steps"} <= set(texts_in(dialog.curves))
+    loss, miou = (dialog.curves.curves[name] for name in ("loss", "mIoU"))
+    assert (loss.x.tolist(), loss.y.tolist()) == (list(range(1, 25)), [each.loss for each in history])
+    assert (miou.x.tolist(), miou.y.tolist()) == ([12, 24], [history[11].miou, history[23].miou])
+    last = history[-1]
+    assert {f"{each:.3f}" for each in (last.miou, last.loss, *last.iou.values())} <= set(texts_in(dialog.curves))
     push(dialog.use)
     settle(explorer.window)
     expected = ls.load_model(tmp_path / "mine.safetensors").run(explorer.cloud).labels

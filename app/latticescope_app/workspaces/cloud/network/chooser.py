@@ -32,7 +32,7 @@ class Chooser(QWidget):
     def show_theme(self, theme: Theme) -> None:
         self._theme = theme
         if self.training is not None:
-            self.training.curves.theme = theme
+            self.training.curves.show_theme(theme)
 
     def show_page(self, page: Page) -> None:
         entries, name = dict(TITLES), NETWORK.of(page)
@@ -64,7 +64,7 @@ class Chooser(QWidget):
 
     def _use(self, path: str) -> None:
         # The dialog stays open over the other tabs, whose pages are not ours.
-        if not (self.isEnabled() and "weights" in self._editor.page.view):
-            return self._editor.complain("Go to the Cloud tab first, and then use the model.")
+        if not (self.isVisible() and self.isEnabled()):
+            return self._editor.complain(f"Go to the Cloud tab, and choose “{OPEN}” under “{NETWORK.label}”.")
         self._editor.look(weights=path, opened=self._editor.page.view["opened"] + 1)
         return set_parameter(self._editor, NETWORK, _OWN)

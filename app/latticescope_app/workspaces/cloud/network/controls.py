@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from latticescope.networks.settings import TransformerSettings
 from latticescope_app.document.page import Page
 from latticescope_app.views.controls import Dropdown, button, column, holding, label, row
+from latticescope_app.views.editing import set_parameters
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.cloud.network import settings
@@ -113,5 +114,5 @@ class NetworkControls(QWidget):
             slider.show_hue(theme.nth("parameters", place % 4))
 
     def _unperturb(self) -> None:
-        defaults = {each.name: each.default for each in settings.PERTURBATIONS}
-        self._editor.edit("Reset the perturbations", parameters={**self._editor.page.parameters, **defaults})
+        defaults = [each.default for each in settings.PERTURBATIONS]
+        set_parameters(self._editor, "Reset the perturbations", settings.PERTURBATIONS, defaults)

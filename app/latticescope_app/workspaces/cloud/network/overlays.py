@@ -71,7 +71,7 @@ def _attention(explained: Explained, detail: AttentionDetail, channel: int, them
             Dots(xyz[j : j + 1], size + 2, SHADE),
             Dots(xyz[j : j + 1], size, theme["glow"] if j else INK, str(j) * (size >= 13)),
         ]
-    return Overlay(near=_near(explained, detail.around, [*lines, *dots]))
+    return Overlay(near=_near(explained, detail.around, [*_pin(explained.local, 9), *lines, *dots]))
 
 
 def _lattice(explained: Explained, detail: LatticeDetail, theme: Theme) -> Overlay:

@@ -36,6 +36,7 @@ class NetworkPanel:
         self._outcome: NetworkOutcome | None = None
         self._explained: Explained | None = None
         self._drawn: object = None
+        self._page: Page
         self.controls, self.strips = NetworkControls(editor), Strips(editor, canvas)
         self.figures = NetworkSheet(editor, sheet)
         keys = {
@@ -51,6 +52,7 @@ class NetworkPanel:
                 shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
 
     def show_page(self, page: Page) -> None:
+        self._page = page
         self.controls.show_page(page)
         self._draw()
 
@@ -82,7 +84,7 @@ class NetworkPanel:
         """Until a new outcome is explained, the last explanation of the same topic stays, so that nothing flickers."""
         if (outcome := self._outcome) is None:
             return
-        page, explained = self._editor.page, self._explained
+        page, explained = self._page, self._explained
         if explained is not None and explained.outcome.topic != outcome.topic:
             explained = None
         drawn = outcome, explained, page.view["channel"], page.view["sampled"], page.probe is None

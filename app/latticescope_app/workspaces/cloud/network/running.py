@@ -104,7 +104,10 @@ def inspect(prediction: Prediction, stages: Stages) -> Inspection:
 
 
 def twin_of(name: str, prediction: Prediction, cloud: Cloud, stages: Stages) -> Inspection | None:
-    """The shipped model with the other kind of attention. A cloud of several tiles is spared the second run."""
-    if name not in _TWINS or prediction.kept is None:
+    """The shipped model with the other kind of attention. A cloud of several tiles is spared the second run.
+
+    Under Nadaraya–Watson weights there is nothing to compare.
+    """
+    if name not in _TWINS or prediction.kept is None or prediction.runner.perturbation.bandwidth is not None:
         return None
     return inspect(predict(loaded(_TWINS[name], stages), cloud, prediction.runner.perturbation, stages), stages)

@@ -1,10 +1,13 @@
 """Which figures each topic has, and what a click on them does."""
 
+from functools import partial
+
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 
 from latticescope.networks.settings import TransformerSettings
 from latticescope_app.views.figures import Figure
+from latticescope_app.views.notes import Notes
 from latticescope_app.views.panel import Editor
 from latticescope_app.workspaces.cloud.network.explanations import (
     AttentionDetail,
@@ -15,9 +18,10 @@ from latticescope_app.workspaces.cloud.network.explanations import (
     SandboxDetail,
 )
 from latticescope_app.workspaces.cloud.network.figures.attention import Arithmetic, HeatMap, formula
-from latticescope_app.workspaces.cloud.network.figures.lattice import FootingFigure, SandboxFigure
+from latticescope_app.workspaces.cloud.network.figures.lattice import FootingFigure
 from latticescope_app.workspaces.cloud.network.figures.pictures import PictureFigure
 from latticescope_app.workspaces.cloud.network.figures.prose import Prose
+from latticescope_app.workspaces.cloud.network.figures.sandbox import write_sandbox
 from latticescope_app.workspaces.cloud.network.figures.stages import StagesFigure
 from latticescope_app.workspaces.cloud.network.figures.verdict import VerdictFigure
 from latticescope_app.workspaces.cloud.network.outcome import NetworkOutcome, Overhead, Sampling
@@ -40,10 +44,6 @@ _BCL = (
     "<center><big><i>y</i> = slice(Σ<sub><i>t</i></sub> <i>W<sub>t</sub></i> splat(<i>v</i>)<sub>tap <i>t</i></sub>) "
     "/ density</big></center>"
 )
-_ON_SANDBOX = (
-    "Lattice features decide <i>who</i> mixes, and input features are <i>what</i> is mixed. This layer's weights are "
-    "a fixed Gaussian, and none is learned. Points that have no value are dimmed."
-)
 
 
 class NetworkSheet:
@@ -51,8 +51,8 @@ class NetworkSheet:
         self._editor, self._sheet = editor, sheet
         self._overhead: Overhead | None = None
         self.verdict, self.heat_map, self.arithmetic = VerdictFigure(), HeatMap(), Arithmetic()
-        self.formula, self.prose, self.stages = Prose("text"), Prose(), StagesFigure()
-        self.footing, self.sandbox = FootingFigure(), SandboxFigure()
+        self.formula, self.prose, self.stages = Prose(), Prose(), StagesFigure()
+        self.footing, self.sandbox = FootingFigure(), Notes()
         self.image, self.pixel_labels = PictureFigure("Image, north up"), PictureFigure("Labels of its pixels")
         sheet.pointed.connect(self._point)
 
@@ -119,12 +119,11 @@ class NetworkSheet:
             return [self.verdict, self.stages, self.prose]
         if isinstance(detail, LatticeDetail):
             self.footing.show_detail(detail)
-            self.formula.show_markup(_BCL)
+            self.formula.show_markup(_BCL, "text")
             return [self.verdict, self.footing, self.formula]
         if isinstance(detail, SandboxDetail) and isinstance(outcome.whole, Sandbox):
-            self.sandbox.show_detail(outcome.whole, detail)
-            self.prose.show_markup(_ON_SANDBOX)
-            return [self.sandbox, self.prose]
+            self.sandbox.rewrite(partial(write_sandbox, sandbox=outcome.whole, detail=detail))
+            return [self.sandbox]
         return [self.verdict]
 
     def _attention(self, outcome: NetworkOutcome, detail: AttentionDetail, channel: int) -> None:
@@ -137,7 +136,7 @@ class NetworkSheet:
             self.heat_map.show_weights("Vector attention, in the other model", twin, own, channel)
         else:
             self.heat_map.show_weights(f"{'Scalar' if is_scalar else 'Vector'} attention", own, twin, channel)
-        self.formula.show_markup(formula(is_scalar, change))
+        self.formula.show_markup(formula(is_scalar, change), "text")
         self.arithmetic.show_steps(own, channel, is_scalar, change)
 
     def _point(self, figure: Figure | None, place: QPointF, is_click: bool) -> None:

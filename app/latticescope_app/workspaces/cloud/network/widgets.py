@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy
 
 from latticescope.operators import Parameter
 from latticescope_app.views.controls import Dropdown, label
+from latticescope_app.views.editing import set_parameters
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.slider import ParameterSlider
 
 
 def set_parameter(editor: Editor, parameter: Parameter, value: float, gesture: object = None) -> None:
-    parameters = {**editor.page.parameters, parameter.name: value}
-    editor.edit(f"Change {parameter.name.replace('_', ' ')}", gesture=gesture, parameters=parameters)
+    set_parameters(editor, f"Change {parameter.name.replace('_', ' ')}", [parameter], [value], gesture)
 
 
 def title(text: str, least_width: int = 68) -> QLabel:

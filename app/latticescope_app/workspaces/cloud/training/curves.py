@@ -3,82 +3,70 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from latticescope.points.classes import ASPRS_NAMES, PointClass
 from latticescope.torch import Progress
-from latticescope_app.views.figures import LINE, Align, shared_font
-from latticescope_app.views.theme import Theme, class_colours
+from latticescope_app.views.controls import row
+from latticescope_app.views.figures import LINE, Heading, Sheet
+from latticescope_app.views.notes import Notes
+from latticescope_app.views.plot import Curve, Plot, ticks_over
+from latticescope_app.views.theme import Theme
 
-_MOST_DRAWN = 400  # beyond it, steps are drawn as the means of runs
-_MOST_NAMED = 6
-_CODES = {name: code for code, name in ASPRS_NAMES.items()}  # for the colours that the cloud will have
-_LEFT, _NAMES = 36, 150
+_MOST_DRAWN = 300  # beyond it, steps are drawn as the means of runs
+_PLOT_PX = 180
 
 
 class Curves(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.theme = Theme("dark")
-        self.losses = np.zeros((0, 2))  # step and value
-        self.scores: dict[str, np.ndarray] = {}  # mIoU, and then each class's IoU
-        self._steps = 1
-        self.setMinimumSize(600, 330)
+        self.curves: dict[str, Curve] = {}
+        self._losses, self._scores = Notes(), Notes()
+        self._sheets = Sheet(Heading(""), [self._losses]), Sheet(Heading(""), [self._scores])
+        self.setLayout(row(*self._sheets, spacing=0))
+        self.setMinimumHeight(_PLOT_PX + 10 * LINE)
+        self.show_history([], 1000)
+
+    def show_theme(self, theme: Theme) -> None:
+        for sheet in self._sheets:
+            sheet.show_theme(theme)
 
     def show_history(self, history: Sequence[Progress], steps: int) -> None:
-        self._steps, self.losses = steps, np.array([(each.step, each.loss) for each in history]).reshape(-1, 2)
-        scores: dict[str, list[tuple[int, float]]] = {}
-        for each in history:
-            for name, value in [] if each.iou is None else [("mIoU", each.miou), *each.iou.items()]:
-                scores.setdefault(name, []).append((each.step, value or 0.0))
-        self.scores = {name: np.array(each) for name, each in scores.items()}
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        losses = self.losses[np.isfinite(self.losses[:, 1])]
+        scored = [each for each in history if each.iou is not None]
+        losses = np.array([(each.step, each.loss) for each in history if np.isfinite(each.loss)]).reshape(-1, 2)
         if (run := -(-len(losses) // _MOST_DRAWN)) > 1:
             losses = losses[len(losses) % run :].reshape(-1, run, 2).mean(axis=1)
-        scores = dict(list(self.scores.items())[: 1 + _MOST_NAMED])
-        classes = [PointClass(number, name, _CODES.get(name, 0)) for number, name in enumerate(list(scores)[1:], 1)]
-        hues = [self.theme["text"], *class_colours(classes).values()]
-        half = QRectF(0, 0, self.width(), self.height() / 2)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            top = float(np.ceil(10 * losses[:, 1].max()) / 10) if len(losses) else 1
-            curves = {"Loss" if run < 2 else f"Mean of {run}": losses} if len(losses) else {}
-            self._plot(painter, half, "Loss on the training crops", top or 1, curves, [self.theme["accent"]])
-            self._plot(painter, half.translated(0, half.height()), "IoU on held-out data", 1, scores, hues)
+        self.curves = {}
+        loss = self._curve("loss" if run < 2 else f"loss, the mean of {run} steps", losses, "accent")
+        miou = self._curve("mIoU", np.array([(each.step, each.miou) for each in scored]), "weight")
+        accuracy = self._curve("accuracy", np.array([(each.step, each.accuracy) for each in scored]), "muted")
+        across = ticks_over(0, max(steps, 4))
+        plot = Plot(loss, across, ticks_over(0, losses[:, 1].max(initial=0) or 1))
+        self._losses.rewrite(lambda notes: plot.add_to(notes, _PLOT_PX))
 
-    def _plot(
-        self, painter: QPainter, room: QRectF, title: str, top: float, curves: dict[str, np.ndarray], hues: list[QColor]
-    ) -> None:
-        area = room.adjusted(_LEFT, LINE + 10, -_NAMES, -LINE - 6)
-        painter.setFont(shared_font(small=True, bold=True))
-        painter.setPen(self.theme["text"])
-        painter.drawText(room, title)
-        painter.setFont(shared_font(small=True))
-        for share in 0, 0.5, 1:
-            y, x = area.bottom() - share * area.height(), area.left() + share * area.width()
-            painter.fillRect(QRectF(area.left(), y, area.width(), 1), self.theme["line"])
-            painter.setPen(self.theme["muted"])
-            painter.drawText(
-                QRectF(0, y - 9, _LEFT - 6, 18), Align.AlignRight | Align.AlignVCenter, f"{share * top:.3g}"
-            )
-            step = f"{share * self._steps:,g}" + " steps" * (share == 1)
-            painter.drawText(QRectF(x - 50, area.bottom() + 2, 100, LINE), Align.AlignCenter, step)
-        for place, ((name, curve), hue) in enumerate(zip(curves.items(), hues, strict=False)):
-            xs = area.left() + curve[:, 0] / self._steps * area.width()
-            ys = area.bottom() - curve[:, 1] / top * area.height()
-            painter.setPen(QPen(hue, 2.4 if name == "mIoU" else 1.3))
-            painter.drawPath(pg.arrayToQPath(xs, ys))
-            painter.setPen(QPen(hue, 5, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
-            painter.drawPoint(QPointF(xs[-1], ys[-1]))
-            line = QRectF(area.right() + 24, area.top() - 6 + place * (LINE - 2), _NAMES - 24, LINE)
-            painter.drawPoint(QPointF(line.left() - 9, line.center().y()))
-            painter.setPen(self.theme["text"])
-            fitted = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(line.width()) - 34)
-            painter.drawText(line, Align.AlignVCenter, fitted)
-            painter.drawText(line, Align.AlignVCenter | Align.AlignRight, f"{curve[-1, 1]:.3f}")
+        def write_scores(notes: Notes) -> None:
+            Plot(miou + accuracy, across, ticks_over(0, 1)).add_to(notes, _PLOT_PX)
+            if scored:
+                notes.section("IoU of each class", f"at step {scored[-1].step:,}")
+                for name, iou in (scored[-1].iou or {}).items():
+                    _add_bar(notes, name, iou)
+
+        self._scores.rewrite(write_scores)
+        self._sheets[0].show_heading("Loss", f"{history[-1].loss:.3f}" if history else "", "At each step of training")
+        self._sheets[1].show_heading("mIoU", f"{scored[-1].miou:.3f}" if scored else "", "On the held-out data")
+
+    def _curve(self, name: str, points: np.ndarray, colour: str) -> list[Curve]:
+        """None until it has a point."""
+        if not len(points):
+            return []
+        self.curves[name] = Curve(name, points[:, 0], points[:, 1], colour, marked=-1)
+        return [self.curves[name]]
+
+
+def _add_bar(notes: Notes, name: str, share: float) -> None:
+    def draw(painter: QPainter, area: QRectF) -> None:
+        notes.write(area.adjusted(0, 0, 110 - area.width(), 0), name)
+        notes.bar(area.adjusted(116, 0, 0, 0), share, notes.theme["weight"])
+
+    notes.add(LINE, draw, 0)

@@ -2,19 +2,18 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPen
+from PySide6.QtGui import QPainter, QPen
 
 from latticescope.networks import Perturbation
 from latticescope.networks.inspection import Attended
+from latticescope_app.views.colours import by_value, image_of
 from latticescope_app.views.figures import LINE, Align, Figure
 from latticescope_app.views.lettering import draw_typeset, numbers, translucent, typeset
-from latticescope_app.views.theme import ramp
 from latticescope_app.workspaces.cloud.network.figures.prose import WIDTH
 
 _MAP_HEIGHT, _GUTTER, _COLUMN, _SCALE = 144, 18, 16, 38
 _ROW, _MOST_ROWS = 16, 16
 _EDGES = (0, 20, 66, 108, 154, 228, 272, WIDTH)  # of the table's columns
-_RAMP = ramp(256)
 
 
 class HeatMap(Figure):
@@ -86,11 +85,9 @@ def _label_tops(area: QRectF) -> tuple[float, float, float]:
 
 
 def _paint_map(painter: QPainter, area: QRectF, shares: np.ndarray) -> None:
-    pixels = np.ascontiguousarray(_RAMP[(shares * 255 + 0.5).astype(np.uint8)])
-    height, width = shares.shape
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-    painter.drawImage(area, QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888))
+    painter.drawImage(area, image_of(by_value(shares)))
     painter.restore()
 
 

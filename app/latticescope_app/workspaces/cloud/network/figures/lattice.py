@@ -1,13 +1,10 @@
-"""Where a node stands on one of SPLATNet's lattices, and what the sandbox layer makes of a point."""
+"""Where a node stands on one of SPLATNet's lattices."""
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from latticescope_app.views.figures import BADGE, LINE, Align, Figure
-from latticescope_app.views.lettering import numbers
-from latticescope_app.workspaces.cloud.network.explanations import LatticeDetail, SandboxDetail
-from latticescope_app.workspaces.cloud.network.sandbox import AXES, Sandbox
+from latticescope_app.workspaces.cloud.network.explanations import LatticeDetail
 
 _ROW, _BARS, _GAP = 20, 56, 12
 
@@ -52,44 +49,3 @@ class FootingFigure(Figure):
             height = (_BARS - 4) * norm / (largest or 1)
             self.fill(QRectF(cell.left() + 3, floor - height, cell.width() - 6, height), "weight", 2)
             self.write(cell.translated(0, floor), str(tap), "muted", Align.AlignHCenter)
-
-
-class SandboxFigure(Figure):
-    def __init__(self) -> None:
-        super().__init__()
-        self.sandbox: Sandbox
-        self.detail: SandboxDetail
-
-    def show_detail(self, sandbox: Sandbox, detail: SandboxDetail) -> None:
-        self.sandbox, self.detail = sandbox, detail
-        self.redraw(6 * LINE + _ROW * (len(sandbox.features) + 2) + 2 * _GAP)
-
-    def draw(self, painter: QPainter, width: float) -> None:
-        sandbox, shown = self.sandbox, self.detail
-        self.caption(0, "Lattice features", f"each divided by its σ; d = {sandbox.lattice.dimensions}")
-        top: float = LINE
-        for name, position in zip(sandbox.features, shown.probe.position.reshape(-1, 3), strict=True):
-            top = self._cells(top, name, position, "")
-        top += _GAP
-        self.caption(top, "Input features", f"{sandbox.input.lower()}: {', '.join(AXES[sandbox.input])}")
-        top = self._cells(top + LINE, "Input", shown.value, "none: it is only sliced at")
-        top = self._cells(top, "Σ w·v", shown.output, "none: no input is in reach") + _GAP
-        self.caption(top, "The layer", f"{sandbox.lattice.vertex_count:,} vertices")
-        lines = [
-            ("Splatted", f"{sandbox.splatted:,} points"),
-            ("Sliced at", f"{len(sandbox.values):,} points"),
-            ("This point hears", f"{len(shown.probe.sources):,} points"),
-        ]
-        for place, (name, text) in enumerate(lines, 1):
-            line = QRectF(0, top + LINE * place, width, LINE)
-            self.write(line, name, "muted")
-            self.write(line, text, align=Align.AlignRight)
-
-    def _cells(self, top: float, name: str, values: np.ndarray | None, absence: str) -> float:
-        line = QRectF(70, top + 1, self.size().width() - 70, LINE)
-        self.write(QRectF(0, top + 1, 66, LINE), name, "muted")
-        texts = [absence] if values is None else numbers(values, 3)
-        for cell, text in zip(self.divide(line, len(texts)), texts, strict=True):
-            self.fill(cell, "raised")
-            self.write(cell, text, "muted" if values is None else "text", Align.AlignHCenter)
-        return top + _ROW
