@@ -152,6 +152,12 @@ class Inspection:
             pixels, self.prediction.codes[classes], self.survey.nodes.xyz, from_photo=self._layout.from_photo
         )
 
+    def release(self) -> None:
+        """Free the tile that it holds. The next question runs one again."""
+        with self._lock:
+            self._pass = self.prediction.kept
+            self._scales.clear()
+
     @property
     def _transformer(self) -> TransformerSettings:
         if not isinstance(self._settings, TransformerSettings):
