@@ -86,7 +86,7 @@ def scan_rows(watch, name):
 
 
 def label_survey(path):
-    """In a process of its own. Prints the seconds to labels and to a click, the longest stall and the peak bytes."""
+    """In a process of its own. Prints seconds to labels and to two kinds of click, the longest stall, and peak bytes."""
     from latticescope_app.shell.application import application
     from tests.app import driver
 
@@ -102,8 +102,11 @@ def label_survey(path):
         watch.wait(0.05)
     rest(watch)
     seconds, click = time.perf_counter() - began, np.median(clicks(watch, 5))
+    nearby = np.median([click_seconds(watch, (x, 330)) for x in range(300, 315, 3)][1:])
+    change(watch, k=6)
+    rest(watch)
     peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
-    print(seconds, click, np.diff(watch.ticks).max(), peak)
+    print(seconds, click, nearby, np.diff(watch.ticks).max(), peak)
     window.session.close()
 
 
@@ -113,10 +116,13 @@ def survey_rows(folder):
     fields = {name: np.tile(each, side**2) for name, each in town.fields.items()}
     ls.write_cloud(folder / "survey.las", ls.Cloud((shifts[:, None] + town.xyz).reshape(-1, 3), fields=fields))
     script = f"from {__name__} import label_survey; label_survey({str(folder / 'survey.las')!r})"
-    seconds, click, stall, peak = map(float, subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    seconds, click, nearby, stall, peak = map(float, printed.split())
     name = "ten million points"
-    yield Row(f"opening to labels, {name}", f"{peak / 1e9:.1f} GB, {seconds:.0f} s", "4 GB", peak < 4e9)
-    yield Row(f"click to attention picture in another tile, {name}", f"{click:.1f} s")
+    yield Row(f"opening to labels, {name}", f"{seconds:.0f} s")
+    yield Row(f"peak memory, with a perturbation, {name}", f"{peak / 1e9:.1f} GB", "4 GB", peak < 4e9)
+    yield Row(f"click in the same tile, {name}", f"{nearby * 1e3:.0f} ms", "50 ms", nearby <= 0.05)
+    yield Row(f"click in another tile, {name}", f"{click:.1f} s")
     yield Row(f"longest stall, {name}", f"{stall * 1e3:.0f} ms", "50 ms", stall <= 0.05)
 
 

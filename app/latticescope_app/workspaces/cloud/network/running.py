@@ -59,7 +59,20 @@ def predict(model: Model, cloud: Cloud, perturbation: Perturbation, stages: Stag
 
 
 def _predict(model: Model, cloud: Cloud, changes: tuple, device: str, stages: Stages) -> Prediction:
+    _release_tiles(stages)
     return model.run(cloud, device=device, perturbation=Perturbation(*changes), keep=True, stages=stages)
+
+
+def _release_tiles(stages: Stages, but: Prediction | None = None) -> None:
+    """An inspection of a large cloud holds a whole tile's layers, which `stages` cannot count."""
+
+    def release(value: object) -> bool:
+        if not isinstance(value, Inspection) or value.prediction.kept is not None or value.prediction is but:
+            return False
+        value.release()  # forgetting it is not enough, while the picture on screen keeps it alive
+        return True
+
+    stages.forget(release)
 
 
 def label(model: Model, given: Scan, perturbation: Perturbation, stages: Stages, *, shuffle: bool = False) -> Labelling:
@@ -98,8 +111,7 @@ def _labelling(
 
 
 def inspect(prediction: Prediction, stages: Stages) -> Inspection:
-    if prediction.kept is None:  # then an inspection holds a whole tile's layers, which `stages` cannot count
-        stages.forget(lambda value: isinstance(value, Inspection) and value.prediction is not prediction)
+    _release_tiles(stages, but=prediction)
     return stages.run(Inspection, prediction)
 
 
