@@ -21,6 +21,7 @@ from latticescope_app.workspaces.cloud.network.palette import colours_by_code
 
 WIDEST_LINE_PX = 7  # of the heaviest neighbour
 _THINNEST_PX = 0.5
+_NUMBERED_PX = 13
 _NUMBERED_PICKS = 9
 
 
@@ -61,15 +62,15 @@ def _attention(explained: Explained, detail: AttentionDetail, channel: int, them
     shares = (weights / weights.max()).tolist()
     lines: list[Mark] = []
     dots: list[Mark] = []
-    for j in weights.argsort().tolist():
+    for j in [*(weights[1:].argsort() + 1).tolist(), 0]:  # the heaviest on top, and the node that attends above all
         hue = translucent(theme["glow"], 0.45 + 0.55 * shares[j])
         if j:
             lines.append(Lines(xyz[None, [0, j]], max(WIDEST_LINE_PX * shares[j], _THINNEST_PX), hue))
         # The digits are those of the sheet's rows, and only the heavier neighbours have room for them.
-        size = 5 + 15 * shares[j] ** 0.5
+        size = max(5 + 15 * shares[j] ** 0.5, 0 if j else _NUMBERED_PX)
         dots += [
             Dots(xyz[j : j + 1], size + 2, SHADE),
-            Dots(xyz[j : j + 1], size, theme["glow"] if j else INK, str(j) * (size >= 13)),
+            Dots(xyz[j : j + 1], size, theme["glow"] if j else INK, str(j) * (size >= _NUMBERED_PX)),
         ]
     return Overlay(near=_near(explained, detail.around, [*_pin(explained.local, 9), *lines, *dots]))
 

@@ -43,7 +43,7 @@ class FootingFigure(Figure):
                 painter.drawEllipse(QPointF(cell.center().x(), line.center().y()), 4.5, 4.5)
         top += LINE + _ROW * len(footing.weights) + _GAP
         largest = float(shown.tap_norms.max())
-        self.caption(top, "Learned weights", "{} × {} a tap; norms up to {:.2f}".format(*shown.tap_shape, largest))
+        self.caption(top, "Learned weights", "norms of {} × {}, up to {:.2f}".format(*shown.tap_shape, largest))
         floor = top + LINE + _BARS
         for tap, (cell, norm) in enumerate(zip(cells, shown.tap_norms.tolist(), strict=True)):
             height = (_BARS - 4) * norm / (largest or 1)
