@@ -86,7 +86,7 @@ def scan_rows(watch, name):
 
 
 def label_survey(path):
-    """In a process of its own. Prints seconds to labels and to two kinds of click, the longest stall, and peak bytes."""
+    """In a process of its own. Prints seconds to labels and to two kinds of click, the worst stall and peak bytes."""
     from latticescope_app.shell.application import application
     from tests.app import driver
 

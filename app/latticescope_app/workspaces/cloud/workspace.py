@@ -1,7 +1,7 @@
 """What the Cloud workspace computes."""
 
 import hashlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -20,11 +20,7 @@ from latticescope_app.document.strokes import require_two_classes
 from latticescope_app.document.workspace import Outcome, Workspace
 from latticescope_app.workspaces.cloud import fields
 from latticescope_app.workspaces.cloud.explanation import PointExplanation, explain_point
-from latticescope_app.workspaces.cloud.fields import (
-    CONFIDENCE,
-    LABELS,
-    Colouring,
-)
+from latticescope_app.workspaces.cloud.fields import CONFIDENCE, LABELS, Colouring
 from latticescope_app.workspaces.cloud.network import settings
 from latticescope_app.workspaces.cloud.network.explanations import Explained, explain_network
 from latticescope_app.workspaces.cloud.network.outcome import FEATURES, NetworkOutcome, network_outcome
@@ -84,10 +80,9 @@ class CloudWorkspace(Workspace):
 
     def new_page(self, given: Scan, previous: Page | None) -> Page:
         parameters = previous.parameters if previous else resolve(self.operator.parameters, {})
-        view = {
-            **self.default_view,
-            **{key: previous.view[key] for key in settings.DEFAULT_VIEW if previous and key in previous.view},
-        }
+        # The next scan is labelled and looked into as the last was.
+        kept = {key: value for key, value in previous.view.items() if key in settings.DEFAULT_VIEW} if previous else {}
+        view = self.reopened(Page(given.source, view=kept), given).view
         if given.example:
             return replace(given.example, parameters=parameters, view={**view, **given.example.view})
         # The next tile of a survey wants the classes of the last.
@@ -129,20 +124,21 @@ class CloudWorkspace(Workspace):
 
     def export(self, page: Page, given: Scan, stages: Stages, path: Path, *, overwrite: bool) -> None:
         io.check_writable(path, overwrite)
-        model = loaded(settings.model_of(page), stages) if settings.uses_network(page) else None
-        if model is None:
-            require_two_classes(page.strokes.class_count)
         as_array = path.suffix.lower() == ".npy"
-        if not as_array:
-            painted = [each for each in page.classes if each.number in page.strokes.numbers]
-            io.check_cloud_output(
-                path, given.cloud, [each.code for each in (model.description.classes if model else painted)]
-            )
-        if model is None:
-            codes = codes_of(_segment(page, given, stages).labels, page.classes)
-        else:
+
+        def check(classes: Iterable[PointClass]) -> None:
+            if not as_array:
+                io.check_cloud_output(path, given.cloud, [each.code for each in classes])
+
+        if settings.uses_network(page):
+            model = loaded(settings.model_of(page), stages)
+            check(model.description.classes)
             perturbation = settings.perturbation_of(page, model.description.settings)
             codes = relabelled(given.cloud, predict(model, given.cloud, perturbation, stages).labels)
+        else:
+            require_two_classes(page.strokes.class_count)
+            check(each for each in page.classes if each.number in page.strokes.numbers)
+            codes = codes_of(_segment(page, given, stages).labels, page.classes)
         if as_array:
             io.write_labels(path, codes, overwrite=overwrite)
         else:

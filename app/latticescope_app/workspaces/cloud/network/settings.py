@@ -142,9 +142,9 @@ def model_of(page: Page) -> str:
     return str(Path(page.view["weights"]).absolute())
 
 
-def labeller_of(page: Page) -> tuple[str, str]:
+def labeller_of(page: Page) -> object:
     """Equal for pages whose labels come from the same place."""
-    return NETWORK.of(page), page.view["weights"] if NETWORK.of(page) == OWN_FILE else ""
+    return (page.view["weights"], page.view["opened"]) if NETWORK.of(page) == OWN_FILE else NETWORK.of(page)
 
 
 def view_wanted(page: Page) -> list[object]:
