@@ -20,7 +20,7 @@ needs_pytorch = pytest.mark.skipif(find_spec("torch") is None, reason="PyTorch, 
 
 
 @pytest.fixture
-def dialog(explorer, scan, tmp_path, monkeypatch):
+def dialog(explorer, scan, tmp_path, monkeypatch, qtbot):
     def small(job: Job):
         plan = Plan(steps=job.plan.steps, batch=1, validations=2)
         settings = TransformerSettings((16, 16), (1, 1), (8, 8))
@@ -34,8 +34,9 @@ def dialog(explorer, scan, tmp_path, monkeypatch):
     QTest.keyClicks(made.folder, str(tmp_path / "scans"))
     QTest.keyClicks(made.output, str(tmp_path / "mine"))
     yield made
-    if made.run is not None:
-        made.run.stop()
+    if made.stop.isVisible():
+        push(made.stop)
+        qtbot.waitUntil(made.start.isVisible, timeout=10_000)
 
 
 def push(button):
@@ -49,7 +50,9 @@ def test_a_training_is_plotted_stopped_resumed_and_used(dialog, explorer, qtbot,
     dialog.classes.setCurrentIndex(1)
     assert not dialog.resume.isVisible()
     push(dialog.start)
-    qtbot.waitUntil((tmp_path / "mine.checkpoint.safetensors").exists, timeout=120_000)
+    saved = tmp_path / "mine.checkpoint.safetensors"
+    qtbot.waitUntil(lambda: saved.exists() or not dialog.run.running, timeout=120_000)
+    assert dialog.run.running, dialog.state.text()
     push(dialog.stop)
     qtbot.waitUntil(dialog.resume.isVisible, timeout=10_000)
     assert not (tmp_path / "mine.safetensors").exists()

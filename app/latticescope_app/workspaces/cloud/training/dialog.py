@@ -1,7 +1,7 @@
 """Start a training, follow it, stop it and resume it. It runs in a process of its own."""
 
 from pathlib import Path
-from threading import Thread
+from threading import Event, Thread
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox, QProgressBar, QWidget
@@ -19,7 +19,7 @@ from latticescope_app.workspaces.cloud.training.curves import Curves
 
 Button = QMessageBox.StandardButton
 
-_POLL_MS = 200
+_POLL_MS = 250
 _STEPS = Parameter(
     name="Steps", label="Steps", low=1, high=10**7, scale="integer", default=Plan().steps, help="More learn more."
 )
@@ -38,7 +38,7 @@ class TrainingDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.run: TrainingProcess | None = None
-        self._stopping: Thread | None = None
+        self._stopping, self._ended = Event(), Event()
         self.folder = QLineEdit(placeholderText="A folder of labelled clouds")
         self.output = QLineEdit(placeholderText=f"NAME{SUFFIX}")
         self.steps, self.network, self.classes = (
@@ -124,8 +124,10 @@ class TrainingDialog(QDialog):
         except (ValueError, OSError) as error:
             self.state.setText(str(error))
             return
+        self._stopping, self._ended = Event(), Event()
+        Thread(target=_follow, args=(self.run, self._stopping, self._ended), name="training", daemon=True).start()
         self._timer.start()
-        self._show_run(self.run)
+        self._poll()
 
     def _agrees(self, question: str) -> bool:
         box = QMessageBox(QMessageBox.Icon.NoIcon, "LatticeScope", question, Button.Yes | Button.No, self)
@@ -136,12 +138,8 @@ class TrainingDialog(QDialog):
         return answer == Button.Yes
 
     def _stop(self) -> None:
-        """Stopping waits for the step in hand, which the window must not."""
-        if self.run is not None:
-            self._stopping = Thread(target=self.run.stop, name="stopping")
-            self._stopping.start()
-            self.state.setText("Stopping")
-            self._show_buttons()
+        self._stopping.set()
+        self._poll()
 
     def _use(self) -> None:
         if self.run is not None:
@@ -149,19 +147,13 @@ class TrainingDialog(QDialog):
             self.used.emit(str(self.run.job.output))
 
     def _poll(self) -> None:
-        assert self.run is not None
-        if self._stopping is not None and not self._stopping.is_alive():
-            self._stopping = None
-        elif self._stopping is not None or not self.run.poll():
-            return
-        if not self.run.running:
+        run = self.run
+        assert run is not None
+        if self._ended.is_set():
             self._timer.stop()
-        self._show_run(self.run)
-
-    def _show_run(self, run: TrainingProcess) -> None:
-        self.curves.show_history(run.history, run.job.plan.steps)
+        self.curves.show_history(list(run.history), run.job.plan.steps)
         self.bar.setValue(round(1000 * (1 if run.finished else run.fraction)))
-        self.state.setText(_state_of(run))
+        self.state.setText("Stopping" if self._stopping.is_set() and run.running else _state_of(run))
         self._show_buttons()
 
     def _show_buttons(self) -> None:
@@ -179,8 +171,16 @@ class TrainingDialog(QDialog):
         self.start.setVisible(not is_running)
         self.resume.setVisible(not is_running and path is not None and _can_resume(path))
         self.stop.setVisible(is_running)
-        self.stop.setEnabled(self._stopping is None)
+        self.stop.setEnabled(not self._stopping.is_set())
         self.use.setVisible(not is_running and self.run is not None and self.run.finished)
+
+
+def _follow(run: TrainingProcess, stopping: Event, ended: Event) -> None:
+    """On a thread of its own, as a process takes a while to end, whether it is stopped or has finished."""
+    while run.running and not stopping.is_set():
+        run.poll(0.05)
+    run.stop()
+    ended.set()
 
 
 def _can_resume(path: Path) -> bool:
