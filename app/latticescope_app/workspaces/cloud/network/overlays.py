@@ -70,7 +70,7 @@ def _attention(explained: Explained, detail: AttentionDetail, channel: int, them
         size = max(5 + 15 * shares[j] ** 0.5, 0 if j else _NUMBERED_PX)
         dots += [
             Dots(xyz[j : j + 1], size + 2, SHADE),
-            Dots(xyz[j : j + 1], size, theme["glow"] if j else INK, str(j) * (size >= _NUMBERED_PX)),
+            Dots(xyz[j : j + 1], size, theme["glow"] if j else INK, str(j) * (size >= _NUMBERED_PX + 3 * (j > 9))),
         ]
     return Overlay(near=_near(explained, detail.around, [*_pin(explained.local, 9), *lines, *dots]))
 
