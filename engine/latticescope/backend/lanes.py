@@ -18,6 +18,7 @@ Pack: TypeAlias = Any
 
 LANES = 1  # points in a pack
 CHANNEL_LANES = 1  # value channels in a pack
+PACKS_AT_ONCE = 1  # running sums that fit in the registers
 ALL: Any = 0  # the index of every lane of a row
 
 
@@ -101,6 +102,11 @@ def accumulate(array: np.ndarray, index: tuple[Any, ...], value: Pack) -> None:
 def unfused_product(first: Pack, second: Pack) -> Pack:
     """Rounded before anything is added to it, which a GPU would otherwise skip. Both devices then agree to the bit."""
     return first * second
+
+
+def multiply_add(first: Pack, second: Pack, addend: Pack) -> Pack:
+    """In one instruction, where the processor has it."""
+    return first * second + addend
 
 
 def compare_and_swap(array: np.ndarray, index: Any, expected: Any, new: Any) -> Any:

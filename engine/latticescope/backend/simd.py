@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import lower_constant
@@ -16,6 +16,7 @@ from latticescope.backend.packs import LANE_NUMBER, PackType, SpanType, as_pack,
 
 LANES = 16  # LLVM splits a pack into as many registers as the processor needs
 CHANNEL_LANES = 4
+PACKS_AT_ONCE = 8 if binding.get_host_cpu_features().get("avx512f") else 4
 
 
 class _EveryLane:
@@ -137,7 +138,7 @@ def _llvm_function(name: str, pack: PackType, result: types.Type) -> Any:
     element = "i1" if pack.dtype == types.boolean else f"f{pack.dtype.bitwidth}"
 
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
-        kind = ir.FunctionType(context.get_value_type(result), [arguments[0].type])
+        kind = ir.FunctionType(context.get_value_type(result), [each.type for each in arguments])
         function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{pack.width}{element}")
         return builder.call(function, arguments)
 
@@ -147,6 +148,18 @@ def _llvm_function(name: str, pack: PackType, result: types.Type) -> Any:
 @intrinsic
 def floor(typing_context: Any, value: PackType) -> Any:
     return _llvm_function("floor", value, value)
+
+
+@intrinsic
+def multiply_add(typing_context: Any, first: Any, second: Any, addend: Any) -> Any:
+    pack = common_pack(first, second, addend)
+    assert pack is not None
+
+    def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        packs = [as_pack(context, builder, *each, pack) for each in zip(arguments, signature.args, strict=True)]
+        return _llvm_function("fmuladd", pack, pack)[1](context, builder, signature, packs)
+
+    return pack(first, second, addend), lower
 
 
 @intrinsic
