@@ -3,10 +3,12 @@
 import numpy as np
 
 import latticescope as ls
+from latticescope import convolution
 from latticescope.backend.devices import is_on_gpu, to_host
 from latticescope.mean_field import Pairwise, mean_field
 
 FUNCTIONS = [ls.locate, ls.bilateral, ls.knn, ls.segment_cloud, ls.segment_image, mean_field]
+FUNCTIONS += [getattr(convolution, name) for name in convolution.__all__]
 CLASSES = {ls.Lattice: ["filter", "weights_of", "vertices"], Pairwise: ["weights_of"]}
 
 

@@ -17,8 +17,11 @@ from latticescope.backend import simd, threads
 from latticescope.backend.cuda import Launcher
 from latticescope.backend.linker import Linker
 
-FUNCTIONS = "arange argsort ascontiguousarray concatenate empty full isfinite isinf isnan log ones sqrt where zeros"
-METHODS = "all any astype clip copy max min reshape sum view"
+FUNCTIONS = (
+    "add arange argsort ascontiguousarray concatenate empty full isfinite isinf isnan log matmul maximum ones sqrt "
+    "where zeros"
+)
+METHODS = "all any astype clip copy max min reshape sum take transpose view"
 ATTRIBUTES = "dtype nbytes ndim shape size"
 ARITHMETIC = "add sub mul truediv"
 
@@ -49,7 +52,7 @@ class DeviceArray:
         return DeviceArray(self.data[index.data if isinstance(index, DeviceArray) else index])
 
     def __setitem__(self, index, value):
-        self.data[index] = unwrapped(value)
+        self.data[index.data if isinstance(index, DeviceArray) else index] = unwrapped(value)
 
 
 def unwrapped(value):
@@ -64,8 +67,17 @@ def on_device(function):
     return lambda *arguments, **keywords: DeviceArray(function(*map(unwrapped, arguments), **keywords))
 
 
-for name in [*ARITHMETIC.split(), *("i" + each for each in ARITHMETIC.split()), "neg", "lt", "gt"]:
-    setattr(DeviceArray, f"__{name}__", on_device(getattr(operator, name)))
+for name in [
+    *ARITHMETIC.split(),
+    *("i" + each for each in ARITHMETIC.split()),
+    "neg",
+    "lt",
+    "gt",
+    "ne",
+    "or",
+    "matmul",
+]:
+    setattr(DeviceArray, f"__{name}__", on_device(getattr(operator, f"__{name}__")))
 for name in ARITHMETIC.split():
     setattr(DeviceArray, f"__r{name}__", on_device(lambda own, other, name=name: getattr(operator, name)(other, own)))
 for convert in len, bool, int, float:
