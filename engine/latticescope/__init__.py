@@ -1,5 +1,6 @@
 """Fast Gaussian sums on the permutohedral lattice, for images and point clouds. Arrays in, arrays out."""
 
+from latticescope.convolution import dilated_conv2d
 from latticescope.filters import bilateral
 from latticescope.io import read_cloud, read_image, read_labels, write_cloud, write_image, write_labels
 from latticescope.lattice import Lattice, LatticeConvolution, locate
@@ -12,6 +13,7 @@ __all__ = [
     "Lattice",
     "LatticeConvolution",
     "bilateral",
+    "dilated_conv2d",
     "knn",
     "locate",
     "read_cloud",
