@@ -64,7 +64,11 @@ def unwrapped(value):
 
 
 def on_device(function):
-    return lambda *arguments, **keywords: DeviceArray(function(*map(unwrapped, arguments), **keywords))
+    def call(*arguments, **keywords):
+        named = {name: unwrapped(value) for name, value in keywords.items()}
+        return DeviceArray(function(*map(unwrapped, arguments), **named))
+
+    return call
 
 
 for name in [

@@ -17,7 +17,7 @@ def multiply_patches(maps: np.ndarray, weights: np.ndarray, down: Window, across
     device, outputs = device_of(maps), weights.shape[3]
     matrix, rows = weights.reshape(-1, outputs), result.reshape(-1, outputs)
     if all(axis.kernel_size == axis.stride == 1 and axis.before == axis.after == 0 for axis in (down, across)):
-        device.xp.matmul(maps.reshape(len(rows), -1), matrix, rows)
+        device.xp.matmul(maps.reshape(len(rows), -1), matrix, out=rows)
         return
     bands = -(-4 * len(rows) * len(matrix) // _BAND_BYTES[device.NAME])
     band = -(-len(rows) // bands)
@@ -27,7 +27,7 @@ def multiply_patches(maps: np.ndarray, weights: np.ndarray, down: Window, across
         count = min(band, len(rows) - first)
         # One thread copies: BLAS's own are spinning on the other cores.
         device.launch(_copy_patches, count, source, tuple(down), tuple(across), first, patches, grain=band)
-        device.xp.matmul(patches[:count], matrix, rows[first : first + count])
+        device.xp.matmul(patches[:count], matrix, out=rows[first : first + count])
 
 
 @kernel

@@ -24,7 +24,7 @@ def max_pool(
     for axis, along in axes:
         best = xp.full(_with(maps.shape, axis, along.length), -np.inf, np.float32)
         for outputs, inputs in _reaches(axis, along):
-            xp.maximum(best[outputs], maps[inputs], best[outputs])
+            xp.maximum(best[outputs], maps[inputs], out=best[outputs])
         maps = best
     return as_given(maps)
 

@@ -63,7 +63,7 @@ def resize(
         for tap in range(len(taps)):
             term = maps.take(taps[tap], axis)
             term *= weights[tap].reshape(-1, *[1] * (3 - axis))
-            total = term if total is None else device.xp.add(total, term, total)
+            total = term if total is None else device.xp.add(total, term, out=total)
         assert total is not None
         maps = total
     return as_given(maps)
