@@ -1,6 +1,6 @@
 """Fast Gaussian sums on the permutohedral lattice, for images and point clouds. Arrays in, arrays out."""
 
-from latticescope.convolution import dilated_conv2d
+from latticescope.convolution import dilated_conv2d, receptive_field
 from latticescope.filters import bilateral
 from latticescope.io import read_cloud, read_image, read_labels, write_cloud, write_image, write_labels
 from latticescope.lattice import Lattice, LatticeConvolution, locate
@@ -19,6 +19,7 @@ __all__ = [
     "read_cloud",
     "read_image",
     "read_labels",
+    "receptive_field",
     "segment_cloud",
     "segment_image",
     "write_cloud",

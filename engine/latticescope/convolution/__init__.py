@@ -10,6 +10,7 @@ from latticescope.convolution.pooling import (
 )
 from latticescope.convolution.resizing import resize
 from latticescope.convolution.transposed import transposed_conv2d
+from latticescope.convolution.usage import receptive_field
 
 __all__ = [
     "adaptive_average_pool",
@@ -18,6 +19,7 @@ __all__ = [
     "max_pool",
     "max_pool_with_indices",
     "max_unpool",
+    "receptive_field",
     "resize",
     "transposed_conv2d",
 ]
