@@ -15,6 +15,14 @@ def set_parameters(
     editor.edit(name, gesture=gesture, parameters={**editor.page.parameters, **changed})
 
 
+def set_typed(editor: Editor, name: str, parameter: Parameter, text: str) -> None:
+    """What will not do gets a message, and changes nothing."""
+    try:
+        set_parameters(editor, name, [parameter], [parameter.parse(text.replace("−", "-"))])
+    except ValueError as error:
+        editor.complain(str(error).replace(parameter.name, parameter.label, 1))
+
+
 def show_text(field: QLineEdit, text: str) -> None:
     """Unless the user is half way through typing there."""
     if not field.isModified() and field.text() != text:

@@ -12,7 +12,7 @@ from latticescope.lattice.basis import lower
 from latticescope.lattice.convolution import density_kernel, tap_offsets
 from latticescope.operators import Parameter
 from latticescope_app.views.controls import button, column, holding, label, row
-from latticescope_app.views.editing import set_parameters, show_text
+from latticescope_app.views.editing import set_parameters, set_typed, show_text
 from latticescope_app.views.panel import Editor
 from latticescope_app.workspaces.lattice.settings import COORDINATES, MOST_REACH, TAPS, taps_within
 from latticescope_app.workspaces.lattice.strips import chooser
@@ -56,12 +56,9 @@ class TapEditor(QWidget):
 
     def _typed(self, tap: Parameter, field: QLineEdit) -> None:
         if field.isModified():
-            text = field.text().replace("−", "-")
+            text = field.text()
             field.setText(f"{self._editor.page.parameters[tap.name]:zg}")
-            try:
-                set_parameters(self._editor, "Change a weight", [tap], [tap.parse(text)])
-            except ValueError as error:
-                self._editor.complain(str(error).replace(tap.name, tap.label, 1))
+            set_typed(self._editor, "Change a weight", tap, text)
 
 
 class Controls(QWidget):

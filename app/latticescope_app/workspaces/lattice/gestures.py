@@ -7,13 +7,13 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from latticescope_app.views.canvas import CLICK_SLACK_PX
+from latticescope_app.views.strips import STEP_KEYS
 from latticescope_app.workspaces.lattice.settings import FURTHEST_SIGMAS
 from latticescope_app.workspaces.lattice.stage import Stage
 from latticescope_app.workspaces.lattice.topics.topic import Topic, limited_zoom
 
 _GRIP_PX = 16
 _DEGREES_PER_PX = 0.35
-_STEP_KEYS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_PageUp: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_PageDown: 1}
 
 
 class LatticeCanvas(Stage):
@@ -74,8 +74,8 @@ class LatticeCanvas(Stage):
         super().leaveEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _STEP_KEYS:
-            self.stepped.emit(_STEP_KEYS[event.key()])
+        if event.key() in STEP_KEYS:
+            self.stepped.emit(STEP_KEYS[event.key()])
         elif event.key() == Qt.Key.Key_Space:
             self.play_pressed.emit()
         else:

@@ -1,0 +1,35 @@
+"""The photo that all topics share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from latticescope.operators.images import colour_channels
+from latticescope_app.views.photo import Photo
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scene(Photo):
+    @property
+    def height(self) -> int:
+        return self.image.shape[0]
+
+    @property
+    def width(self) -> int:
+        return self.image.shape[1]
+
+    @cached_property
+    def colours(self) -> np.ndarray:
+        """(H, W, 3) float32 from 0 to 1, as the photo is shown, without alpha."""
+        black, white = self.shown_range
+        colours = self.image[..., :3] if colour_channels(self.image) >= 3 else self.image[..., :1].repeat(3, axis=2)
+        return np.ascontiguousarray(colours if (black, white) == (0, 1) else (colours - black) / (white - black))
+
+    def pixel(self, index: int) -> tuple[int, int]:
+        """(x, y)."""
+        return index % self.width, index // self.width
+
+    def index(self, x: float, y: float) -> int | None:
+        """Of the pixel that holds this place, if any does."""
+        return int(y) * self.width + int(x) if 0 <= x < self.width and 0 <= y < self.height else None

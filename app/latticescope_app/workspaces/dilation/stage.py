@@ -1,0 +1,147 @@
+"""The canvas: it draws the topic in view, and hands it the pointer."""
+
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtWidgets import QLineEdit
+
+from latticescope.operators import Parameter
+from latticescope_app.views.canvas import CLICK_SLACK_PX, Canvas
+from latticescope_app.views.editing import set_typed
+from latticescope_app.views.lettering import draw_typeset, typeset
+from latticescope_app.views.panel import Editor
+from latticescope_app.views.strips import STEP_KEYS
+from latticescope_app.workspaces.dilation.drawing import Drawing
+from latticescope_app.workspaces.dilation.panes import PanePass
+from latticescope_app.workspaces.dilation.topics.topic import Drag, Topic
+
+_HEADER, _FOOTER, _MARGIN = 100, 46, 16
+_SMALLEST = 360, 320  # what topics lay out in. A smaller canvas cuts them off
+_FIELD_PX = 52
+
+
+class Stage(Canvas):
+    stepped = Signal(int)
+    play_pressed = Signal()
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__("usage.frag")
+        self.topic: Topic | None = None
+        self.field = QLineEdit(self, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.field.hide()
+        self.field.editingFinished.connect(self._typed)
+        self.field.installEventFilter(self)
+        self._editor, self._panes = editor, PanePass(self.screen_pass)
+        self._typed_over: Parameter | None = None
+        self._pointer: QPointF | None = None  # while it hovers
+        self._pressed_at: QPointF | None = None  # until the press turns out to be a drag
+        self._drag: Drag | None = None
+
+    def show_topic(self, topic: Topic | None) -> None:
+        if type(topic) is not type(self.topic):
+            self._close_field()
+            self._drag = None
+        self.topic = topic
+        self.redraw()
+
+    @property
+    def area(self) -> QRectF:
+        """What the caption, the buttons and the margins leave free."""
+        width, height = self.width() - 2 * _MARGIN, self.height() - _HEADER - _FOOTER
+        return QRectF(_MARGIN, _HEADER, max(width, _SMALLEST[0]), max(height, _SMALLEST[1]))
+
+    def prepare(self) -> bool:
+        return self.topic is not None
+
+    def draw_passes(self) -> None:
+        assert self.topic is not None
+        self._panes.draw(self.topic.panes(self.area), self.theme, self.devicePixelRatioF())
+
+    def annotate(self, painter: QPainter) -> None:
+        assert self.topic is not None
+        drawing, caption = Drawing(painter, self.theme, self.area), self.topic.caption
+        draw_typeset(
+            painter, QPointF(_MARGIN, 46), typeset(caption, self.area.width(), small=False), self.theme["text"]
+        )
+        self.topic.draw(drawing)
+        if self._pointer is not None:
+            self.topic.point_at(drawing, self._pointer)
+        drawing.labels.write(painter, self.theme["canvas"])
+
+    # The pointer and the keys
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pointer, self._pressed_at, self._drag = None, event.position(), None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        place = event.position()
+        if self.topic is None:
+            return
+        if not event.buttons():
+            self._pointer = place
+            is_field = self.topic.field_at(place, self.area)
+            self.setCursor(Qt.CursorShape.IBeamCursor if is_field else Qt.CursorShape.ArrowCursor)
+            self.hovered.emit(self.topic.pixel_at(place, self.area))
+            self.update()
+        elif self._pressed_at is not None and (place - self._pressed_at).manhattanLength() > CLICK_SLACK_PX:
+            self._drag, self._pressed_at = self.topic.drag(self._editor, self._pressed_at, self.area), None
+        if event.buttons() and self._drag:
+            self._drag(place)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        is_click = self._pressed_at is not None and event.button() == Qt.MouseButton.LeftButton
+        self._pressed_at = self._drag = None
+        if self.topic and is_click:
+            if field := self.topic.field_at(event.position(), self.area):
+                self._open_field(*field)
+            else:
+                self.topic.click(self._editor, event.position(), self.area)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.topic:
+            self.topic.scroll(self._editor, event.position(), self.area, 2 ** (event.angleDelta().y() / 360))
+
+    def leaveEvent(self, event: object) -> None:
+        self._pointer = None
+        self.update()
+        super().leaveEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in STEP_KEYS:
+            self.stepped.emit(STEP_KEYS[event.key()])
+        elif event.key() == Qt.Key.Key_Space:
+            self.play_pressed.emit()
+        else:
+            super().keyPressEvent(event)
+
+    # Typing over a number
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Esc abandons what was typed, before the window can take it for its own."""
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            event.accept()
+            if event.type() == QEvent.Type.KeyPress:
+                self._close_field()
+            return True
+        return False
+
+    def _open_field(self, cell: QRectF, parameter: Parameter) -> None:
+        wider = max(_FIELD_PX - cell.width(), 0) / 2
+        self._typed_over = parameter
+        self.field.setAccessibleName(parameter.label)
+        self.field.setGeometry(cell.adjusted(-wider, 0, wider, 0).toRect())
+        self.field.setText(f"{self._editor.page.parameters[parameter.name]:zg}")
+        self.field.show()
+        self.field.selectAll()
+        self.field.setFocus()
+
+    def _close_field(self) -> None:
+        self._typed_over = None
+        if self.field.hasFocus():
+            self.setFocus()
+        self.field.hide()
+
+    def _typed(self) -> None:
+        parameter = self._typed_over
+        self._close_field()
+        if parameter and self.field.isModified() and self.isVisible():
+            set_typed(self._editor, f"Change {parameter.label.lower()}", parameter, self.field.text())

@@ -1,0 +1,11 @@
+"""What each topic computes, in the order of the tabs."""
+
+from latticescope_app.workspaces.dilation.studies.stack import StackStudy
+from latticescope_app.workspaces.dilation.studies.study import Study
+
+STUDIES: dict[str, Study] = {
+    each.name: each
+    for each in [
+        StackStudy(),
+    ]
+}

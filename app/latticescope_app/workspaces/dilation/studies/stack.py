@@ -1,0 +1,90 @@
+"""Two stacks: their tables, and what they make of the photo."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from latticescope.backend.devices import Device, to_host
+from latticescope.convolution.stacks import Cost, Layer, apply_layer, costs
+from latticescope.operators import Stages, checkpoint
+from latticescope_app.document.page import Page
+from latticescope_app.document.placement import on_best_device
+from latticescope_app.views.picture import Picture
+from latticescope_app.workspaces.dilation.scene import Scene
+from latticescope_app.workspaces.dilation.studies.layers import NAMES, STACK_PARAMETERS, stack_of
+from latticescope_app.workspaces.dilation.studies.study import Study, whole
+
+CHANNELS = whole("channels", "Channels", 1, 512, 64, "Raising it widens every convolution of the table.", symbol="C")
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    name: str
+    layers: tuple[Layer, ...]
+    costs: list[Cost]
+    result: Picture | None
+
+
+class StackStudy(Study):
+    name, tip = "Stack", "Build two stacks, and see which pixels reach one output."
+    sliders, others = (CHANNELS,), STACK_PARAMETERS
+    choices: ClassVar = {
+        "stack": {name: f"Edit stack {name}." for name in NAMES},
+        "show": {"Counts": "How often the output reads each pixel.", "Result": "The photo after the stack."},
+        "panes": {"Both": "A beside B.", "One": "Only the stack that is being edited."},
+    }
+    view: ClassVar = {
+        "layer": 2,
+        "level": 0,
+    }  # the layer being edited, from 0; how far the taps stop short of the input
+
+    def wanted(self, page: Page) -> object:
+        return [stack_of(page.parameters, name) for name in NAMES], page.parameters["channels"], page.view["show"]
+
+    def compute(self, page: Page, scene: Scene, stages: Stages) -> tuple[list[Stack], tuple[str, ...]]:
+        stacks = []
+        for name in NAMES:
+            layers = stack_of(page.parameters, name)
+            result = _picture_of(scene, layers, stages) if page.view["show"] == "Result" else None
+            stacks.append(Stack(name, layers, costs_of(page, scene, name), result))
+        return stacks, tuple(f"{each.name} spans {each.costs[-1].field:,} px" for each in stacks)
+
+    def picture(self, page: Page, scene: Scene, stages: Stages) -> np.ndarray:
+        layers = stack_of(page.parameters, page.view["stack"])
+        return on_best_device(lambda device: to_host(_through(scene, layers, stages, device)), scene.count, stages)
+
+    def table(self, page: Page, scene: Scene, stages: Stages) -> Sequence[Sequence[object]]:
+        rows: list[Sequence[object]] = [
+            ["stack", "layer", *Layer._fields, "field", "jump", "height", "width", "channels", *Cost._fields[-2:]]
+        ]
+        for name in NAMES:
+            pairs = zip(stack_of(page.parameters, name), costs_of(page, scene, name), strict=True)
+            for number, (layer, cost) in enumerate(pairs, 1):
+                shape = cost.down.length, cost.across.length, cost.outputs
+                rows.append([name, number, *layer, cost.field, cost.jump, *shape, cost.parameters, cost.operations])
+        return rows
+
+    def rehearse(self, page: Page, scene: Scene) -> None:
+        _picture_of(scene, (Layer(), Layer(stride=2), Layer("max"), Layer("average")), Stages())
+
+
+def costs_of(page: Page, scene: Scene, name: str) -> list[Cost]:
+    return costs(stack_of(page.parameters, name), scene.colours.shape, int(page.parameters["channels"]))
+
+
+def _picture_of(scene: Scene, layers: tuple[Layer, ...], stages: Stages) -> Picture:
+    def job(device: Device) -> Picture:
+        return stages.run(Picture.of, _through(scene, layers, stages, device), (0, 1))
+
+    return on_best_device(job, scene.count, stages)
+
+
+def _through(scene: Scene, layers: tuple[Layer, ...], stages: Stages, device: Device) -> np.ndarray:
+    """A change to one layer redoes only that and those after it."""
+    image = stages.run(device.put, scene.colours)
+    for layer in layers:
+        checkpoint()
+        image = stages.run(apply_layer, image, layer)
+    return image
