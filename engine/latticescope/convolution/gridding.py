@@ -35,6 +35,10 @@ class Step(NamedTuple):
     rate: int
     limit: int  # 1 + (k − 1)·Σ of the rates before it: the side of their field
 
+    @property
+    def fits(self) -> bool:
+        return self.rate <= self.limit
+
 
 def hdc_rule(rates: Iterable[int], kernel_size: int = 3) -> Rule:
     listed = [layer.rate for layer in convolutions(rates, kernel_size)]
@@ -57,7 +61,7 @@ def exact_steps(rates: Iterable[int], kernel_size: int = 3) -> list[Step]:
 
 def is_hole_free(rates: Iterable[int], kernel_size: int = 3) -> bool:
     """Each rate sets copies of the field so far that far apart, and they touch only if it is as wide."""
-    return all(step.rate <= step.limit for step in exact_steps(rates, kernel_size)) or kernel_size == 1
+    return all(step.fits for step in exact_steps(rates, kernel_size)) or kernel_size == 1
 
 
 def suggest_rates(depth: int, field: int, kernel_size: int = 3) -> list[int]:

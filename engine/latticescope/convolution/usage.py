@@ -1,13 +1,12 @@
 """Which inputs reach one output of a stack, and by how many paths. A 2-D count is a row's count times a column's."""
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from latticescope.backend import cpu
-from latticescope.convolution.stacks import Layer, checked, convolutions, fields, stack_windows
+from latticescope.convolution.stacks import Layer, convolutions, fields, stack_windows
 from latticescope.convolution.windows import Window, span
 
 _LARGEST_WORD = np.iinfo(np.int64).max
@@ -70,9 +69,14 @@ def trace(layers: Sequence[Layer], size: int, pixel: int) -> list[Level]:
 
     Level 0 is the input, and level i the output of layer i. A tap that falls in the padding leads nowhere.
     """
-    along = stack_windows(checked(layers), size)
+    along = stack_windows(layers, size)
+    return _traced(along, int(nearest_outputs(along, np.array(pixel))))
+
+
+def nearest_outputs(along: Sequence[Window], pixels: np.ndarray) -> np.ndarray:
+    """For each pixel, the stack's output whose centre is closest."""
     first_centre, jump = placements(along)[-1]
-    return _traced(along, min(max(math.floor((pixel - first_centre) / jump + 0.5), 0), along[-1].length - 1))
+    return np.floor((pixels - first_centre) / float(jump) + 0.5).clip(0, along[-1].length - 1).astype(int)
 
 
 def placements(along: Iterable[Window]) -> list[tuple[float, int]]:

@@ -6,14 +6,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from latticescope.backend.devices import Device, to_host
-from latticescope.convolution.stacks import Cost, Layer, apply_layer, costs
-from latticescope.operators import Stages, checkpoint
+from latticescope.convolution.stacks import Cost, Layer, costs
+from latticescope.operators import Stages
 from latticescope_app.document.page import Page
-from latticescope_app.document.placement import on_best_device
 from latticescope_app.views.picture import Picture
 from latticescope_app.workspaces.dilation.scene import Scene
 from latticescope_app.workspaces.dilation.studies.layers import NAMES, STACK_PARAMETERS, stack_of
+from latticescope_app.workspaces.dilation.studies.results import result_image, result_picture
 from latticescope_app.workspaces.dilation.studies.study import Study, whole
 
 CHANNELS = whole("channels", "Channels", 1, 512, 64, "Raising it widens every convolution of the table.", symbol="C")
@@ -47,13 +46,13 @@ class StackStudy(Study):
         stacks = []
         for name in NAMES:
             layers = stack_of(page.parameters, name)
-            result = _picture_of(scene, layers, stages) if page.view["show"] == "Result" else None
+            result = result_picture(scene, layers, stages) if page.view["show"] == "Result" else None
             stacks.append(Stack(name, layers, costs_of(page, scene, name), result))
         return stacks, tuple(f"{each.name} spans {each.costs[-1].field:,} px" for each in stacks)
 
     def picture(self, page: Page, scene: Scene, stages: Stages) -> np.ndarray:
         layers = stack_of(page.parameters, page.view["stack"])
-        return on_best_device(lambda device: to_host(_through(scene, layers, stages, device)), scene.count, stages)
+        return result_image(scene, layers, stages)
 
     def table(self, page: Page, scene: Scene, stages: Stages) -> Sequence[Sequence[object]]:
         rows: list[Sequence[object]] = [
@@ -67,24 +66,8 @@ class StackStudy(Study):
         return rows
 
     def rehearse(self, page: Page, scene: Scene) -> None:
-        _picture_of(scene, (Layer(), Layer(stride=2), Layer("max"), Layer("average")), Stages())
+        result_picture(scene, (Layer(), Layer(stride=2), Layer("max"), Layer("average")), Stages())
 
 
 def costs_of(page: Page, scene: Scene, name: str) -> list[Cost]:
     return costs(stack_of(page.parameters, name), scene.colours.shape, int(page.parameters["channels"]))
-
-
-def _picture_of(scene: Scene, layers: tuple[Layer, ...], stages: Stages) -> Picture:
-    def job(device: Device) -> Picture:
-        return stages.run(Picture.of, _through(scene, layers, stages, device), (0, 1))
-
-    return on_best_device(job, scene.count, stages)
-
-
-def _through(scene: Scene, layers: tuple[Layer, ...], stages: Stages, device: Device) -> np.ndarray:
-    """A change to one layer redoes only that and those after it."""
-    image = stages.run(device.put, scene.colours)
-    for layer in layers:
-        checkpoint()
-        image = stages.run(apply_layer, image, layer)
-    return image

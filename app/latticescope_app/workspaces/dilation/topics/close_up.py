@@ -12,6 +12,7 @@ from latticescope_app.workspaces.dilation.topics.topic import Drag, Topic
 
 _THUMBNAIL_PX = 88
 _BESIDE_STRIP_PX = 35  # how far the thumbnail reaches below the area
+_FIRST_SPAN, _SPAN_STEP = 23, 1.4  # pixels across a pane: few enough for a count to fit in each
 _FEWEST_PIXELS = 6  # across a pane
 
 
@@ -32,8 +33,8 @@ class CloseUp(Topic):
     @property
     def _fitting_span(self) -> float:
         """It goes up in steps, so that a slider is seen to widen the field."""
-        wanted = max(min(1.25 * self.field, 1.05 * self._size.max()), 22)
-        return 22 * 1.5 ** math.ceil(math.log(wanted / 22, 1.5) - 1e-9)
+        wanted = max(1.08 * min(self.field, self._size.max()), _FIRST_SPAN)
+        return _FIRST_SPAN * _SPAN_STEP ** math.ceil(math.log(wanted / _FIRST_SPAN, _SPAN_STEP))
 
     def _limited(self, zoom: float) -> float:
         span = self._fitting_span
@@ -61,6 +62,12 @@ class CloseUp(Topic):
         seen = QRectF(QPointF(), close.area.size() * (small.scale / close.scale)).adjusted(0, 0, 2, 2)
         seen.moveCenter(small.origin + QPointF(*self.centre) * small.scale)
         drawing.marker(seen & small.area)
+
+    def draw_foot(self, drawing: Drawing, note: str) -> None:
+        """The thumbnail's mark, and a note beside it."""
+        self.mark_thumbnail(drawing)
+        left = drawing.area.left() + _THUMBNAIL_PX + 12
+        drawing.paragraph(QPointF(left, drawing.area.bottom() - 42), drawing.area.right() - left, note)
 
     def pane_at(self, place: QPointF, area: QRectF) -> Pane | None:
         return next((self.close_pane(frame) for frame in self.frames(area) if frame.contains(place)), None)

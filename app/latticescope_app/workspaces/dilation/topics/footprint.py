@@ -11,15 +11,37 @@ from latticescope.convolution.stacks import Layer, stack_windows
 from latticescope.convolution.usage import Coverage, Level, coverage, trace
 from latticescope_app.views.colours import by_value, rgb_of
 from latticescope_app.views.figures import Align
+from latticescope_app.views.picture import Picture
 from latticescope_app.workspaces.dilation.drawing import Drawing, brief, counted
 from latticescope_app.workspaces.dilation.panes import HOLE, Pane, sampled
 from latticescope_app.workspaces.dilation.scene import Scene
 from latticescope_app.workspaces.dilation.studies.layers import short_name
 
+_GAP, _TITLE, _KEY, _FOOT = 16, 20, 24, 60
+_TAPS_SHARE = 0.24  # of the area's height
 _DOTS_FROM_PX = 6  # the side of a cell
 _MOST_LINES = 160  # of one layer's taps. More would be a blot
 _MOST_NUMBERS = 700
 _NAMES_FROM_PX = 15  # between rows
+
+
+class Footprints:
+    """Where they lie side by side: each with a title, a frame, a key and its taps, above room for a thumbnail."""
+
+    def __init__(self, area: QRectF, count: int) -> None:
+        self._taps_height, width = round(_TAPS_SHARE * area.height()), (area.width() + _GAP) // count - _GAP
+        height = area.height() - self._taps_height - _TITLE - _KEY - _FOOT
+        lefts = area.left() + (width + _GAP) * np.arange(count)
+        self.frames = [QRectF(left, area.top() + _TITLE, width, height) for left in lefts]
+
+    def title(self, frame: QRectF) -> QRectF:
+        return QRectF(frame.left(), frame.top() - _TITLE, frame.width(), _TITLE - 4)
+
+    def key(self, frame: QRectF) -> QRectF:
+        return QRectF(frame.left(), frame.bottom() + 2, frame.width(), _KEY - 4)
+
+    def taps(self, frame: QRectF) -> QRectF:
+        return QRectF(frame.left(), frame.bottom() + _KEY, frame.width(), self._taps_height)
 
 
 class Footprint:
@@ -40,6 +62,11 @@ class Footprint:
     @cached_property
     def coverage(self) -> Coverage:
         return self.coverage_at(self.level)
+
+    def result_pane(self, pane: Pane, result: Picture) -> Pane:
+        """The stack's output in place of the photo, with each value over the pixels at its centre."""
+        origin = QPointF(pane.edge(0, self.across[-1], 0), pane.edge(1, self.down[-1], 0))
+        return Pane(pane.area, result, origin, pane.scale * self.across[-1].jump)
 
     def count_at(self, pane: Pane, place: QPointF) -> int | None:
         """None outside the field."""

@@ -17,11 +17,9 @@ from latticescope_app.workspaces.dilation.studies.layers import short_name, stac
 from latticescope_app.workspaces.dilation.studies.stack import Stack
 from latticescope_app.workspaces.dilation.studies.study import entry
 from latticescope_app.workspaces.dilation.topics.close_up import CloseUp
-from latticescope_app.workspaces.dilation.topics.footprint import Footprint
+from latticescope_app.workspaces.dilation.topics.footprint import Footprint, Footprints
 from latticescope_app.workspaces.dilation.topics.stack_editor import StackEditor
 
-_GAP, _TITLE, _KEY, _FOOT = 16, 20, 24, 60
-_TAPS_SHARE = 0.24  # of the area's height
 _PLOT_UP_TO, _FORMULAS_UP_TO = 10, 17  # layers in both tables, beyond which the sheet has no room
 _COLOURS = {"A": "positive", "B": "accent"}
 
@@ -81,13 +79,7 @@ class StackTopic(CloseUp):
         )
 
     def frames(self, area: QRectF) -> list[QRectF]:
-        width = (area.width() + _GAP) // len(self.stacks) - _GAP
-        height = round((1 - _TAPS_SHARE) * area.height()) - _TITLE - _KEY - _FOOT
-        lefts = area.left() + (width + _GAP) * np.arange(len(self.stacks))
-        return [QRectF(left, area.top() + _TITLE, width, height) for left in lefts]
-
-    def _taps_area(self, frame: QRectF, area: QRectF) -> QRectF:
-        return QRectF(frame.left(), frame.bottom() + _KEY, frame.width(), _TAPS_SHARE * area.height())
+        return Footprints(area, len(self.stacks)).frames
 
     def panes(self, area: QRectF) -> list[Pane]:
         panes = [self.thumbnail(area)]
@@ -96,33 +88,26 @@ class StackTopic(CloseUp):
             if stack.result is None:
                 panes.append(pane._replace(usage=footprint.usage))
             else:
-                origin = QPointF(pane.edge(0, footprint.across[-1], 0), pane.edge(1, footprint.down[-1], 0))
-                panes.append(Pane(frame, stack.result, origin, pane.scale * stack.costs[-1].jump))
+                panes.append(footprint.result_pane(pane, stack.result))
         return panes
 
     def draw(self, drawing: Drawing) -> None:
-        for stack, frame in zip(self.stacks, self.frames(drawing.area), strict=True):
+        layout = Footprints(drawing.area, len(self.stacks))
+        for stack, frame in zip(self.stacks, layout.frames, strict=True):
             pane, footprint, last = self.close_pane(frame), self.footprints[stack.name], stack.costs[-1]
-            is_edited, title = (
-                stack.name == self.view["stack"],
-                QRectF(frame.left(), frame.top() - _TITLE, frame.width(), 16),
-            )
+            is_edited, title, key = stack.name == self.view["stack"], layout.title(frame), layout.key(frame)
             width = drawing.write(title, stack.name, _COLOURS[stack.name], bold=True)
             drawing.write(title.adjusted(width + 8, 0, 0, 0), stack_name(stack.layers), bold=True)
             drawing.write(title, f"field {brief(last.field)} × {brief(last.field)}", "muted", Align.AlignRight)
             footprint.draw(drawing, pane, has_counts=not self._shows_result)
-            key = QRectF(frame.left(), frame.bottom() + 2, frame.width(), _KEY - 4)
             if self._shows_result:
                 drawing.write(key, f"{last.across.length} × {last.down.length} outputs, by fixed mean kernels", "muted")
             else:
                 footprint.draw_key(drawing, key)
             selected = entry(self.page, "layer", len(stack.layers)) if is_edited else None
-            footprint.draw_taps(drawing, pane, self._taps_area(frame, drawing.area), selected)
-        self.mark_thumbnail(drawing)
-        left = self.thumbnail(drawing.area).area.right() + 12
-        drawing.paragraph(
-            QPointF(left, drawing.area.bottom() - 42),
-            drawing.area.right() - left,
+            footprint.draw_taps(drawing, pane, layout.taps(frame), selected)
+        self.draw_foot(
+            drawing,
             "Click the small photo to go elsewhere. Drag to pan, scroll to zoom, and press F to return. "
             "Click among the taps to edit that layer.",
         )
@@ -134,7 +119,7 @@ class StackTopic(CloseUp):
 
     def click(self, editor: Editor, place: QPointF, area: QRectF) -> None:
         for stack, frame in zip(self.stacks, self.frames(area), strict=True):
-            if (taps := self._taps_area(frame, area)).contains(place):
+            if (taps := Footprints(area, len(self.stacks)).taps(frame)).contains(place):
                 between = self.footprints[stack.name].row_heights(taps)[1:-1]
                 editor.look(stack=stack.name, layer=int(np.searchsorted(between, place.y())))
         super().click(editor, place, area)

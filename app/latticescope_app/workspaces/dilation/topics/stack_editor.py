@@ -14,18 +14,16 @@ from latticescope_app.views.panel import Editor
 from latticescope_app.views.slider import ParameterSlider
 from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.dilation.scene import Scene
-from latticescope_app.workspaces.dilation.studies import layers
+from latticescope_app.workspaces.dilation.studies import gridding, layers
 from latticescope_app.workspaces.dilation.studies.layers import MOST_LAYERS, POOLING, PRESETS
 from latticescope_app.workspaces.dilation.studies.stack import StackStudy
 from latticescope_app.workspaces.dilation.studies.study import entry
+from latticescope_app.workspaces.dilation.topics.handing_on import CopyCode, network_of, set_stack
 from latticescope_app.workspaces.dilation.topics.topic import Controls
+from latticescope_app.workspaces.dilation.workspace import SLIDERS
 
 _KINDS = {"Convolve": "A weighted sum of the taps.", "Max pool": "The largest tap.", "Average": "The mean of the taps."}
-_SLIDERS = {"kernel_size": layers.KERNEL, "rate": layers.RATE, "stride": layers.STRIDE}
-
-
-def set_stack(editor: Editor, step: str, name: str, stack: Sequence[Layer], gesture: object = None) -> None:
-    editor.edit(step, gesture=gesture, parameters={**editor.page.parameters, **layers.as_parameters(name, stack)})
+_SIZES = {"kernel_size": layers.KERNEL, "rate": layers.RATE, "stride": layers.STRIDE}
 
 
 class LayerList(QListWidget):
@@ -76,7 +74,7 @@ class StackEditor(Controls):
         self.presets.setPlaceholderText("Choose a preset")
         self.presets.addItems(list(PRESETS))
         self.kind = Choice(_KINDS, lambda name: self._change("kind", "kind", KINDS[list(_KINDS).index(name)]))
-        self.sliders = {field: ParameterSlider(each) for field, each in _SLIDERS.items()}
+        self.sliders = {field: ParameterSlider(each) for field, each in _SIZES.items()}
         actions: dict[str, tuple[str, Callable[[], None]]] = {
             "+ Conv": ("Add a convolution after this layer", partial(self._add, Layer())),
             "+ Pool": ("Add a pooling after this layer", partial(self._add, POOLING)),
@@ -91,9 +89,16 @@ class StackEditor(Controls):
         for each in *self.which.buttons.values(), *list(self.buttons.values())[2:]:
             each.setFixedWidth(36)
         self.which.setFixedWidth(74)
+        self._scene: Scene
+        self.copy = CopyCode(editor, lambda: network_of(editor.page, self._scene, editor.page.view["stack"]))
         sliders = column(*self.sliders.values(), spacing=2)
         layout = column(
-            row(self.which, self.presets), self.list, row(*self.buttons.values(), spacing=2), self.kind, sliders
+            row(self.which, self.presets),
+            self.list,
+            row(*self.buttons.values(), spacing=2),
+            self.kind,
+            sliders,
+            self.copy,
         )
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
@@ -108,10 +113,11 @@ class StackEditor(Controls):
 
     def show_page(self, page: Page, scene: Scene) -> None:
         stack, selected = layers.stack_of(page.parameters, page.view["stack"]), self._selected
+        self._scene = scene
         self.which.show_value(page.view["stack"])
         self.presets.setCurrentIndex(self.presets.findText(layers.stack_name(stack)))
         self.list.show_names(
-            [f"{number}   {layers.layer_name(each)}" for number, each in enumerate(stack, 1)], selected
+            [f"{number:\u2007>2}   {layers.layer_name(each)}" for number, each in enumerate(stack, 1)], selected
         )
         self.kind.show_value(list(_KINDS)[KINDS.index(stack[selected].kind)])
         for field, slider in self.sliders.items():
@@ -122,7 +128,8 @@ class StackEditor(Controls):
             each.setEnabled(is_usable)
 
     def show_theme(self, theme: Theme) -> None:
-        for place, slider in enumerate(self.sliders.values(), 1):
+        # Kernel, rate and stride have the same hues in Gridding and Arithmetic.
+        for place, slider in enumerate(self.sliders.values(), SLIDERS.index(gridding.KERNEL)):
             slider.show_hue(theme.nth("parameters", place))
 
     @property

@@ -27,7 +27,7 @@ class Controls(QWidget):
         self.editor = editor
 
     def show_page(self, page: Page, scene: Scene) -> None:
-        raise NotImplementedError
+        """For those that show any of it."""
 
     def show_theme(self, theme: Theme) -> None:
         """For what the style sheet does not colour."""
