@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 from vispy import gloo
 
 from latticescope.convolution.usage import Level
@@ -38,6 +38,9 @@ class Pane(NamedTuple):
         """(2,) on the canvas, of the middle of a pixel."""
         return (np.array([x, y]) + 0.5) * self.scale + self.origin.toTuple()
 
+    def square(self, x: int, y: int) -> QRectF:
+        return QRectF(self.origin + QPointF(x, y) * self.scale, QSizeF(self.scale, self.scale))
+
     def inside(self, place: QPointF) -> tuple[float, float]:
         """In the picture's pixels, from its corner."""
         inside = (place - self.origin) / self.scale
@@ -53,15 +56,17 @@ class Pane(NamedTuple):
 
 
 def sampled(level: Level, edges: np.ndarray) -> np.ndarray:
-    """(n, 3) between n + 1 `edges`, which are in cells: the mean count of what is read, as a share of the highest;
-    the part that is read; and the part that is in the field. Averaged, or holes finer than the screen would alias."""
-    cells, counts = np.arange(len(level.counts) + 1), level.counts.astype(float)
-    in_field = (cells[:-1] >= level.inside.start) & (cells[:-1] < level.inside.stop)
-    total, read, inside = (
-        np.diff(np.interp(edges, cells, np.r_[0, np.cumsum(each)])) / np.diff(edges)
-        for each in (counts / max(counts.max(), 1), counts > 0, in_field)
-    )
-    return np.column_stack([total / np.maximum(read, 1e-9), read, inside]).clip(0, 1)
+    """(n, 3) between n + 1 even `edges`, in cells. Averaged, or holes finer than the screen would alias.
+
+    Each has the mean count of what is read as a share of the highest, the part that is read, and that in the field.
+    """
+    counts = level.counts[level.inside.start : level.inside.stop].astype(float)
+    sums = np.zeros((3, len(counts) + 1))
+    sums[:, 1:] = np.cumsum([counts / max(counts.max(initial=0), 1), counts > 0, np.ones_like(counts)], axis=1)
+    at_edges = np.array([np.interp(edges - level.inside.start, sums[2], each) for each in sums])
+    parts = np.diff(at_edges) / (edges[1] - edges[0])
+    parts[0] /= np.maximum(parts[1], 1e-9)
+    return parts.T.clip(0, 1)
 
 
 class PanePass:

@@ -32,6 +32,10 @@ class Trial:
     detail: Detail
     picture: Picture
 
+    @property
+    def title(self) -> str:
+        return self.name if self.name == FOUR_POOLINGS else f"Dilation {self.name}"
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -60,7 +64,7 @@ class PresetsStudy(Study):
         return Comparison(fields, objects, x, trials), ("fixed kernels",)
 
     def picture(self, page: Page, scene: Scene, stages: Stages) -> np.ndarray:
-        return result_image(scene, PRESETS[page.view["preset"]], stages, CENTRE)
+        return result_image(scene, PRESETS[page.view["preset"]], CENTRE)
 
     def table(self, page: Page, scene: Scene, stages: Stages) -> Sequence[Sequence[object]]:
         found = {name: field_of(layers) for name, layers in PRESETS.items()}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latticescope.backend.devices import Device, to_host
+from latticescope.backend.devices import Device, device_of, to_host
 from latticescope.convolution.stacks import Layer, apply_layer, fields
 from latticescope.convolution.usage import Coverage, coverage, usage_counts
 from latticescope.operators import Stages, checkpoint
@@ -31,21 +31,46 @@ def field_of(layers: tuple[Layer, ...]) -> Field:
     return Field(*fields(layers)[-1], counts, coverage(counts, counts))
 
 
-def result_picture(scene: Scene, layers: tuple[Layer, ...], stages: Stages, centre: float = 0) -> Picture:
+def result_picture(
+    scene: Scene, layers: tuple[Layer, ...], stages: Stages, centre: float = 0, *, steady: int = 0
+) -> Picture:
+    """Only what the first `steady` layers make is remembered, for a slider on the next one.
+
+    Keeping every layer's output would take fresh memory for each, which costs more than the convolution does.
+    """
+
     def job(device: Device) -> Picture:
-        return stages.run(Picture.of, _through(scene, layers, stages, centre, device), (0, 1))
+        planes = stages.run(_planes, stages.run(device.put, scene.colours))
+        return stages.run(_picture, stages.run(_through, planes, layers[:steady], centre), layers[steady:], centre)
 
     return on_best_device(job, scene.count, stages)
 
 
-def result_image(scene: Scene, layers: tuple[Layer, ...], stages: Stages, centre: float = 0) -> np.ndarray:
-    return on_best_device(lambda device: to_host(_through(scene, layers, stages, centre, device)), scene.count, stages)
+def result_image(scene: Scene, layers: tuple[Layer, ...], centre: float = 0) -> np.ndarray:
+    def job(device: Device) -> np.ndarray:
+        return to_host(_image(_through(_planes(device.put(scene.colours)), layers, centre)))
+
+    return on_best_device(job, scene.count)
 
 
-def _through(scene: Scene, layers: tuple[Layer, ...], stages: Stages, centre: float, device: Device) -> np.ndarray:
-    """A change to one layer redoes only that and those after it."""
-    image = stages.run(device.put, scene.colours)
+def _planes(image: np.ndarray) -> np.ndarray:
+    """A batch with an image for each channel, as the fixed kernels mix none."""
+    return device_of(image).xp.ascontiguousarray(image.transpose(2, 0, 1))[..., None]
+
+
+def _image(planes: np.ndarray) -> np.ndarray:
+    image = device_of(planes).empty((*planes.shape[1:3], len(planes)), np.float32)
+    for channel in range(len(planes)):
+        image[..., channel] = planes[channel, ..., 0]
+    return image
+
+
+def _through(planes: np.ndarray, layers: tuple[Layer, ...], centre: float) -> np.ndarray:
     for layer in layers:
         checkpoint()
-        image = stages.run(apply_layer, image, layer, centre)
-    return image
+        planes = apply_layer(planes, layer, centre)
+    return planes
+
+
+def _picture(planes: np.ndarray, layers: tuple[Layer, ...], centre: float) -> Picture:
+    return Picture.of(_image(_through(planes, layers, centre)), (0, 1))

@@ -13,7 +13,7 @@ from latticescope_app.views.picture import Picture
 from latticescope_app.workspaces.dilation.scene import Scene
 from latticescope_app.workspaces.dilation.studies.layers import NAMES, STACK_PARAMETERS, stack_of
 from latticescope_app.workspaces.dilation.studies.results import result_image, result_picture
-from latticescope_app.workspaces.dilation.studies.study import Study, whole
+from latticescope_app.workspaces.dilation.studies.study import Study, entry, whole
 
 CHANNELS = whole("channels", "Channels", 1, 512, 64, "Raising it widens every convolution of the table.", symbol="C")
 
@@ -46,13 +46,14 @@ class StackStudy(Study):
         stacks = []
         for name in NAMES:
             layers = stack_of(page.parameters, name)
-            result = result_picture(scene, layers, stages) if page.view["show"] == "Result" else None
+            steady = entry(page, "layer", len(layers)) if name == page.view["stack"] else 0
+            result = result_picture(scene, layers, stages, steady=steady) if page.view["show"] == "Result" else None
             stacks.append(Stack(name, layers, costs_of(page, scene, name), result))
         return stacks, tuple(f"{each.name} spans {each.costs[-1].field:,} px" for each in stacks)
 
     def picture(self, page: Page, scene: Scene, stages: Stages) -> np.ndarray:
         layers = stack_of(page.parameters, page.view["stack"])
-        return result_image(scene, layers, stages)
+        return result_image(scene, layers)
 
     def table(self, page: Page, scene: Scene, stages: Stages) -> Sequence[Sequence[object]]:
         rows: list[Sequence[object]] = [

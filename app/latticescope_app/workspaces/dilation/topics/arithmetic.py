@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor
 
 from latticescope.convolution.windows import span
@@ -41,7 +41,7 @@ class Grid:
 
     def __init__(self, middle: np.ndarray, count: int, side: float) -> None:
         self.side, self.count = side, count
-        self.area = QRectF(*(middle - count * side / 2).round(), count * side, count * side)
+        self.area = QRectF(QPointF(*(middle - count * side / 2).round()), QSizeF(count * side, count * side))
 
     def cell(self, y: int, x: int) -> QRectF:
         return QRectF(self.area.left() + x * self.side, self.area.top() + y * self.side, self.side, self.side).adjusted(
@@ -69,7 +69,7 @@ class Grid:
     def fill(self, drawing: Drawing, values: np.ndarray, limit: float, corner: int = 0) -> None:
         shades = by_sign(0.8 * values / (limit or 1), drawing.theme)
         for y, x in np.ndindex(values.shape):
-            self.write(drawing, y + corner, x + corner, values[y, x], QColor.fromRgbF(*shades[y, x]))
+            self.write(drawing, y + corner, x + corner, values.item(y, x), QColor.fromRgbF(*shades[y, x]))
 
 
 class ArithmeticControls(Controls):
@@ -193,8 +193,10 @@ class ArithmeticTopic(Topic):
             self._draw_outputs(drawing, found.sums)
         else:
             corner = QPointF(*self._place(area, _PRODUCTS - 40, sum(_ROW_MIDDLES) / 2 - 50))
-            length = f"n − e + 1 = {SIDE} − {self._span} + 1 = {signed(SIDE - self._span + 1, 'd')}, so there is no place for it."
-            drawing.paragraph(corner, area.right() - corner.x(), f"<b>{length}</b><br><br>{found.refusal}", "text")
+            length = f"n − e + 1 = {SIDE} − {self._span} + 1 = {signed(SIDE - self._span + 1, 'd')}"
+            drawing.paragraph(
+                corner, area.right() - corner.x(), f"<b>No place fits: {length}.</b><br><br>{found.refusal}", "text"
+            )
 
     def _draw_input(self, drawing: Drawing, channel: int) -> None:
         found, grid, layer = self.findings, self.inputs(drawing.area, channel), self.findings.layer

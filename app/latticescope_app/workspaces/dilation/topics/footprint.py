@@ -1,7 +1,6 @@
 """One output's footprint in a pane: the counts in its cells, their key, and the taps that lead there."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -24,6 +23,8 @@ _MOST_LINES = 160  # of one layer's taps. More would be a blot
 _MOST_NUMBERS = 700
 _NAMES_FROM_PX = 15  # between rows
 
+_trace = lru_cache(16)(trace)  # a slider changes only one of the stacks, and the camera neither
+
 
 class Footprints:
     """Where they lie side by side: each with a title, a frame, a key and its taps, above room for a thumbnail."""
@@ -45,10 +46,10 @@ class Footprints:
 
 
 class Footprint:
-    def __init__(self, layers: Sequence[Layer], scene: Scene, pixel: tuple[int, int], level: int = 0) -> None:
+    def __init__(self, layers: tuple[Layer, ...], scene: Scene, pixel: tuple[int, int], level: int = 0) -> None:
         """`level` 0 shows the input, and i the output of layer i."""
         self.layers, self.level = layers, min(level, len(layers))
-        self.across, self.down = trace(layers, scene.width, pixel[0]), trace(layers, scene.height, pixel[1])
+        self.across, self.down = _trace(layers, scene.width, pixel[0]), _trace(layers, scene.height, pixel[1])
 
     @property
     def usage(self) -> tuple[Level, Level]:

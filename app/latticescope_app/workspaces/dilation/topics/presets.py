@@ -90,14 +90,14 @@ class PresetsTopic(CloseUp):
         self._draw_ground(drawing, first, "A generated object", "text", found.objects[found.place].astype(float))
         drawing.key(_under(first), ("0", "the picture's peak"))
         for trial, ground, colour in zip(found.trials, rest, _COLOURS, strict=True):
-            detail, name = trial.detail, trial.name if trial.name == FOUR_POOLINGS else f"Dilation {trial.name}"
-            self._draw_ground(drawing, ground, name, colour, detail.outputs[found.place])
+            detail = trial.detail
+            self._draw_ground(drawing, ground, trial.title, colour, detail.outputs[found.place])
             overlap, off = detail.overlaps[found.place], detail.displacements[found.place]
             drawing.write(_under(ground), f"{overlap:.0%} overlap, {off:.1f} px off", "muted")
         for frame in self.frames(drawing.area):
             pane = self.close_pane(frame)
             with drawing.clipped(frame):
-                drawing.marker(QRectF(*(pane.place(*self.pixel) - pane.scale / 2), pane.scale, pane.scale))
+                drawing.marker(pane.square(*self.pixel))
         taps = ", ".join(f"{each:.2g}" for each in fixed_taps(3, CENTRE))
         self.draw_foot(
             drawing,
@@ -108,7 +108,9 @@ class PresetsTopic(CloseUp):
     def _draw_gallery(self, drawing: Drawing) -> None:
         """All to one scale."""
         tiles, fields = self.tiles(drawing.area), self.findings.fields
-        room = min(tiles[FOUR_POOLINGS].size().toTuple()) / max(each.side for each in fields.values())  # type: ignore[call-overload]
+        room = min(tiles[FOUR_POOLINGS].width(), tiles[FOUR_POOLINGS].height()) / max(
+            each.side for each in fields.values()
+        )
         scale = int(room) or room
         for name, tile in tiles.items():
             shares, is_chosen = fields[name].shares, name == self.view["preset"]
@@ -166,7 +168,7 @@ class PresetsTopic(CloseUp):
             notes.cells(_brief_name(name), texts, "accent" if name == self.view["preset"] else "text", boxed=False)
         notes.section("Where the object is found", "against where it is, across")
         curves = [
-            Curve(trial.name, trial.detail.centres[:, 0], trial.detail.found_centres[:, 0], colour, marked=found.place)
+            Curve(trial.title, trial.detail.centres[:, 0], trial.detail.found_centres[:, 0], colour, marked=found.place)
             for trial, colour in zip(found.trials, _COLOURS, strict=True)
         ]
         ticks = {float(each): str(each) for each in range(0, WIDTH + 1, found.fields[FOUR_POOLINGS].jump)}
