@@ -41,6 +41,7 @@ def stack_rows(watch):
         ("result, first of 3 layers", sawtooth[:3], 0, "Result"),
         ("result, last of 12 layers", sawtooth, 11, "Result"),
         ("result, first of 12 layers", sawtooth, 0, "Result"),
+        ("grain, first of 3 layers", sawtooth[:3], 0, "Grain"),
     ):
         show(window, stack, layer=layer, show=view)
         yield slider_row(watch, what, sliders["rate"], range(6, 15))

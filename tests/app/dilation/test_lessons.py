@@ -175,6 +175,7 @@ def test_nothing_is_cut_off_or_written_over(fonts, bench):
 
     check()
     check("Result")
+    check("Grain")
     for depth in 5, 8, 12:
         bench.build(A=[Layer("convolution", 7, 64, 4)] * depth, B=convolutions([1, 2, 5] * 4)[:depth])
         check("Counts", channels=512)

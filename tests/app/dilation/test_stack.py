@@ -113,6 +113,20 @@ def test_the_result_is_the_engines_and_says_that_its_kernels_are_fixed(bench):
     assert "128 × 128 outputs, by fixed mean kernels" in texts_in(bench.canvas)
 
 
+def test_the_grain_shows_the_grid_that_holes_leave(bench, tmp_path):
+    """Taps at even rates all land on one colour of a chequerboard, which therefore passes unblurred."""
+    ls.write_image(tmp_path / "board.tif", (0.5 + 0.01 * (-1) ** np.indices((99, 99)).sum(0)).astype(np.float32))
+    driver.drop(bench.window, tmp_path / "board.tif")
+    bench.choose("Grain")
+    assert np.ptp(colours_around(bench, 0, 9)) == pytest.approx(255 * 32 * 0.02 * 8 / 9, abs=2)
+    assert np.ptp(colours_around(bench, 1, 9)) <= 3
+
+
+def test_kernel_rate_and_stride_keep_their_hues_across_topics(bench):
+    for field, name in ("kernel_size", "grid_kernel"), ("rate", "sum_rate"), ("stride", "sum_stride"):
+        assert bench.own.sliders[field].track.styleSheet() == bench.window.desk.sliders[name].track.styleSheet()
+
+
 def test_layers_are_added_changed_moved_and_removed_with_undo(bench):
     first, rows = bench.stack(), bench.own.list
     bench.set(rate=7, kernel=5)

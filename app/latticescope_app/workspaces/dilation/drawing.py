@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtGui import QColor, QFont, QFontMetrics
 
 from latticescope_app.views.colours import by_value, image_of
 from latticescope_app.views.figures import Align, shared_font
@@ -44,6 +44,12 @@ class Drawing(Sketch):
         self.painter.drawText(area, align | Align.AlignVCenter | Qt.TextFlag.TextDontClip, text)
         return self.painter.fontMetrics().horizontalAdvance(text)
 
+    def plated(self, line: QRectF, text: str, colour: Colour) -> None:
+        """At the left of `line`, clear of whatever lies under it."""
+        width = QFontMetrics(shared_font(small=True)).horizontalAdvance(text)
+        self.box(QRectF(line.left(), line.top(), width + 3, line.height()), self.colour("canvas", 0.85))
+        self.write(line, text, colour)
+
     def paragraph(self, corner: QPointF, width: float, markup: str, colour: Colour = "muted") -> None:
         draw_typeset(self.painter, corner, typeset(markup, width), self.colour(colour))
 
@@ -60,14 +66,14 @@ class Drawing(Sketch):
             left = line.right() - self.write(line, holes, "muted", Align.AlignRight) - 9
             self.cross(np.array([left, line.center().y()]), 3)
 
-    def numbers(self, xs: np.ndarray, ys: np.ndarray, counts: np.ndarray, most: int, size: float) -> None:
+    def numbers(self, xs: np.ndarray, ys: np.ndarray, counts: np.ndarray, most: int, side: float) -> None:
         """Those of (rows, columns) `counts` that are not 0, on cells coloured by their share of `most`."""
         chosen = QFont(shared_font(small=True))
-        chosen.setPixelSize(round(size))
-        self.painter.setFont(chosen)
-        metrics = self.painter.fontMetrics()
         for count in set(counts.ravel().tolist()) - {0}:
             text, (rows, columns) = brief(count), np.nonzero(counts == count)
+            chosen.setPixelSize(round(min(0.72 * side, 1.4 * side / len(text), 13)))
+            self.painter.setFont(chosen)
+            metrics = self.painter.fontMetrics()
             self.painter.setPen(ink_on(QColor.fromRgbF(*by_value(count / most))))
             lefts, bases = xs[columns] - metrics.horizontalAdvance(text) / 2, ys[rows] + metrics.capHeight() / 2
             for left, base in zip(lefts.tolist(), bases.tolist(), strict=True):

@@ -32,16 +32,18 @@ def field_of(layers: tuple[Layer, ...]) -> Field:
 
 
 def result_picture(
-    scene: Scene, layers: tuple[Layer, ...], stages: Stages, centre: float = 0, *, steady: int = 0
+    scene: Scene, layers: tuple[Layer, ...], stages: Stages, centre: float = 0, *, steady: int = 0, gain: float = 0
 ) -> Picture:
-    """Only what the first `steady` layers make is remembered, for a slider on the next one.
+    """With a `gain` it is the grain: each output less the mean of the 3 × 3 around it, amplified, on grey.
 
+    Only what the first `steady` layers make is remembered, for a slider on the next one.
     Keeping every layer's output would take fresh memory for each, which costs more than the convolution does.
     """
 
     def job(device: Device) -> Picture:
         planes = stages.run(_planes, stages.run(device.put, scene.colours))
-        return stages.run(_picture, stages.run(_through, planes, layers[:steady], centre), layers[steady:], centre)
+        planes = stages.run(_through, planes, layers[:steady], centre)
+        return stages.run(_picture, planes, layers[steady:], centre, gain)
 
     return on_best_device(job, scene.count, stages)
 
@@ -72,5 +74,8 @@ def _through(planes: np.ndarray, layers: tuple[Layer, ...], centre: float) -> np
     return planes
 
 
-def _picture(planes: np.ndarray, layers: tuple[Layer, ...], centre: float) -> Picture:
-    return Picture.of(_image(_through(planes, layers, centre)), (0, 1))
+def _picture(planes: np.ndarray, layers: tuple[Layer, ...], centre: float, gain: float) -> Picture:
+    planes = _through(planes, layers, centre)
+    if gain:
+        return Picture.of(_image(planes - apply_layer(planes, Layer())), (-0.5 / gain, 0.5 / gain))
+    return Picture.of(_image(planes), (0, 1))

@@ -15,6 +15,7 @@ from latticescope_app.workspaces.dilation.studies.layers import NAMES, STACK_PAR
 from latticescope_app.workspaces.dilation.studies.results import result_image, result_picture
 from latticescope_app.workspaces.dilation.studies.study import Study, entry, whole
 
+GRAIN_GAIN = 32
 CHANNELS = whole("channels", "Channels", 1, 512, 64, "Raising it widens every convolution of the table.", symbol="C")
 
 
@@ -31,7 +32,11 @@ class StackStudy(Study):
     sliders, others = (CHANNELS,), STACK_PARAMETERS
     choices: ClassVar = {
         "stack": {name: f"Edit stack {name}." for name in NAMES},
-        "show": {"Counts": "How often the output reads each pixel.", "Result": "The photo after the stack."},
+        "show": {
+            "Counts": "How often the output reads each pixel.",
+            "Result": "The photo after the stack.",
+            "Grain": "How each output differs from its neighbours.",
+        },
         "panes": {"Both": "A beside B.", "One": "Only the stack that is being edited."},
     }
     view: ClassVar = {
@@ -43,11 +48,12 @@ class StackStudy(Study):
         return [stack_of(page.parameters, name) for name in NAMES], page.parameters["channels"], page.view["show"]
 
     def compute(self, page: Page, scene: Scene, stages: Stages) -> tuple[list[Stack], tuple[str, ...]]:
-        stacks = []
+        stacks, show = [], page.view["show"]
+        gain = GRAIN_GAIN * (show == "Grain")
         for name in NAMES:
             layers = stack_of(page.parameters, name)
             steady = entry(page, "layer", len(layers)) if name == page.view["stack"] else 0
-            result = result_picture(scene, layers, stages, steady=steady) if page.view["show"] == "Result" else None
+            result = result_picture(scene, layers, stages, steady=steady, gain=gain) if show != "Counts" else None
             stacks.append(Stack(name, layers, costs_of(page, scene, name), result))
         return stacks, tuple(f"{each.name} spans {each.costs[-1].field:,} px" for each in stacks)
 

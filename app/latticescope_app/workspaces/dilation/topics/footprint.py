@@ -109,12 +109,12 @@ class Footprint:
     def _write_counts(self, drawing: Drawing, pane: Pane) -> None:
         (across, down), most = self.usage, self.coverage.most
         side = across.jump * pane.scale
-        if side < max(5.5 * len(brief(most)) + 1, 12):
+        if side < max(5.5 * len(brief(most)) + 0.5, 12):
             return
         (columns, xs), (rows, ys) = self._seen(pane, 0, across), self._seen(pane, 1, down)
         counts = np.multiply.outer(down.counts[rows].astype(object), across.counts[columns].astype(object))
         if np.count_nonzero(counts) <= _MOST_NUMBERS:
-            drawing.numbers(xs, ys, counts, most, min(0.72 * side, 13))
+            drawing.numbers(xs, ys, counts, most, side)
 
     # The taps, along the probe's row
 
@@ -142,7 +142,7 @@ class Footprint:
         if heights[1] - heights[0] >= _NAMES_FROM_PX:
             for number, layer in enumerate(self.layers):
                 line = QRectF(area.left(), heights[number : number + 2].mean() - 7, area.width(), 14)
-                drawing.write(line, short_name(layer), "accent" if number == selected else "muted")
+                drawing.plated(line, short_name(layer), "accent" if number == selected else "muted")
             drawing.write(QRectF(area.left(), heights[-1] - 7, area.width(), 14), "output", "muted", Align.AlignRight)
 
     def _draw_row(self, drawing: Drawing, pane: Pane, level: Level, y: float, room: float) -> None:

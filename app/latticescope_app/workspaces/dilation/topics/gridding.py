@@ -4,7 +4,6 @@ from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor
 
 from latticescope_app.views.figures import Align
 from latticescope_app.views.lettering import indexed, ink_on, numbers
@@ -23,7 +22,7 @@ _PROSE_UP_TO = 8  # layers, beyond which the sheet has no room for it
 # By whether the rule passes and whether there are no holes: a colour, a mark that needs no colour, and the meaning.
 _CASES = {
     (True, True): ("accent", "•", "No holes, and the rule passes it"),
-    (False, False): ("raised", "", "Holes, and the rule rejects it"),
+    (False, False): ("hover", "", "Holes, and the rule rejects it"),
     (True, False): ("leak", "!", "Holes, yet the rule passes it"),
     (False, True): ("glow", "○", "No holes, yet the rule rejects it"),
 }
@@ -121,9 +120,9 @@ class GriddingTopic(CloseUp):
 
     def _draw_case(self, drawing: Drawing, cell: QRectF, case: tuple[bool, bool]) -> None:
         colour, mark, _ = _CASES[case]
-        drawing.box(cell, "hover" if colour == "raised" else colour)
+        drawing.box(cell, colour, None if mark else drawing.colour("muted", 0.25))
         if mark:
-            drawing.write(cell, mark, QColor(ink_on(drawing.colour(colour))), Align.AlignHCenter, bold=True)
+            drawing.write(cell, mark, ink_on(drawing.colour(colour)), Align.AlignHCenter, bold=True)
 
     def _cell_at(self, place: QPointF, area: QRectF) -> tuple[int, int] | None:
         return next((key for key, cell in self.cells(area).items() if cell.contains(place)), None)

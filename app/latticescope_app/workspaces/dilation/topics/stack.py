@@ -14,7 +14,7 @@ from latticescope_app.views.plot import Curve, Plot, ticks_over
 from latticescope_app.workspaces.dilation.drawing import Drawing, brief, counted
 from latticescope_app.workspaces.dilation.panes import Pane
 from latticescope_app.workspaces.dilation.studies.layers import short_name, stack_name
-from latticescope_app.workspaces.dilation.studies.stack import Stack
+from latticescope_app.workspaces.dilation.studies.stack import GRAIN_GAIN, Stack
 from latticescope_app.workspaces.dilation.studies.study import entry
 from latticescope_app.workspaces.dilation.topics.close_up import CloseUp
 from latticescope_app.workspaces.dilation.topics.footprint import Footprint, Footprints
@@ -39,7 +39,7 @@ class StackTopic(CloseUp):
 
     @property
     def _shows_result(self) -> bool:
-        return self.found.page.view["show"] == "Result"
+        return self.found.page.view["show"] != "Counts"
 
     @property
     def level(self) -> int:
@@ -63,10 +63,15 @@ class StackTopic(CloseUp):
 
     @property
     def caption(self) -> str:
+        if self.found.page.view["show"] == "Grain":
+            return (
+                "<b>Holes become a grid in the picture.</b> Neighbouring outputs then read different pixels, and so "
+                f"disagree. This is each output less the mean of the 3 × 3 around it, times {GRAIN_GAIN}; grey is 0."
+            )
         if self._shows_result:
             return (
-                "<b>Holes become a grid in the picture.</b> Where a stack leaves them, neighbouring outputs read "
-                "different pixels, and so disagree. The kernels are fixed, not learned: each is a plain mean."
+                "<b>The photo after each stack.</b> The kernels are fixed, not learned: each is a plain mean, with "
+                "zeros beyond the border. The white square is one output's field. Grain shows what holes leave behind."
             )
         if self.level:
             return (
