@@ -1,16 +1,18 @@
-"""Dilated convolution: its checks, and the choice between the two ways of summing."""
+"""Dilated convolution: its checks, and the choice among the ways of summing."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from latticescope.backend import cpu
 from latticescope.backend.devices import device_of
+from latticescope.convolution import panels
 from latticescope.convolution.direct import sum_directly
 from latticescope.convolution.layouts import as_batch, as_weights, each_channel, require_channels
 from latticescope.convolution.patches import multiply_patches
 from latticescope.convolution.windows import Padding, Pair, Window, span, windows
 from latticescope.operators.arrays import as_numbers, require_finite
 
-_MOST_DIRECT_OUTPUTS = 16  # beyond this, a matrix product repays copying the patches
+_MOST_DIRECT_OUTPUTS = 24  # beyond this, a matrix product is faster
 
 
 def dilated_conv2d(
@@ -61,8 +63,12 @@ def convolve(maps: np.ndarray, weights: np.ndarray, down: Window, across: Window
     if not down.kernel_size or not across.kernel_size:
         return device.zeros(shape, np.float32)
     weights, result = device.xp.ascontiguousarray(weights[rows, columns]), device.empty(shape, np.float32)
-    is_narrow = shape[3] <= _MOST_DIRECT_OUTPUTS and down.stride == across.stride == 1
-    (sum_directly if is_narrow else multiply_patches)(maps, weights, down, across, result)
+    if shape[3] <= _MOST_DIRECT_OUTPUTS and down.stride == across.stride == 1:
+        sum_directly(maps, weights, down, across, result)
+    elif device is cpu and panels.FITS_THE_REGISTERS:
+        panels.multiply_panels(maps, weights, down, across, result)
+    else:
+        multiply_patches(maps, weights, down, across, result)
     return result
 
 

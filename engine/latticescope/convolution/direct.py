@@ -18,9 +18,9 @@ def sum_directly(maps: np.ndarray, weights: np.ndarray, down: Window, across: Wi
     def whole_packs(length: int) -> int:
         return -(-length // device.LANES) * device.LANES
 
-    top, left, columns = max(down.before, 0), whole_packs(max(across.before, 0)), whole_packs(across.length)
+    top, left, pairs = max(down.before, 0), whole_packs(max(across.before, 0)), whole_packs(-(-across.length // 2))
     lines = top + height + max(down.after, 0)
-    pitch = whole_packs(left - across.before + columns + (across.kernel_size - 1) * across.rate)
+    pitch = whole_packs(left - across.before + 2 * pairs + (across.kernel_size - 1) * across.rate)
     device.require_memory(4.0 * count * lines * channels * pitch, f"Padding an image of {maps.shape}")
     planes = device.empty((count * lines, channels, pitch), np.float32)
     device.launch(_lay_out, count * lines * pitch, read_only(maps, np.float32), top, left, lines, planes, grain=1 << 15)
@@ -29,8 +29,9 @@ def sum_directly(maps: np.ndarray, weights: np.ndarray, down: Window, across: Wi
     offsets = ((top + down.taps()[0][row]) * channels + channel) * pitch + left + across.taps()[0][column]
     grouped = device.zeros((len(offsets), -(-outputs // _GROUP) * _GROUP), np.float32)
     grouped[:, :outputs] = weights.reshape(-1, outputs)
-    arguments = planes.reshape(-1), device.put(offsets), grouped, (columns, lines, channels * pitch), result
-    device.launch(_sum_taps, count * down.length * columns, *arguments, grain=1 + (1 << 21) // grouped.size)
+    sizes, rows = (down.length, pairs, lines, channels * pitch), result.reshape(-1, across.length, outputs)
+    arguments = planes.reshape(-1), device.put(offsets), grouped, sizes, rows
+    device.launch(_sum_taps, count * down.length * pairs, *arguments, grain=1 + (1 << 21) // grouped.size)
 
 
 @kernel
@@ -43,21 +44,31 @@ def _lay_out(start: int, stop: int, maps: np.ndarray, top: int, left: int, lines
             x = place - left
             for channel in range(channels):
                 value = spread(np.float32(0))
-                if 0 <= y < height and 0 <= x < width:
+                if 0 <= y < height and 0 <= x <= width - LANES:  # so that no lane is tested
+                    value = maps[image, y, x:][ragged(0, LANES), channel]
+                elif 0 <= y < height and 0 <= x < width:
                     value = where(numbered(span(x)) < width, maps[image, y, ragged(x, width), channel], value)
                 planes[line, channel, span(place)] = value
 
 
 @formula
-def _four_sums(planes: np.ndarray, corner: int, offsets: np.ndarray, weights: np.ndarray, output: int) -> Pack:
-    first = second = third = fourth = spread(np.float32(0))
-    for tap in range(len(offsets)):
-        value = planes[span(corner + offsets[tap])]
-        first = multiply_add(value, weights[tap, output], first)
-        second = multiply_add(value, weights[tap, output + 1], second)
-        third = multiply_add(value, weights[tap, output + 2], third)
-        fourth = multiply_add(value, weights[tap, output + 3], fourth)
-    return first, second, third, fourth
+def _add_tap(sums: Pack, value: Pack, weights: np.ndarray, tap: int, output: int) -> Pack:
+    return (
+        multiply_add(value, weights[tap, output], sums[0]),
+        multiply_add(value, weights[tap, output + 1], sums[1]),
+        multiply_add(value, weights[tap, output + 2], sums[2]),
+        multiply_add(value, weights[tap, output + 3], sums[3]),
+    )
+
+
+@formula
+def _store(sums: Pack, result: np.ndarray, row: int, x: int, output: int) -> None:
+    _, width, outputs = result.shape
+    for each in range(min(_GROUP, outputs - output)):
+        if x + LANES <= width:  # so that no lane is tested
+            result[row, x:][ragged(0, LANES), output + each] = sums[each]
+        elif x < width:
+            result[row, ragged(x, width), output + each] = sums[each]
 
 
 @kernel
@@ -67,15 +78,20 @@ def _sum_taps(
     planes: np.ndarray,
     offsets: np.ndarray,
     weights: np.ndarray,
-    sizes: tuple[int, int, int],
+    sizes: tuple[int, int, int, int],
     result: np.ndarray,
 ) -> None:
-    columns, lines, line_step = sizes
-    _, height, width, outputs = result.shape
-    for row in range(start // columns, (stop - 1) // columns + 1):
+    """An item is two pixels: one pack's four sums would leave the processor waiting on each."""
+    (height, pairs, lines, line_step), outputs = sizes, result.shape[2]
+    zero = spread(np.float32(0))
+    for row in range(start // pairs, (stop - 1) // pairs + 1):
         image, y = row // height, row % height
-        for x in range(max(start - row * columns, 0), min(stop - row * columns, columns), LANES):
+        for x in range(2 * max(start - row * pairs, 0), 2 * min(stop - row * pairs, pairs), 2 * LANES):
+            corner = (image * lines + y) * line_step + x
             for output in range(0, outputs, _GROUP):
-                sums = _four_sums(planes, (image * lines + y) * line_step + x, offsets, weights, output)
-                for each in range(min(_GROUP, outputs - output)):
-                    result[image, y, ragged(x, width), output + each] = sums[each]
+                left = right = zero, zero, zero, zero
+                for tap in range(len(offsets)):
+                    left = _add_tap(left, planes[span(corner + offsets[tap])], weights, tap, output)
+                    right = _add_tap(right, planes[span(corner + offsets[tap] + LANES)], weights, tap, output)
+                _store(left, result, row, x, output)
+                _store(right, result, row, x + LANES, output)

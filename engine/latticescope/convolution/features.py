@@ -1,0 +1,51 @@
+"""Ways of looking at an (H, W, C) map of many channels."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.ndimage import maximum_filter
+
+_CLIPPED_PERCENT = 1  # at each end of a colour's range
+
+
+class Colours(NamedTuple):
+    picture: np.ndarray  # (H, W, 3) in 0..1
+    explained: float  # the share of the variance that they show
+
+
+def principal_colours(features: np.ndarray, every: int = 1) -> Colours:
+    """The three directions of most variance, as red, green and blue.
+
+    They are fitted on one feature in `every` each way, so a map that only fills in between keeps another's colours.
+    """
+    channels = features.shape[2]
+    sample = features[::every, ::every].reshape(-1, channels)
+    mean = sample.mean(axis=0)
+    centred = sample - mean
+    scatter = (centred.T @ centred).astype(np.float64)
+    variances, directions = eigh(scatter, subset_by_index=(max(channels - 3, 0), channels - 1))
+    axes = np.zeros((channels, 3), np.float32)
+    axes[:, : len(variances)] = directions[:, ::-1]
+    axes[:, : len(variances)] *= variances[::-1] > 1e-6 * variances[-1]  # the rest is rounding
+    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), range(3)])  # a direction's sign is otherwise arbitrary
+    low, high = np.percentile(centred @ axes, [_CLIPPED_PERCENT, 100 - _CLIPPED_PERCENT], axis=0)
+    picture = (features @ axes - mean @ axes - low) / np.where(high > low, high - low, np.inf)
+    total = np.trace(scatter)
+    return Colours(picture.clip(0, 1).astype(np.float32), float(variances.sum() / total) if total else 1.0)
+
+
+def likeness(features: np.ndarray, place: tuple[int, int]) -> np.ndarray:
+    """(H, W): the cosine between each feature and the one at (row, column). A feature of zeros is like none."""
+    lengths = np.sqrt(np.einsum("ijk,ijk->ij", features, features))
+    products = lengths * lengths[place]
+    return np.einsum("ijk,k->ij", features, features[place]) / np.where(products > 0, products, np.inf)
+
+
+def most_alike(cosines: np.ndarray, place: tuple[int, int], count: int, apart: int) -> list[tuple[int, int]]:
+    """Up to `count` peaks of `likeness`, best first, more than `apart` features from `place` and from each other."""
+    peaks = np.argwhere((cosines == maximum_filter(cosines, 3)) & (cosines > 0))
+    peaks, found = peaks[np.argsort(-cosines[tuple(peaks.T)], kind="stable")], [place]
+    while len(found) <= count and len(peaks := peaks[np.abs(peaks - found[-1]).max(axis=1) > apart]):
+        found.append((int(peaks[0, 0]), int(peaks[0, 1])))
+    return found[1:]

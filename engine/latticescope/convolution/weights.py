@@ -1,0 +1,58 @@
+"""Finding and reading the ResNet's weights. They are safetensors, which hold no code."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from latticescope.operators import Cancelled, report
+
+REPOSITORY = "timm/resnet18.a1_in1k"
+FILE = "model.safetensors"
+
+
+def fetched_weights() -> Path | None:
+    """The file that an earlier `fetch_weights` left in the hub's cache. This never uses the network."""
+    from huggingface_hub import try_to_load_from_cache
+
+    found = try_to_load_from_cache(REPOSITORY, FILE)
+    return Path(found) if isinstance(found, str) else None
+
+
+def fetch_weights() -> Path:
+    """Download the file, 47 MB, unless it is in the hub's cache. It reports its progress, and can be cancelled."""
+    from huggingface_hub import hf_hub_download
+    from tqdm import tqdm
+
+    class Reporting(tqdm):
+        def __init__(self, *arguments: Any, name: str = "", **options: Any) -> None:
+            super().__init__(*arguments, **options | {"disable": True})
+
+        def update(self, count: float = 1) -> None:
+            self.n += count
+            report("Fetching ResNet-18", self.n / self.total if self.total else 0)
+
+    report("Fetching ResNet-18", 0)
+    try:
+        return Path(hf_hub_download(REPOSITORY, FILE, tqdm_class=Reporting))
+    except Cancelled:
+        raise
+    except Exception as error:  # the hub's client has errors of its own, and passes on those of its transports
+        raise OSError(
+            f"{REPOSITORY} could not be fetched ({type(error).__name__}). Check the connection, or choose a folder "
+            f"that holds its {FILE}."
+        ) from error
+
+
+def read_weights(path: str | Path) -> dict[str, np.ndarray]:
+    """From a .safetensors file, or from a folder that holds `FILE`."""
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
+    file = Path(path) / FILE if Path(path).is_dir() else Path(path)
+    if not file.is_file():
+        raise OSError(f"There is no {file}. Choose a folder that holds {REPOSITORY}'s {FILE}.")
+    try:
+        return load_file(file)
+    except (SafetensorError, TypeError) as error:
+        raise OSError(f"{file} cannot be read as safetensors ({error}). Fetch {REPOSITORY}'s {FILE} again.") from None
