@@ -17,6 +17,7 @@ pytest.importorskip("numba_cuda")
 
 # Merging the CPU threads' own tables, the float64 yardstick, and serial steps that are done once for a scan or stroke.
 CPU_ONLY = [
+    "convolution.panels",  # which a GPU leaves to its BLAS
     *("table._absorb", "blur._look_behind", "transfer.add_rows", "transfer.take_rows", "lattice.steps", "gauss.exact"),
     *("neighbours.tree", "neighbours.components", "neighbours.voxels", ".points.", "segment.geodesic"),
 ]
@@ -24,6 +25,8 @@ CPU_ONLY = [
 
 def ordinary_work(put, rng):
     points = put(rng.random((20, 3), np.float32))
+    for stride in 1, 2:
+        ls.dilated_conv2d(put(rng.random((3, 4, 3))), np.ones((3, 3, 3, 2)), 2, stride=stride)
     ls.knn(points, 2)
     mean_field(unary_from_probabilities(points), [(Pairwise(points), 1)], 1)
     ls.Lattice(points, keys="hashed").filter(points, at=points)

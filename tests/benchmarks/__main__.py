@@ -7,7 +7,7 @@ from latticescope.backend import cpu
 from latticescope_app.cli.display import has_display, run_on_virtual_display
 from tests.benchmarks.harness import print_table
 
-NAMES = ["bilateral", "knn", "strokes", "scaling", "commands", "window", "lattice", "dilation", "gpu"]
+NAMES = ["bilateral", "knn", "strokes", "scaling", "commands", "window", "lattice", "convolution", "dilation", "gpu"]
 
 
 def main(names):

@@ -27,3 +27,23 @@ def resnet_features(tensors, image, output_stride):
             stride, earlier = 1, rate
         found.append(maps)
     return [each[0].permute(1, 2, 0).numpy() for each in found]
+
+
+def random_tensors(seed=0):
+    """A ResNet-18 of no training, so that the arithmetic is tested where the hub cannot be reached."""
+    rng, tensors = np.random.default_rng(seed), {}
+
+    def add(convolution, normalisation, outputs, inputs, size):
+        kernel = rng.standard_normal((outputs, inputs, size, size), np.float32)
+        tensors[f"{convolution}.weight"] = kernel / np.float32(size * inputs**0.5)
+        for name, middle in {"weight": 1, "bias": 0, "running_mean": 0, "running_var": 1}.items():
+            tensors[f"{normalisation}.{name}"] = rng.uniform(middle - 0.3, middle + 0.3, outputs).astype(np.float32)
+
+    add("conv1", "bn1", 64, 3, 7)
+    for number, (before, width) in enumerate([(64, 64), (64, 128), (128, 256), (256, 512)], start=1):
+        for block, inputs in (f"layer{number}.0", before), (f"layer{number}.1", width):
+            add(f"{block}.conv1", f"{block}.bn1", width, inputs, 3)
+            add(f"{block}.conv2", f"{block}.bn2", width, width, 3)
+            if inputs != width:
+                add(f"{block}.downsample.0", f"{block}.downsample.1", width, inputs, 1)
+    return tensors

@@ -1,10 +1,17 @@
 import numpy as np
 import pytest
+import torch
 
 import latticescope as ls
+from latticescope.backend.devices import is_on_gpu, to_host
+from latticescope.convolution import panels
 from latticescope.convolution.windows import window
 
-torch = pytest.importorskip("torch")
+
+@pytest.fixture(params=["panels", "blas"])
+def wide_layers(request, monkeypatch):
+    """Both ways of summing them, whichever this processor would take."""
+    monkeypatch.setattr(panels, "FITS_THE_REGISTERS", request.param == "panels")
 
 
 def by_torch(batch, kernel, rate, stride, padding):
@@ -43,10 +50,10 @@ def test_known_lengths_and_padding(known):
             assert window(*sizes, "valid").length == valid
 
 
-def test_random_shapes_rates_and_strides_match_pytorch(rng, device):
+def test_random_shapes_rates_and_strides_match_pytorch(rng, device, wide_layers):
     refused = 0
-    for _ in range(300):
-        channels = rng.choice([1, 2, 3, 5, 16, 19, 40], 2)
+    for _ in range(200):
+        channels = rng.choice([1, 2, 3, 5, 16, 19, 40, 70], 2)
         batch = rng.normal(size=(rng.integers(1, 4), *rng.integers(1, 45, 2), channels[0])).astype(np.float32)
         kernel = rng.normal(size=(*rng.integers(1, 6, 2), *channels)).astype(np.float32)
         rate = tuple(rng.choice([1, 2, 3, 6, 24], 2).tolist())
@@ -65,8 +72,8 @@ def test_random_shapes_rates_and_strides_match_pytorch(rng, device):
     assert 10 < refused < 150
 
 
-@pytest.mark.parametrize(("shape", "outputs"), [((2, 301, 403, 3), 3), ((2, 70, 61, 64), 24)])
-def test_inputs_that_are_split_among_threads_and_bands(rng, device, shape, outputs):
+@pytest.mark.parametrize(("shape", "outputs"), [((2, 301, 403, 3), 3), ((2, 30, 41, 150), 70)])
+def test_inputs_that_are_split_among_threads_and_bands(rng, device, wide_layers, shape, outputs):
     batch, kernel = rng.normal(size=shape), rng.normal(size=(3, 3, shape[3], outputs))
     expected = by_torch(batch, kernel, (5, 5), (1, 1), "same")
     np.testing.assert_allclose(ls.dilated_conv2d(batch, kernel, 5), expected, atol=2e-4)
@@ -127,3 +134,12 @@ def test_a_nan_reaches_only_the_outputs_that_read_it():
 def test_bad_input_is_refused_with_the_sizes(changes, message):
     with pytest.raises(ValueError, match=message):
         ls.dilated_conv2d(**{"image": np.ones((8, 9, 3)), "kernel": np.ones((3, 3, 3, 2))} | changes)
+
+
+@pytest.mark.parametrize(("outputs", "stride"), [(5, 1), (2, 2), (30, 1)])
+def test_cuda_answers_on_the_gpu_and_downloads_nothing(gpu, rng, outputs, stride):
+    batch, kernel, bias = rng.random((2, 5, 7, 2)), rng.normal(size=(3, 3, 2, outputs)), rng.normal(size=outputs)
+    found = ls.dilated_conv2d(gpu.put(batch), kernel, 2, stride=stride, bias=bias)
+    assert is_on_gpu(found) and not getattr(gpu.xp, "downloaded", [])
+    expected = by_torch(batch, kernel, (2, 2), (stride, stride), "same") + bias
+    np.testing.assert_allclose(to_host(found), expected, atol=1e-5)

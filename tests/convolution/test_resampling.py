@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 
 from latticescope.convolution import (
     adaptive_average_pool,
@@ -14,7 +15,6 @@ from latticescope.convolution import (
 from latticescope.convolution.resizing import resizing_matrix
 from latticescope.convolution.transposed import convolution_matrix, transposed_window
 
-torch = pytest.importorskip("torch")
 functional = torch.nn.functional
 FIRST = {"layout": "NCHW"}
 

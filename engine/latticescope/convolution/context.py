@@ -23,6 +23,12 @@ class Context(NamedTuple):
     output: np.ndarray
 
 
+class TapShares(NamedTuple):
+    padding: float  # of all taps, those that read zeros. At 8/9 a 3×3 kernel has become a 1×1
+    whole: float  # of the outputs, those whose every tap is on the map
+    single: float  # and those that have only one there
+
+
 def summed_aspp(features: ArrayLike, units: Sequence[Unit], rates: Sequence[int] = SUMMED_RATES) -> Context:
     """DeepLab v2's atrous spatial pyramid pooling (Chen 2016): the sum of one dilated unit for each rate."""
     _require_units(units, len(rates), f"one for each of the rates {list(rates)}")
@@ -68,15 +74,11 @@ def pooled_footprint(shape: tuple[int, ...], bins: int, place: tuple[int, int]) 
     return np.outer(*profiles)
 
 
-def taps_inside(shape: tuple[int, ...], rate: int, kernel_size: int = 3) -> np.ndarray:
-    """(H, W): how many of each output's taps read the input, and not SAME's zeros."""
-    return np.outer(*(axis.inside().sum(axis=1) for axis in windows(shape, kernel_size, rate)))
-
-
-def padding_share(shape: tuple[int, ...], rate: int, kernel_size: int = 3) -> float:
-    """The share of all taps that fall in the padding. At 8/9 a 3×3 kernel has become a 1×1."""
-    down, across = windows(shape, kernel_size, rate)
-    return float(1 - down.inside().mean() * across.inside().mean())
+def tap_shares(shape: tuple[int, ...], rate: int, kernel_size: int = 3) -> TapShares:
+    """How a map of (height, width) fares under SAME padding."""
+    down, across = (axis.inside().sum(axis=1) for axis in windows(shape, kernel_size, rate))
+    whole, single = (float((down == count).mean() * (across == count).mean()) for count in (kernel_size, 1))
+    return TapShares(float(1 - down.mean() * across.mean() / kernel_size**2), whole, single)
 
 
 def _pooled_branch(maps: np.ndarray, bins: int, unit: Unit | None) -> np.ndarray:

@@ -17,9 +17,10 @@ class Colours(NamedTuple):
 def principal_colours(features: np.ndarray, every: int = 1) -> Colours:
     """The three directions of most variance, as red, green and blue.
 
-    They are fitted on one feature in `every` each way, so a map that only fills in between keeps another's colours.
+    Features are scaled to length 1 first, or a few strong ones would take all the colours. The directions are
+    fitted on one feature in `every` each way, so a map that only fills in between keeps another's colours.
     """
-    channels = features.shape[2]
+    channels, features = features.shape[2], features / _lengths(features)[..., None]
     sample = features[::every, ::every].reshape(-1, channels)
     mean = sample.mean(axis=0)
     centred = sample - mean
@@ -37,9 +38,8 @@ def principal_colours(features: np.ndarray, every: int = 1) -> Colours:
 
 def likeness(features: np.ndarray, place: tuple[int, int]) -> np.ndarray:
     """(H, W): the cosine between each feature and the one at (row, column). A feature of zeros is like none."""
-    lengths = np.sqrt(np.einsum("ijk,ijk->ij", features, features))
-    products = lengths * lengths[place]
-    return np.einsum("ijk,k->ij", features, features[place]) / np.where(products > 0, products, np.inf)
+    lengths = _lengths(features)
+    return np.einsum("ijk,k->ij", features, features[place] / lengths[place]) / lengths
 
 
 def most_alike(cosines: np.ndarray, place: tuple[int, int], count: int, apart: int) -> list[tuple[int, int]]:
@@ -49,3 +49,8 @@ def most_alike(cosines: np.ndarray, place: tuple[int, int], count: int, apart: i
     while len(found) <= count and len(peaks := peaks[np.abs(peaks - found[-1]).max(axis=1) > apart]):
         found.append((int(peaks[0, 0]), int(peaks[0, 1])))
     return found[1:]
+
+
+def _lengths(features: np.ndarray) -> np.ndarray:
+    """To divide by, and so never 0."""
+    return np.maximum(np.sqrt(np.einsum("ijk,ijk->ij", features, features)), np.float32(1e-12))

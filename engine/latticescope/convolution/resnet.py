@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from latticescope.backend.devices import Device, device_of
 from latticescope.convolution.layouts import as_batch
 from latticescope.convolution.pooling import max_pool
+from latticescope.convolution.stacks import Layer, fields
 from latticescope.convolution.units import Unit, rectify
 from latticescope.convolution.weights import read_weights
-from latticescope.convolution.stacks import Layer, fields
 from latticescope.operators import report
 from latticescope.operators.arrays import require_finite
 

@@ -34,11 +34,14 @@ class Shifted(NamedTuple):
         return (self.pooled - self.unshifted_pooled) / (self.unshifted_pooled or 1)
 
 
-def on_blank_ground(picture: np.ndarray, layers: Sequence[Layer], furthest: int) -> np.ndarray:
-    """(H, W) amid enough zeros that no shift up to `furthest` brings it within any layer's sight of a border."""
+def on_blank_ground(picture: np.ndarray, layers: Sequence[Layer], furthest: int) -> tuple[np.ndarray, int]:
+    """(H, W) amid enough zeros that no shift up to `furthest` brings it within any layer's sight of a border.
+
+    Also returns the margin above and to the left.
+    """
     field, jump = fields([_EDGES, *layers])[-1]
     margin = furthest + field // 2
-    return np.pad(picture, [(margin, margin + -(side + 2 * margin) % jump) for side in picture.shape])
+    return np.pad(picture, [(margin, margin + -(side + 2 * margin) % jump) for side in picture.shape]), margin
 
 
 def edge_strength(maps: np.ndarray) -> np.ndarray:

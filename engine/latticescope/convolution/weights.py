@@ -55,4 +55,6 @@ def read_weights(path: str | Path) -> dict[str, np.ndarray]:
     try:
         return load_file(file)
     except (SafetensorError, TypeError) as error:
-        raise OSError(f"{file} cannot be read as safetensors ({error}). Fetch {REPOSITORY}'s {FILE} again.") from None
+        raise OSError(
+            f"{file} cannot be read as safetensors ({error}). Delete it, and fetch {REPOSITORY} again."
+        ) from None

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont
 
-from latticescope_app.views.colours import by_value, image_of
+from latticescope_app.views.colours import by_sign, by_value, image_of
 from latticescope_app.views.figures import Align, shared_font
 from latticescope_app.views.lettering import draw_typeset, ink_on, typeset
 from latticescope_app.views.sketch import Colour, Sketch
@@ -53,12 +53,18 @@ class Drawing(Sketch):
 
     def key(self, line: QRectF, ends: Sequence[str], holes: str = "") -> None:
         """The scale of counts between its two `ends`, and at the right the mark of a hole."""
-        left = line.left() + self.write(line, ends[0], "muted") + 5
-        self.image(QRectF(left, line.center().y() - 4, _SCALE_PX, 8), by_value(np.linspace(0, 1, _SCALE_PX))[None])
-        self.write(line.adjusted(left + _SCALE_PX + 5 - line.left(), 0, 0, 0), ends[1], "muted")
+        self.scale(line, ends, by_value(np.linspace(0, 1, _SCALE_PX)))
         if holes:
             left = line.right() - self.write(line, holes, "muted", Align.AlignRight) - 9
             self.cross(np.array([left, line.center().y()]), 3)
+
+    def signed_key(self, line: QRectF, ends: Sequence[str]) -> None:
+        self.scale(line, ends, by_sign(np.linspace(-1, 1, _SCALE_PX), self.theme))
+
+    def scale(self, line: QRectF, ends: Sequence[str], colours: np.ndarray) -> None:
+        left = line.left() + self.write(line, ends[0], "muted") + 5
+        self.image(QRectF(left, line.center().y() - 4, _SCALE_PX, 8), colours[None])
+        self.write(line.adjusted(left + _SCALE_PX + 5 - line.left(), 0, 0, 0), ends[1], "muted")
 
     def numbers(self, xs: np.ndarray, ys: np.ndarray, counts: np.ndarray, most: int, size: float) -> None:
         """Those of (rows, columns) `counts` that are not 0, on cells coloured by their share of `most`."""

@@ -102,7 +102,10 @@ class DilationPanel:
         parameters = page.parameters if is_current or not self.canvas.topic else self.canvas.topic.page.parameters
         shown = found, index, explanation if study.explains else None, page.probe, parameters
         if (drawn := (*shown, page.view)) != self._drawn:
-            self._drawn, topic = drawn, TOPICS[study.name](page, self._scene, found, index, details)
+            self._drawn, topic = (
+                drawn,
+                TOPICS[study.name].suited_to(found.findings)(page, self._scene, found, index, details),
+            )
             self.canvas.show_topic(topic)
             self.strips.show_topic(topic)
             # Moving the camera changes nothing else.

@@ -46,6 +46,11 @@ class Topic:
         self.findings: Any = found.findings
         self.index, self.details = index, details  # of the probe; None while there is none
 
+    @classmethod
+    def suited_to(cls, findings: Any) -> "type[Topic]":
+        """Another topic may stand in, to say why there is nothing to show."""
+        return cls
+
     @property
     def pixel(self) -> tuple[int, int]:
         """(x, y) of the probe, or else of the middle of the view."""
