@@ -5,6 +5,9 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from latticescope_app.shell.application import application
+from latticescope_app.views.figures import shared_font
+from latticescope_app.views.lettering import typeset
+from latticescope_app.views.theme import TOKENS
 from tests.app import driver
 
 
@@ -32,6 +35,14 @@ def start(qtbot, tmp_path):
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert not messages
     assert not [each.name for each in threading.enumerate() if each.name.startswith(("result", "probe", "files"))]
+
+
+@pytest.fixture(params=[TOKENS["fonts"], ["DejaVu Sans"]], ids=["the usual font", "the widest font"])
+def fonts(request, monkeypatch):
+    monkeypatch.setitem(TOKENS, "fonts", request.param)
+    for cache in shared_font, typeset:
+        cache.cache_clear()
+        request.addfinalizer(cache.cache_clear)
 
 
 @pytest.fixture

@@ -168,3 +168,14 @@ def test_cuda_pyramid_holds_the_means_of_squares(gpu, rng):
         assert [each.shape[:2] for each in levels] == [(5, 1027), (3, 514), (2, 257)]
         squares = np.pad(levels[0], [(0, 1), (0, 1), (0, 0)], "edge").reshape(3, 2, 514, 2, 4)
         assert_array_equal(levels[1], np.floor(squares.mean((1, 3)) + 0.5))
+
+
+def test_cuda_draws_the_cpu_s_result_of_a_stack(start, gpu):
+    window = start("dilation")
+    window.session.edit("Pool", parameters={**window.session.page.parameters, "a2_kind": 1, "b3_stride": 2})
+    window.session.look(show="Result")
+    settle(window)
+    before = pixels_of(window.desk.panel.canvas).astype(int)
+    choose(window, "GPU")
+    assert is_on_gpu(window.session.shown.outcome.findings[0].result.levels[0])
+    assert np.abs(pixels_of(window.desk.panel.canvas) - before).max() <= 1

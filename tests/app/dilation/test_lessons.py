@@ -1,7 +1,6 @@
 """Presets, Gridding and Arithmetic in the real window."""
 
 import numpy as np
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
@@ -10,9 +9,6 @@ import latticescope as ls
 from latticescope.convolution.gridding import hdc_rule, suggest_rates
 from latticescope.convolution.stacks import Layer, convolutions
 from latticescope_app.shell.snapshot import pixels_of, settle
-from latticescope_app.views.figures import shared_font
-from latticescope_app.views.lettering import typeset
-from latticescope_app.views.theme import TOKENS
 from latticescope_app.workspaces.dilation.studies.gridding import RATES, WANTED_FIELD
 from latticescope_app.workspaces.dilation.studies.layers import PRESETS
 from tests.app import driver
@@ -155,14 +151,6 @@ def test_typed_values_and_weights_reach_the_sums(bench):
     assert bench.page.parameters["x111"] == round(99 * float(bench.topic.scene.colours[y, x, 1]))
     bench.choose("The example")
     assert ["sum", "18", "18", "36"] in lines_in(bench.sheet)
-
-
-@pytest.fixture(params=[TOKENS["fonts"], ["DejaVu Sans"]], ids=["the usual font", "the widest font"])
-def fonts(request, monkeypatch):
-    monkeypatch.setitem(TOKENS, "fonts", request.param)
-    for cache in shared_font, typeset:
-        cache.cache_clear()
-        request.addfinalizer(cache.cache_clear)
 
 
 def test_nothing_is_cut_off_or_written_over(fonts, bench):

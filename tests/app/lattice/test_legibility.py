@@ -2,9 +2,6 @@
 
 import pytest
 
-from latticescope_app.views.figures import shared_font
-from latticescope_app.views.lettering import typeset
-from latticescope_app.views.theme import TOKENS
 from latticescope_app.workspaces.lattice.settings import TOUR
 from tests.app.lattice.lecture import Lecture
 from tests.app.legibility import faults
@@ -16,12 +13,8 @@ EMBEDDINGS = [
 ]
 
 
-@pytest.fixture(params=[TOKENS["fonts"], ["DejaVu Sans"]], ids=["the usual font", "the widest font"])
-def lecture(request, start, monkeypatch):
-    monkeypatch.setitem(TOKENS, "fonts", request.param)
-    for cache in shared_font, typeset:
-        cache.cache_clear()
-        request.addfinalizer(cache.cache_clear)
+@pytest.fixture
+def lecture(fonts, start):
     return Lecture(start("lattice"))
 
 
