@@ -13,7 +13,9 @@ _SIDES = range(480, 8193)
 
 def declare(parser: Parser) -> None:
     parser.add_argument(
-        "what", metavar="WHAT", help="a workspace (lattice, filter or cloud), a .lscope document, an image or a cloud"
+        "what",
+        metavar="WHAT",
+        help="a workspace (lattice, filter, cloud or dilation), a .lscope document, an image or a cloud",
     )
     parser.add_output("a PNG")
     parser.add_argument("--size", metavar="WxH", default="1280x720", help="in pixels. Default 1280x720.")
