@@ -75,7 +75,7 @@ def test_a_pooled_footprint_is_the_branchs_weights(features):
 
 @pytest.mark.parametrize("rate", [1, 6, 24, 40, 65, 200])
 def test_tap_shares_agree_with_counting(rate):
-    counts = dilated_conv2d(np.ones((65, 49)), np.ones((3, 3)), rate)
+    counts = dilated_conv2d(np.ones((65, 49)), np.ones((3, 3)), rate).astype(int)
     assert tap_shares((65, 49), rate) == pytest.approx(
         (1 - counts.mean() / 9, (counts == 9).mean(), (counts == 1).mean())
     )

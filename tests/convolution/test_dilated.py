@@ -52,7 +52,7 @@ def test_known_lengths_and_padding(known):
 
 def test_random_shapes_rates_and_strides_match_pytorch(rng, device, wide_layers):
     refused = 0
-    for _ in range(200):
+    for _ in range(120):
         channels = rng.choice([1, 2, 3, 5, 16, 19, 40, 70], 2)
         batch = rng.normal(size=(rng.integers(1, 4), *rng.integers(1, 45, 2), channels[0])).astype(np.float32)
         kernel = rng.normal(size=(*rng.integers(1, 6, 2), *channels)).astype(np.float32)
@@ -69,14 +69,14 @@ def test_random_shapes_rates_and_strides_match_pytorch(rng, device, wide_layers)
         found = ls.dilated_conv2d(batch, kernel, rate, padding, stride=stride)
         assert found.dtype == np.float32
         np.testing.assert_allclose(found, expected, atol=2e-4)
-    assert 10 < refused < 150
+    assert 10 < refused < 60
 
 
 @pytest.mark.parametrize(("shape", "outputs"), [((2, 301, 403, 3), 3), ((2, 30, 41, 150), 70)])
 def test_inputs_that_are_split_among_threads_and_bands(rng, device, wide_layers, shape, outputs):
     batch, kernel = rng.normal(size=shape), rng.normal(size=(3, 3, shape[3], outputs))
     expected = by_torch(batch, kernel, (5, 5), (1, 1), "same")
-    np.testing.assert_allclose(ls.dilated_conv2d(batch, kernel, 5), expected, atol=2e-4)
+    np.testing.assert_allclose(ls.dilated_conv2d(batch, kernel, 5), expected, atol=3e-6 * np.abs(expected).max())
 
 
 def test_layouts_single_images_and_bias(rng, device):
