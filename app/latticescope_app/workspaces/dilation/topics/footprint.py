@@ -1,7 +1,6 @@
 """One output's footprint in a pane: the counts in its cells, their key, and the taps that lead there."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -24,6 +23,8 @@ _MOST_LINES = 160  # of one layer's taps. More would be a blot
 _MOST_NUMBERS = 700
 _NAMES_FROM_PX = 15  # between rows
 
+_trace = lru_cache(16)(trace)  # a slider changes only one of the stacks, and the camera neither
+
 
 class Footprints:
     """Where they lie side by side: each with a title, a frame, a key and its taps, above room for a thumbnail."""
@@ -45,10 +46,10 @@ class Footprints:
 
 
 class Footprint:
-    def __init__(self, layers: Sequence[Layer], scene: Scene, pixel: tuple[int, int], level: int = 0) -> None:
+    def __init__(self, layers: tuple[Layer, ...], scene: Scene, pixel: tuple[int, int], level: int = 0) -> None:
         """`level` 0 shows the input, and i the output of layer i."""
         self.layers, self.level = layers, min(level, len(layers))
-        self.across, self.down = trace(layers, scene.width, pixel[0]), trace(layers, scene.height, pixel[1])
+        self.across, self.down = _trace(layers, scene.width, pixel[0]), _trace(layers, scene.height, pixel[1])
 
     @property
     def usage(self) -> tuple[Level, Level]:
@@ -108,12 +109,12 @@ class Footprint:
     def _write_counts(self, drawing: Drawing, pane: Pane) -> None:
         (across, down), most = self.usage, self.coverage.most
         side = across.jump * pane.scale
-        if side < max(5.5 * len(brief(most)) + 1, 12):
+        if side < max(5.5 * len(brief(most)) + 0.5, 12):
             return
         (columns, xs), (rows, ys) = self._seen(pane, 0, across), self._seen(pane, 1, down)
         counts = np.multiply.outer(down.counts[rows].astype(object), across.counts[columns].astype(object))
         if np.count_nonzero(counts) <= _MOST_NUMBERS:
-            drawing.numbers(xs, ys, counts, most, min(0.72 * side, 13))
+            drawing.numbers(xs, ys, counts, most, side)
 
     # The taps, along the probe's row
 
@@ -141,7 +142,7 @@ class Footprint:
         if heights[1] - heights[0] >= _NAMES_FROM_PX:
             for number, layer in enumerate(self.layers):
                 line = QRectF(area.left(), heights[number : number + 2].mean() - 7, area.width(), 14)
-                drawing.write(line, short_name(layer), "accent" if number == selected else "muted")
+                drawing.plated(line, short_name(layer), "accent" if number == selected else "muted")
             drawing.write(QRectF(area.left(), heights[-1] - 7, area.width(), 14), "output", "muted", Align.AlignRight)
 
     def _draw_row(self, drawing: Drawing, pane: Pane, level: Level, y: float, room: float) -> None:
