@@ -3,8 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import eigh
-from scipy.ndimage import maximum_filter
 
 _CLIPPED_PERCENT = 1  # at each end of a colour's range
 
@@ -20,6 +18,8 @@ def principal_colours(features: np.ndarray, every: int = 1) -> Colours:
     Features are scaled to length 1 first, or a few strong ones would take all the colours. The directions are
     fitted on one feature in `every` each way, so a map that only fills in between keeps another's colours.
     """
+    from scipy.linalg import eigh  # here, as importing it would slow every start of the window
+
     channels, features = features.shape[2], features / _lengths(features)[..., None]
     sample = features[::every, ::every].reshape(-1, channels)
     mean = sample.mean(axis=0)
@@ -44,6 +44,8 @@ def likeness(features: np.ndarray, place: tuple[int, int]) -> np.ndarray:
 
 def most_alike(cosines: np.ndarray, place: tuple[int, int], count: int, apart: int) -> list[tuple[int, int]]:
     """Up to `count` peaks of `likeness`, best first, more than `apart` features from `place` and from each other."""
+    from scipy.ndimage import maximum_filter
+
     peaks = np.argwhere((cosines == maximum_filter(cosines, 3)) & (cosines > 0))
     peaks, found = peaks[np.argsort(-cosines[tuple(peaks.T)], kind="stable")], [place]
     while len(found) <= count and len(peaks := peaks[np.abs(peaks - found[-1]).max(axis=1) > apart]):
