@@ -64,6 +64,10 @@ def rows():
                 ("Presets", "object_size", range(4, 30, 3)),
                 ("Gridding", "grid_kernel", [4, 5, 6, 7, 2]),
                 ("Arithmetic", "sum_rate", [2, 3, 1] * 2),
+                ("Context", "aspp_rate", range(7, 16)),
+                ("Upsampling", "up_factor", [2, 3, 5, 6, 7, 8]),
+                ("Shifts", "shift_x", range(4, 13)),
+                ("Shifts", "shift_y", range(1, 10)),
             ):
                 show(window, topic=topic)
                 yield slider_row(watch, topic, window.desk.sliders[name], values)

@@ -65,6 +65,7 @@ def _scatter(maps: np.ndarray, weights: np.ndarray, down: Window, across: Window
     for row, column in np.ndindex(*weights.shape[:2]):
         checkpoint()
         (rows, to_rows), (columns, to_columns) = down.reach(row), across.reach(column)
-        products = device.xp.matmul(pixels, weights[row, column].transpose()).reshape(*maps.shape[:3], -1)
-        result[:, to_rows, to_columns] += products[:, rows, columns]
+        matrix = weights[row, column].transpose()
+        products = pixels * matrix if len(matrix) == 1 else device.xp.matmul(pixels, matrix)  # BLAS is slow at one
+        result[:, to_rows, to_columns] += products.reshape(*maps.shape[:3], -1)[:, rows, columns]
     return result

@@ -38,9 +38,10 @@ def fetch_weights() -> Path:
     except Cancelled:
         raise
     except Exception as error:  # the hub's client has errors of its own, and passes on those of its transports
+        is_local = isinstance(error, OSError) and error.errno is not None
+        cause = f"{error}. Put that right" if is_local else "Check the connection"
         raise OSError(
-            f"{REPOSITORY} could not be fetched ({type(error).__name__}). Check the connection, or choose a folder "
-            f"that holds its {FILE}."
+            f"{REPOSITORY} could not be fetched. {cause}, or choose a folder that holds its {FILE}."
         ) from error
 
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QPushButton
 
-from latticescope_app.shell.snapshot import settle
+from latticescope_app.shell.snapshot import pixels_of, settle
 from latticescope_app.views.slider import ParameterSlider
 from latticescope_app.workspaces.dilation.studies.layers import stack_of
 from latticescope_app.workspaces.dilation.topics.handing_on import set_stack
@@ -63,3 +63,8 @@ class Bench:
 
     def _visible(self, kind):
         return [each for each in self.window.desk.findChildren(kind) if each.isVisible()]
+
+
+def part_of(bench, area):
+    left, top, width, height = area.toRect().getRect()
+    return pixels_of(bench.canvas)[top : top + height, left : left + width]

@@ -12,13 +12,9 @@ from latticescope_app.shell.snapshot import pixels_of, settle
 from latticescope_app.workspaces.dilation.studies.gridding import RATES, WANTED_FIELD
 from latticescope_app.workspaces.dilation.studies.layers import PRESETS
 from tests.app import driver
+from tests.app.dilation.bench import part_of
 from tests.app.legibility import faults
 from tests.app.reading import lines_in, numbers_in, texts_in, words_in
-
-
-def part_of(bench, area):
-    left, top, width, height = area.toRect().getRect()
-    return pixels_of(bench.canvas)[top : top + height, left : left + width]
 
 
 def numbers_of(bench, grid):

@@ -186,13 +186,16 @@ class ContextTopic(Topic):
         found, row = self.findings, self.cell[0]
         notes.section("Along the probe's row", "brightness")
         x = np.arange(self._shape[1])
-        curves = [Curve("input", x, found.features[row].mean(axis=1), "muted")]
-        for branch, output, colour in zip(
-            found.branches, found.outputs, ["text", "leak", "positive", "accent"], strict=True
-        ):
-            curves.append(Curve(str(branch.bins), x, output[row].mean(axis=1), colour, marked=self.cell[1]))
+        curves = [
+            Curve("input", x, found.features[row].mean(axis=1), "muted"),
+            Curve(found.branches[-1].name, x, found.outputs[-1][row].mean(axis=1), "text", marked=self.cell[1]),
+            Curve("mean", x, found.merged[row].mean(axis=1), "weight", marked=self.cell[1]),
+        ]
         Plot(curves, _ticks(len(x) - 1), {0: "0", 0.5: "0.5", 1: "1"}).add_to(notes, 150)
-        notes.section("Bin i of B", "⌊<i>i·n</i>/<i>B</i>⌋ to ⌈(<i>i</i> + 1)·<i>n</i>/<i>B</i>⌉ − 1")
+        notes.section(
+            f"Columns of {found.branches[-1].bins} bins",
+            "⌊<i>i·n</i>/<i>B</i>⌋ to ⌈(<i>i</i> + 1)·<i>n</i>/<i>B</i>⌉ − 1",
+        )
         edges = bin_edges(self._shape[1], found.branches[-1].bins)
         notes.cells("first", [str(each.start) for each in edges])
         notes.cells("last", [str(each.stop - 1) for each in edges])

@@ -235,8 +235,8 @@ class NoWeights(Topic):
         plate = QRectF(area.left(), area.bottom() - 0.32 * area.height(), area.width(), 0.32 * area.height())
         drawing.plate(plate)
         words = (
-            f"<b>Fetch</b> downloads {REPOSITORY} from the Hugging Face Hub, once.<br><br>Offline, choose with "
-            f"<b>Folder…</b> one that holds its {FILE}."
+            f"<b>Fetch</b> downloads {REPOSITORY} from the Hugging Face Hub, once.<br><br>Offline, "
+            f"<b>Folder</b> reads its {FILE} from a folder that you choose."
         )
         drawing.paragraph(plate.topLeft() + QPointF(16, 16), plate.width() - 32, words, "text")
         if self.findings.reason:

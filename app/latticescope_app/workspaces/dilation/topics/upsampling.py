@@ -141,14 +141,12 @@ class UpsamplingTopic(Topic):
     def _draw_indices(self, drawing: Drawing, mechanism: Tile, original: Tile, indices: np.ndarray) -> None:
         found, (rows, columns) = self.findings, self.fine_patch
         grid = Tile(mechanism.slot, mechanism.area, indices.shape)
-        grid.entitle(drawing, "Recorded indices", f"row × {found.original.shape[1]} + column")
+        grid.entitle(drawing, "Recorded places", "row, column in each window")
         for (row, column), index in np.ndenumerate(indices):
             y, x = divmod(int(index), found.original.shape[1])
             drawing.circle(original.place(y - rows.start, x - columns.start), 2.2, "accent", "canvas", 0.8)
             drawing.box(grid.cells(row, column).adjusted(1, 1, -1, -1), "plane")
-        for row, line in enumerate(indices.tolist()):
-            xs = np.array([grid.place(row, column)[0] for column in range(len(line))])
-            drawing.row(xs, grid.place(row, 0)[1], list(map(str, line)), "text", grid.cells(0, 0).width() - 4)
+            drawing.text(grid.place(row, column), f"{y % found.factor}, {x % found.factor}")
         grid.mark(drawing, *(each // found.factor for each in self._in_patch))
         line = QRectF(grid.area.left(), grid.area.bottom() + 4, grid.area.width(), _KEY - 4)
         drawing.circle(np.array([line.left() + 5, line.center().y()]), 2.6, "accent")
@@ -238,7 +236,8 @@ class UpsamplingTopic(Topic):
         for y in range(top, top + found.factor):
             line = numbers(found.original[y, left : left + found.factor], 2)
             notes.cells(f"row {y}", line, "accent" if y == index // found.original.shape[1] else "text")
-        self._compare(notes, "index", str(index))
+        self._compare(notes, "recorded index", str(index))
+        notes.text(f"The index is row × {found.original.shape[1]} + column. In colour, each channel has its own.")
 
     def _compare(self, notes: Notes, name: str, text: str) -> None:
         found = self.findings
