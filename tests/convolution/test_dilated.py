@@ -136,9 +136,9 @@ def test_bad_input_is_refused_with_the_sizes(changes, message):
         ls.dilated_conv2d(**{"image": np.ones((8, 9, 3)), "kernel": np.ones((3, 3, 3, 2))} | changes)
 
 
-@pytest.mark.parametrize(("outputs", "stride"), [(5, 1), (2, 2), (30, 1)])
+@pytest.mark.parametrize(("outputs", "stride"), [(1, 1), (3, 1), (5, 1), (2, 2), (30, 1)])
 def test_cuda_answers_on_the_gpu_and_downloads_nothing(gpu, rng, outputs, stride):
-    batch, kernel, bias = rng.random((2, 5, 7, 2)), rng.normal(size=(3, 3, 2, outputs)), rng.normal(size=outputs)
+    batch, kernel, bias = rng.random((2, 5, 7, 3)), rng.normal(size=(3, 3, 3, outputs)), rng.normal(size=outputs)
     found = ls.dilated_conv2d(gpu.put(batch), kernel, 2, stride=stride, bias=bias)
     assert is_on_gpu(found) and not getattr(gpu.xp, "downloaded", [])
     expected = by_torch(batch, kernel, (2, 2), (stride, stride), "same") + bias

@@ -143,3 +143,12 @@ def sqrt(value: Pack) -> Pack:
 def exp(value: Pack) -> Pack:
     """Of float32 up to 88. Below −87 the result may be any number under 10⁻³⁷."""
     return np.float32(math.exp(value))
+
+
+def read_triples(array: np.ndarray, first: int) -> tuple[Pack, Pack, Pack]:
+    """A pack for each channel of `LANES` pixels of three, from element `first` of a flat array."""
+    return array[first], array[first + 1], array[first + 2]
+
+
+def write_triples(array: np.ndarray, first: int, red: Pack, green: Pack, blue: Pack) -> None:
+    array[first], array[first + 1], array[first + 2] = red, green, blue

@@ -250,3 +250,35 @@ def exp(value: Any) -> Any:
     rest = value - whole * 0.693359375 + whole * 2.12194440e-4  # ln 2 in two parts, the first exact
     series = 1 + rest * (1 + rest * (1 / 2 + rest * (1 / 6 + rest * (1 / 24 + rest * (1 / 120 + rest * (1 / 720))))))
     return series * _float_of_bits((cast(whole, types.int32) + 127) * (1 << 23))
+
+
+def _triples_at(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+    array = signature.args[0]
+    address = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+    return builder.bitcast(address, context.get_value_type(PackType(array.dtype, 3 * LANES)).as_pointer())
+
+
+def _shuffled(builder: ir.IRBuilder, first: ir.Value, second: ir.Value, lanes: Any) -> ir.Value:
+    return builder.shuffle_vector(first, second, ir.VectorType(LANE_NUMBER, len(lanes))(list(lanes)))
+
+
+@intrinsic
+def read_triples(typing_context: Any, array: types.Array, first: Any) -> Any:
+    def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        mixed = builder.load(_triples_at(context, builder, signature, arguments), align=1)
+        channels = [_shuffled(builder, mixed, mixed, range(channel, 3 * LANES, 3)) for channel in range(3)]
+        return context.make_tuple(builder, signature.return_type, channels)
+
+    return types.UniTuple(PackType(array.dtype, LANES), 3)(array, types.intp), lower
+
+
+@intrinsic
+def write_triples(typing_context: Any, array: types.Array, first: Any, red: Any, green: Any, blue: Any) -> Any:
+    def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
+        first_two, last = (
+            _shuffled(builder, arguments[a], arguments[b], range(2 * LANES)) for a, b in [(2, 3), (4, 4)]
+        )
+        mixed = _shuffled(builder, first_two, last, [each % 3 * LANES + each // 3 for each in range(3 * LANES)])
+        builder.store(mixed, _triples_at(context, builder, signature, arguments), align=1)
+
+    return types.none(array, types.intp, *[PackType(array.dtype, LANES)] * 3), lower
