@@ -123,14 +123,17 @@ def test_a_fetch_reports_progress_and_a_cancelled_one_leaves_no_weights(monkeypa
     assert heard == sorted(heard) and heard[-1] == 1 and any(0 < each < 1 for each in heard)
 
 
-def test_colours_are_the_leading_components(rng):
-    features = (rng.normal(size=(30, 30, 8)) * [9, 5, 3, 1, 1, 1, 1, 1] + 20).astype(np.float32)
-    unit = (features / np.linalg.norm(features, axis=2, keepdims=True)).reshape(-1, 8)
+@pytest.mark.parametrize("channels", [8, 100])
+def test_colours_are_the_leading_components(rng, channels):
+    features = (rng.normal(size=(30, 30, channels)) * np.r_[9, 5, 3, np.ones(channels - 3)] + 20).astype(np.float32)
+    unit = (features / np.linalg.norm(features, axis=2, keepdims=True)).reshape(-1, channels)
     scores, strengths, _ = np.linalg.svd(unit - unit.mean(axis=0), full_matrices=False)
     picture, explained = principal_colours(features)
     assert explained == pytest.approx((strengths[:3] ** 2).sum() / (strengths**2).sum(), 1e-4)
     assert all(abs(np.corrcoef(picture[..., each].ravel(), scores[:, each])[0, 1]) > 0.99 for each in range(3))
-    assert not principal_colours(np.zeros((1, 1, 8), np.float32)).picture.any()
+    assert not principal_colours(np.zeros((1, 1, channels), np.float32)).picture.any()
+    pair = principal_colours(features[:1, :2]).picture[0]
+    assert sorted(pair.round(3).tolist()) == [[0, 0, 0], [1, 0, 0]]
 
 
 def test_the_most_alike_are_the_planted_copies(rng):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+_MOST_DENSE_CHANNELS = 32
 _CLIPPED_PERCENT = 1  # at each end of a colour's range
 
 
@@ -18,14 +19,12 @@ def principal_colours(features: np.ndarray, every: int = 1) -> Colours:
     Features are scaled to length 1 first, or a few strong ones would take all the colours. The directions are
     fitted on one feature in `every` each way, so a map that only fills in between keeps another's colours.
     """
-    from scipy.linalg import eigh  # here, as importing it would slow every start of the window
-
     channels, features = features.shape[2], features / _lengths(features)[..., None]
     sample = features[::every, ::every].reshape(-1, channels)
     mean = sample.mean(axis=0)
     centred = sample - mean
     scatter = (centred.T @ centred).astype(np.float64)
-    variances, directions = eigh(scatter, subset_by_index=(max(channels - 3, 0), channels - 1))
+    variances, directions = _leading(scatter)
     axes = np.zeros((channels, 3), np.float32)
     axes[:, : len(variances)] = directions[:, ::-1]
     axes[:, : len(variances)] *= variances[::-1] > 1e-6 * variances[-1]  # the rest is rounding
@@ -51,6 +50,18 @@ def most_alike(cosines: np.ndarray, place: tuple[int, int], count: int, apart: i
     while len(found) <= count and len(peaks := peaks[np.abs(peaks - found[-1]).max(axis=1) > apart]):
         found.append((int(peaks[0, 0]), int(peaks[0, 1])))
     return found[1:]
+
+
+def _leading(scatter: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Up to three of the largest eigenvalues, rising, and their vectors."""
+    from scipy.sparse import csr_array  # here, as importing it would slow every start of the window
+    from scipy.sparse.linalg import eigsh
+
+    if len(scatter) <= _MOST_DENSE_CHANNELS or not scatter.any():
+        variances, directions = np.linalg.eigh(scatter)
+        return variances[-3:], directions[:, -3:]
+    # As a sparse matrix it stays clear of BLAS's threads, which stall for seconds when the cores are busy.
+    return eigsh(csr_array(scatter), 3, which="LA", v0=np.random.default_rng(0).random(len(scatter)))
 
 
 def _lengths(features: np.ndarray) -> np.ndarray:
