@@ -2,13 +2,40 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
 from latticescope_app.views.controls import button, column, holding, row
 from latticescope_app.views.theme import icon
 
 STEP_KEYS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_PageUp: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_PageDown: 1}
+
+
+class Player:
+    """A button that calls `advance` at intervals, for as long as that says there is more to come."""
+
+    def __init__(self, canvas: QWidget, interval_ms: int, advance: Callable[[], bool]) -> None:
+        self._canvas, self._advance = canvas, advance
+        self.button = icon_button("play", "Play or pause (Space)", self.toggle)
+        self.timer = QTimer(canvas, interval=interval_ms)
+        self.timer.timeout.connect(self._play_on)
+
+    def toggle(self) -> None:
+        if self.timer.isActive():
+            self.pause()
+        else:
+            self.timer.start()
+            self.button.setIcon(icon("pause"))
+            self._play_on()
+
+    def pause(self) -> None:
+        self.timer.stop()
+        self.button.setIcon(icon("play"))
+
+    def _play_on(self) -> None:
+        """Another tab's page is not ours to step."""
+        if not (self._canvas.isVisible() and self._canvas.isEnabled() and self._advance()):
+            self.pause()
 
 
 def lay_strips(canvas: QWidget, top: QLayout, bottom: QLayout) -> None:

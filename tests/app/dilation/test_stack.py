@@ -92,9 +92,9 @@ def test_the_taps_are_followed_back_layer_by_layer(bench):
     driver.press(bench.window, "Left")
     assert_shows(bench, 1, ls.receptive_field([5]))
     strips = bench.panel.strips
-    strips.timer.setInterval(1)
+    strips.player.timer.setInterval(1)
     driver.press(bench.window, "Space")
-    while strips.timer.isActive():
+    while strips.player.timer.isActive():
         settle(bench.window)
     assert bench.page.view["level"] == 0
 

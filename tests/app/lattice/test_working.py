@@ -85,7 +85,7 @@ def test_the_arrow_keys_tour_every_stage_both_ways(lecture):
 
 def test_space_plays_to_the_end_and_pauses(lecture, qtbot):
     lecture.choose("Signal", "Divide")
-    timer, seen = lecture.panel.strips.timer, []
+    timer, seen = lecture.panel.strips.player.timer, []
     lecture.session.page_changed.connect(lambda: seen.append(lecture.view["stage"]))
     for is_playing in True, False:
         driver.press(lecture.window, "Space")

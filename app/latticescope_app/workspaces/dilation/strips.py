@@ -2,12 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer
-
 from latticescope_app.views.controls import Choice, holding, row
 from latticescope_app.views.panel import Editor
-from latticescope_app.views.strips import icon_button, lay_strips
-from latticescope_app.views.theme import icon
+from latticescope_app.views.strips import Player, icon_button, lay_strips
 from latticescope_app.workspaces.dilation.stage import Stage
 from latticescope_app.workspaces.dilation.topics import TOPICS
 from latticescope_app.workspaces.dilation.topics.topic import Topic
@@ -26,16 +23,14 @@ class Strips:
         self._editor, self._canvas, self.topics = editor, canvas, chooser(editor, "topic")
         self.choices = {key: chooser(editor, key) for topic in TOPICS.values() for key in topic.strip}
         self.back = icon_button("back", "Back (←)", partial(self.step, -1))
-        self.play = icon_button("play", "Play or pause (Space)", self.toggle_playing)
+        self.player = Player(canvas, _PLAY_MS, self._play_next)
         self.next = icon_button("next", "Forward (→)", partial(self.step, 1))
-        self._stepper = holding(row(self.back, self.play, self.next, spacing=2))
+        self._stepper = holding(row(self.back, self.player.button, self.next, spacing=2))
         lay_strips(canvas, row(self.topics), row(self._stepper, *self.choices.values(), spacing=14))
-        self.timer = QTimer(canvas, interval=_PLAY_MS)
-        self.timer.timeout.connect(self._play_on)
         canvas.stepped.connect(self.step)
-        canvas.play_pressed.connect(self.toggle_playing)
+        canvas.play_pressed.connect(self.player.toggle)
         for each in self.topics.buttons.values():
-            each.clicked.connect(self.pause)
+            each.clicked.connect(self.player.pause)
 
     def show_topic(self, topic: Topic) -> None:
         self.topics.show_value(topic.view["topic"])
@@ -45,27 +40,14 @@ class Strips:
             choice.show_value(topic.view[key])
 
     def step(self, by: int) -> None:
-        self.pause()
+        self.player.pause()
         if (topic := self._canvas.topic) and 0 <= topic.step + by < len(topic.steps):
             self._editor.look(**topic.steps[topic.step + by])
 
-    def toggle_playing(self) -> None:
-        if self.timer.isActive():
-            self.pause()
-        else:
-            self.timer.start()
-            self.play.setIcon(icon("pause"))
-            self._play_on()
-
-    def pause(self) -> None:
-        self.timer.stop()
-        self.play.setIcon(icon("play"))
-
-    def _play_on(self) -> None:
-        """It stops at the last step, and from there starts again. Another tab's page is not ours to step."""
-        topic = self._canvas.topic
-        if not (topic and topic.steps and self._canvas.isVisible() and self._canvas.isEnabled()):
-            return self.pause()
-        if (step := (topic.step + 1) % len(topic.steps)) == len(topic.steps) - 1:
-            self.pause()
-        return self._editor.look(**topic.steps[step])
+    def _play_next(self) -> bool:
+        """It stops at the last step, and from there starts again."""
+        if not ((topic := self._canvas.topic) and topic.steps):
+            return False
+        step = (topic.step + 1) % len(topic.steps)
+        self._editor.look(**topic.steps[step])
+        return step < len(topic.steps) - 1

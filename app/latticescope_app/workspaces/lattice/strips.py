@@ -4,13 +4,9 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QWidget
-
 from latticescope_app.views.controls import Choice, button, row
 from latticescope_app.views.panel import Editor
-from latticescope_app.views.strips import icon_button, lay_strips
-from latticescope_app.views.theme import icon
+from latticescope_app.views.strips import Player, icon_button, lay_strips
 from latticescope_app.workspaces.lattice.gestures import LatticeCanvas
 from latticescope_app.workspaces.lattice.settings import CHOICES, STEPPERS, TOUR, place_in_tour, place_of
 
@@ -29,18 +25,16 @@ class Strips:
         self.topics = chooser(editor, "topic")
         self.stages = {key: chooser(editor, key) for key in STEPPERS.values()}
         self.back = icon_button("back", "Back (←)", partial(self.step, -1))
-        self.play = icon_button("play", "Play or pause (Space)", self.toggle_playing)
+        self.player = Player(canvas, _PLAY_MS, self._play_next)
         self.next = icon_button("next", "Forward (→)", partial(self.step, 1))
         self.begin = button("Take the tour  →", partial(self.step, 1), "primary")
-        stepper = row(self.back, self.play, self.next, self.begin, *self.stages.values(), spacing=2)
+        stepper = row(self.back, self.player.button, self.next, self.begin, *self.stages.values(), spacing=2)
         lay_strips(canvas, row(self.topics), stepper)
-        self.timer = QTimer(canvas, interval=_PLAY_MS)
-        self.timer.timeout.connect(partial(self._play_on, canvas))
         canvas.stepped.connect(self.step)
-        canvas.play_pressed.connect(self.toggle_playing)
+        canvas.play_pressed.connect(self.player.toggle)
         for choice in self.topics, *self.stages.values():
             for each in choice.buttons.values():
-                each.clicked.connect(self.pause)
+                each.clicked.connect(self.player.pause)
 
     def show_view(self, view: Mapping[str, Any]) -> None:
         stepper, place = STEPPERS.get(view["topic"]), place_in_tour(view)
@@ -48,43 +42,24 @@ class Strips:
         for key, choice in self.stages.items():
             choice.setVisible(key == stepper)
             choice.show_value(view[key])
-        self.play.setVisible(bool(stepper))
+        self.player.button.setVisible(bool(stepper))
         self.back.setVisible(place > 0)
         self.next.setVisible(0 < place < len(TOUR) - 1)
         self.begin.setVisible(place == 0)
 
     def step(self, by: int) -> None:
         """Beyond a topic's last stage lies the next topic."""
-        self.pause()
+        self.player.pause()
         view = self._editor.page.view
         if 0 <= (place := place_in_tour(view) + by) < len(TOUR):
             self._editor.look(**TOUR[place], **{} if TOUR[place]["topic"] == view["topic"] else {"follow": 1})
 
-    def toggle_playing(self) -> None:
-        if self.timer.isActive():
-            self.pause()
-        elif self._editor.page.view["topic"] in STEPPERS:
-            self.timer.start()
-            self.play.setIcon(icon("pause"))
-            self._play_next()
-
-    def pause(self) -> None:
-        self.timer.stop()
-        self.play.setIcon(icon("play"))
-
-    def _play_next(self) -> None:
+    def _play_next(self) -> bool:
         """It stops at the topic's last stage, and from there starts again."""
         view = self._editor.page.view
-        key = STEPPERS[view["topic"]]
+        if (key := STEPPERS.get(view["topic"])) is None:
+            return False
         names = list(CHOICES[key])
         name = names[(place_of(view, key) + 1) % len(names)]
-        if name == names[-1]:
-            self.pause()
         self._editor.look(**{key: name})
-
-    def _play_on(self, canvas: QWidget) -> None:
-        """Another tab's page is not ours to step."""
-        if canvas.isVisible() and canvas.isEnabled() and self._editor.page.view["topic"] in STEPPERS:
-            self._play_next()
-        else:
-            self.pause()
+        return name != names[-1]
