@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from tests.benchmarks.harness import Row
-from tests.benchmarks.window import Stopwatch, time_row
+from tests.benchmarks.window import Stopwatch, choose_sample, time_row
 
 TARGET_MS = 33
 
@@ -21,10 +21,10 @@ def show(window, stack=None, **view):
     settle(window)
 
 
-def slider_row(watch, what, slider, values):
+def slider_row(watch, what, slider, values, target_ms=TARGET_MS):
     """Each value is new to its stack, so that no result is remembered."""
     seconds = [watch.latency(partial(slider.changed.emit, value, None))[1] for value in values]
-    return time_row(f"slider to picture, {what}", seconds, TARGET_MS)
+    return time_row(f"slider to picture, {what}", seconds, target_ms)
 
 
 def stack_rows(watch):
@@ -45,6 +45,11 @@ def stack_rows(watch):
     ):
         show(window, stack, layer=layer, show=view)
         yield slider_row(watch, what, sliders["rate"], range(6, 15))
+    choose_sample(watch, "dilation", "retina")
+    for view, target_ms in ("Counts", TARGET_MS), ("Result", None):
+        show(window, sawtooth, layer=0, show=view)
+        yield slider_row(watch, f"{view.lower()}, 12 layers, 2 megapixels", sliders["rate"], range(6, 11), target_ms)
+    choose_sample(watch, "dilation", "astronaut")
 
 
 def rows():
