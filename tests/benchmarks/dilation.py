@@ -56,6 +56,7 @@ def rows():
     from numba.core.event import install_recorder
 
     from latticescope_app.shell.application import application
+    from latticescope_app.workspaces.dilation.topics.rate_editor import set_rates
     from tests.app import driver
 
     application()
@@ -65,6 +66,7 @@ def rows():
         watch.timer.stop()
         with install_recorder("numba:compile") as compilations:
             yield from stack_rows(watch)
+            set_rates(window.session, "Build", [1, 2, 5] * 4)
             for topic, name, values in (
                 ("Presets", "object_size", range(4, 30, 3)),
                 ("Gridding", "grid_kernel", [4, 5, 6, 7, 2]),

@@ -54,8 +54,10 @@ def checked(layers: Iterable[Layer]) -> tuple[Layer, ...]:
     for number, (kind, *sizes) in enumerate(layers, 1):
         if kind not in KINDS:
             raise ValueError(f"Layer {number}'s kind must be one of {', '.join(KINDS)}, not {kind!r}.")
-        names = (f"Layer {number}'s {name}" for name in Layer._fields[1:])
-        made.append(Layer(kind, *map(whole_number, sizes, names)))
+        if set(map(type, sizes)) != {int} or min(sizes) < 1:  # a chart of verdicts checks thousands of plain ones
+            names = (f"Layer {number}'s {name}" for name in Layer._fields[1:])
+            sizes = list(map(whole_number, sizes, names))
+        made.append(Layer(kind, *sizes))
     if not made:
         raise ValueError("A stack needs at least one layer.")
     return tuple(made)
