@@ -64,7 +64,7 @@ class UpsamplingStudy(Study):
         method, colours = page.view["up_method"], reduced(scene, _SIDE, stages)
         factor = int(page.parameters[(STRIDE if method == "Transposed" else FACTOR).name])
         height, width = (each // factor * factor for each in colours.shape[:2])
-        original, indices, matrices = colours[:height, :width], None, []
+        original, indices, matrices = colours[:height, :width], None, list[np.ndarray]()
         if method == "Unpool":
             original = stages.run(_brightness, colours)[:height, :width]
             coarse, indices = max_pool_with_indices(original, factor)

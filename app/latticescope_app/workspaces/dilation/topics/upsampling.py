@@ -191,7 +191,7 @@ class UpsamplingTopic(Topic):
             Curve("original", x, given, "muted"),
             Curve(found.method.lower(), x, made, "accent", marked=self._in_patch[1]),
         ]
-        ends = {int(each): str(each) for each in (x[0], x[len(x) // 2], x[-1])}
+        ends = {float(each): str(each) for each in (x[0], x[len(x) // 2], x[-1])}
         Plot(curves, ends, ticks_over(0, max(given.max(), made.max(), 0.1))).add_to(notes, 124)
         if found.method in _BLENDS:
             notes.section("Weight by distance", "bicubic has <i>a</i> = −0.75")
