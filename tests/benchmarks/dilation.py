@@ -77,7 +77,7 @@ def rows():
                 ("Shifts", "shift_y", range(1, 10)),
             ):
                 show(window, topic=topic)
-                yield slider_row(watch, topic, window.desk.sliders[name], values)
+                yield slider_row(watch, f"{topic}, {name}", window.desk.sliders[name], values)
         yield Row("compilations meanwhile", str(len(compilations.buffer) // 2), "0", not compilations.buffer)
         window.session.history.stack.setClean()
         window.close()

@@ -1,6 +1,7 @@
 """Stand-ins for the Hugging Face Hub, on this computer."""
 
 import threading
+import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -29,7 +30,9 @@ def hub_serving(content, monkeypatch, cache):
 
         def do_GET(self):
             self.do_HEAD()
-            self.wfile.write(content)
+            self.wfile.write(content[: len(content) // 2])
+            time.sleep(0.3)  # long enough to be seen half done
+            self.wfile.write(content[len(content) // 2 :])
 
         def log_message(self, *_):
             pass

@@ -1,5 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import huggingface_hub
 import numpy as np
 import pytest
+from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
 from safetensors.numpy import save_file
 from skimage.data import astronaut
 
@@ -101,6 +106,22 @@ def test_files_that_are_not_a_resnet_18_are_refused(tmp_path, tensors):
         ResNet18.load(file)
     with pytest.raises(ValueError, match="layer1 has more than the two blocks"):
         ResNet18(tensors | {"layer1.2.conv1.weight": np.ones(1)})
+
+
+def test_progress_is_heard_from_the_threads_of_the_hubs_xet_client(monkeypatch):
+    def download(repository, file, tqdm_class):
+        with XetDownloadProgressReporter(reconstruction_desc="", total=8, log_level=0, tqdm_class=tqdm_class) as bars:
+            counts = dict.fromkeys(["total_bytes_completed", "total_transfer_bytes_completed"], 2)
+            rates = dict.fromkeys(["total_bytes_completion_rate", "total_transfer_bytes_completion_rate"], 1.0)
+            with ThreadPoolExecutor(1) as other:
+                other.submit(bars.update_progress, SimpleNamespace(total_bytes=8, **counts, **rates)).result()
+        return file
+
+    heard = []
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    with watched(Watcher(lambda step, fraction: heard.append(fraction))):
+        assert weights.fetch_weights().name == weights.FILE
+    assert heard[-1] == 0.25
 
 
 def test_fetching_offline_says_what_to_do(monkeypatch, tmp_path):

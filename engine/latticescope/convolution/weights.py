@@ -1,6 +1,8 @@
 """Finding and reading the ResNet's weights. They are safetensors, which hold no code."""
 
+from concurrent.futures import Future
 from pathlib import Path
+from threading import Thread, current_thread
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from latticescope.operators import Cancelled, report
 
 REPOSITORY = "timm/resnet18.a1_in1k"
 FILE = "model.safetensors"
+_REPORT_SECONDS = 0.05
 
 
 def fetched_weights() -> Path | None:
@@ -19,24 +22,50 @@ def fetched_weights() -> Path | None:
     return Path(found) if isinstance(found, str) else None
 
 
+class _Download(Thread):
+    """Off the caller's thread, which could not be cancelled while the client waits, nor hear its Xet threads."""
+
+    def __init__(self) -> None:
+        super().__init__(name="download", daemon=True)
+        self.fraction, self.is_wanted, self.path = 0.0, True, Future[str]()
+
+    def run(self) -> None:
+        from tqdm import tqdm
+
+        download = self
+
+        class Progress(tqdm):
+            def __init__(self, *arguments: Any, name: str = "", **options: Any) -> None:
+                super().__init__(*arguments, **options | {"disable": True})
+
+            def update(self, count: float = 1) -> None:
+                if not download.is_wanted and current_thread() is download:
+                    raise Cancelled
+                self.n += count
+                download.fraction = max(download.fraction, min(self.n / self.total, 1) if self.total else 0)
+
+        try:
+            from huggingface_hub import hf_hub_download
+
+            self.path.set_result(hf_hub_download(REPOSITORY, FILE, tqdm_class=Progress))
+        except Exception as error:
+            self.path.set_exception(error)
+
+
 def fetch_weights() -> Path:
     """Download the file, 47 MB, unless it is in the hub's cache. It reports its progress, and can be cancelled."""
-    from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
-
-    class Reporting(tqdm):
-        def __init__(self, *arguments: Any, name: str = "", **options: Any) -> None:
-            super().__init__(*arguments, **options | {"disable": True})
-
-        def update(self, count: float = 1) -> None:
-            self.n += count
-            report("Fetching ResNet-18", self.n / self.total if self.total else 0)
-
-    report("Fetching ResNet-18", 0)
+    download = _Download()
+    download.start()
     try:
-        return Path(hf_hub_download(REPOSITORY, FILE, tqdm_class=Reporting))
-    except Cancelled:
-        raise
+        is_running = True
+        while is_running:
+            download.join(_REPORT_SECONDS)
+            is_running = download.is_alive()
+            report("Fetching ResNet-18", download.fraction)
+    finally:
+        download.is_wanted = False
+    try:
+        return Path(download.path.result())
     except Exception as error:  # the hub's client has errors of its own, and passes on those of its transports
         is_local = isinstance(error, OSError) and error.errno is not None
         cause = f"{error}. Put that right" if is_local else "Check the connection"
