@@ -33,7 +33,7 @@ class Upsampled(NamedTuple):
     original: np.ndarray
     coarse: np.ndarray
     result: np.ndarray
-    picture: Picture
+    picture: Picture  # of the original: a chequered result would alias at the size that it is drawn
     psnr: float
     indices: np.ndarray | None  # of the maxima
     matrices: list[np.ndarray]  # (fine, coarse), down and across: the result is their product with `coarse`
@@ -78,7 +78,7 @@ class UpsamplingStudy(Study):
             matrices = [resizing_matrix(each // factor, each, method.lower(), aligned) for each in (height, width)]
         images, quality = (original, coarse, result), psnr(result, original)
         found = Upsampled(
-            method, factor, colours.shape, *images, Picture.of(result, (0, 1)), quality, indices, matrices
+            method, factor, colours.shape, *images, Picture.of(original, (0, 1)), quality, indices, matrices
         )
         return found, (f"{coarse.shape[1]} × {coarse.shape[0]} to {width} × {height}",)
 

@@ -19,7 +19,6 @@ from latticescope_app.workspaces.dilation.topics.tiles import Tile, board
 from latticescope_app.workspaces.dilation.topics.topic import Drag, Topic
 
 _COLOURS = ("muted", "accent", "positive", "leak")
-_LARGEST_ERROR = 0.5  # that has a colour of its own
 _TICKS = {float(each): signed(each, "d") for each in range(-FURTHEST, FURTHEST + 1, 4)}
 
 
@@ -27,7 +26,7 @@ class ShiftsTopic(Topic):
     title, strip = "Equivariance and invariance", ("shift_layers",)
     hint = (
         "Drag any of the pictures. The photo lies on a blank ground, so no border plays a part, and all that is left "
-        "is the effect of the stride. Outputs run from 0, black, to 1, white."
+        "is the effect of the stride. Each output runs from 0, black, to its peak, white."
     )
     findings: Sweep
 
@@ -106,21 +105,22 @@ class ShiftsTopic(Topic):
             tile.entitle(drawing, title, remark)
             tile.mark(drawing, *self._probed + shift)
         self._draw_dial(drawing, self._dial(drawing.area), jump)
+        differences = [each.of_shifted[found.chosen] - each.shifted[found.chosen] for each in found.shifted.layers]
+        limit = max(round(float(max(np.abs(each).max() for each in differences)) / 2, 2), 0.01)  # so that most show
         names = ["Edges", *map(_name, found.layers)]
         for count, (layer, output, error) in enumerate(zip(found.shifted.layers, outputs, errors, strict=True)):
-            made, expected = layer.of_shifted[found.chosen], layer.shifted[found.chosen]
-            output.show(drawing, made)
+            output.show(drawing, layer.of_shifted[found.chosen] / (layer.shifted[found.chosen].max() or 1))
             output.entitle(
                 drawing, f"{count + 1} · {names[count]}", f"jump {layer.jump}", _COLOURS[count] if count else "text"
             )
             row, column = probed // layer.jump * layer.jump
             output.mark(drawing, row, column, layer.jump, layer.jump)
-            error.show(drawing, by_sign((made - expected) / _LARGEST_ERROR, drawing.theme))
+            error.show(drawing, by_sign(differences[count] / limit, drawing.theme))
             error.entitle(drawing, "f(Tx) − Tf(x)", _percent(layer.error[found.chosen]))
             if not layer.error[found.chosen]:
                 drawing.text(np.array(error.area.center().toTuple()), "all zero")
         line = QRectF(drawing.area.left(), drawing.area.bottom() + 14, 170, 18)
-        drawing.signed_key(line, (number(-_LARGEST_ERROR, 1), number(_LARGEST_ERROR, 1)))
+        drawing.signed_key(line, (number(-limit), number(limit)))
 
     def _draw_dial(self, drawing: Drawing, dial: Tile, jump: int) -> None:
         drawing.box(dial.area, "plane", radius=5)

@@ -11,6 +11,7 @@ from latticescope_app.workspaces.dilation.drawing import Drawing
 
 TITLE, GAP = 20, 12
 _LEAST_MARK_PX = 7
+_TITLE_PX = 130  # a map this wide has room for any title
 
 
 class Tile(NamedTuple):
@@ -64,7 +65,7 @@ class Tile(NamedTuple):
 
     def entitle(self, drawing: Drawing, title: str, remark: str = "", colour: Colour = "text") -> None:
         """The remark is left out where there is no room for it."""
-        under = self.framed if self.framed.width() > 0.8 * self.slot.width() else self.slot
+        under = self.framed if self.framed.width() > min(0.8 * self.slot.width(), _TITLE_PX) else self.slot
         line = QRectF(under.left(), self.framed.top() - TITLE + 1, under.width(), 16)
         used = drawing.write(line, title, colour, bold=True)
         if remark and used + drawing.painter.fontMetrics().horizontalAdvance(remark) + 2 < line.width():

@@ -52,7 +52,7 @@ class Corners(Controls):
 
 class UpsamplingTopic(Topic):
     title, controls, strip = "One upsampled pixel", Corners, ("up_method",)
-    hint = "The photo, at 512 pixels or fewer, is pooled and then brought back to size. Click it to choose a patch."
+    hint = "The photo, at 512 pixels or fewer, is pooled and then brought back to size."
     findings: Upsampled
 
     @property
@@ -91,7 +91,7 @@ class UpsamplingTopic(Topic):
         return [np.flatnonzero(matrix[at]) for matrix, at in zip(self.findings.matrices, self.cell, strict=True)]
 
     def tiles(self, area: QRectF) -> list[Tile]:
-        """The patch as given, pooled and upsampled; the whole result; and the mechanism."""
+        """The patch as given, pooled and upsampled; the photo; and the mechanism."""
         found, side = self.findings, min((area.width() - 2 * GAP) / 3, 0.42 * area.height())
         images = found.original[self.fine_patch], found.coarse[self.patch], found.result[self.fine_patch]
         above = slots(area, area.top() + TITLE, side, 3)
@@ -125,7 +125,7 @@ class UpsamplingTopic(Topic):
         ]:
             tile.show(drawing, image)
             tile.entitle(drawing, title, f"{tile.shape[1]} × {tile.shape[0]}")
-        whole.entitle(drawing, "The whole result", f"PSNR {found.psnr:.1f} dB")
+        whole.entitle(drawing, "The photo", "click to choose a patch")
         rows, columns = self.fine_patch
         whole.mark(drawing, rows.start, columns.start, rows.stop - rows.start, columns.stop - columns.start)
         if found.indices is None:
@@ -193,6 +193,7 @@ class UpsamplingTopic(Topic):
         ]
         ends = {float(each): str(each) for each in (x[0], x[len(x) // 2], x[-1])}
         Plot(curves, ends, ticks_over(0, max(given.max(), made.max(), 0.1))).add_to(notes, 124)
+        notes.text(f"Over the whole photo, the result's PSNR is {found.psnr:.1f} dB.")
         if found.method in _BLENDS:
             notes.section("Weight by distance", "bicubic has <i>a</i> = −0.75")
             t = np.linspace(-2, 2, 49)
