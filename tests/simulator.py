@@ -18,7 +18,8 @@ from latticescope.backend.cuda import Launcher
 from latticescope.backend.linker import Linker
 
 FUNCTIONS = (
-    "arange argsort ascontiguousarray concatenate empty full isfinite isinf isnan log matmul ones sqrt where zeros"
+    "add arange argsort ascontiguousarray concatenate empty full isfinite isinf isnan log matmul maximum ones sqrt "
+    "where zeros"
 )
 METHODS = "all any astype clip copy max min reshape sum take transpose view"
 ATTRIBUTES = "dtype nbytes ndim shape size"
@@ -51,7 +52,7 @@ class DeviceArray:
         return DeviceArray(self.data[index.data if isinstance(index, DeviceArray) else index])
 
     def __setitem__(self, index, value):
-        self.data[index] = unwrapped(value)
+        self.data[index.data if isinstance(index, DeviceArray) else index] = unwrapped(value)
 
 
 def unwrapped(value):
@@ -63,11 +64,24 @@ def unwrapped(value):
 
 
 def on_device(function):
-    return lambda *arguments, **keywords: DeviceArray(function(*map(unwrapped, arguments), **keywords))
+    def call(*arguments, **keywords):
+        named = {name: unwrapped(value) for name, value in keywords.items()}
+        return DeviceArray(function(*map(unwrapped, arguments), **named))
+
+    return call
 
 
-for name in [*ARITHMETIC.split(), *("i" + each for each in ARITHMETIC.split()), "neg", "lt", "gt", "ne", "matmul"]:
-    setattr(DeviceArray, f"__{name}__", on_device(getattr(operator, name)))
+for name in [
+    *ARITHMETIC.split(),
+    *("i" + each for each in ARITHMETIC.split()),
+    "neg",
+    "lt",
+    "gt",
+    "ne",
+    "or",
+    "matmul",
+]:
+    setattr(DeviceArray, f"__{name}__", on_device(getattr(operator, f"__{name}__")))
 for name in ARITHMETIC.split():
     setattr(DeviceArray, f"__r{name}__", on_device(lambda own, other, name=name: getattr(operator, name)(other, own)))
 for convert in len, bool, int, float:

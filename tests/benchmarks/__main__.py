@@ -18,6 +18,8 @@ NAMES = [
     "window",
     "lattice",
     "attention",
+    "convolution",
+    "dilation",
     "gpu",
 ]
 
