@@ -37,4 +37,4 @@ class Job:
 
 def require_pytorch() -> None:
     if find_spec("torch") is None:
-        raise ValueError("Training needs PyTorch. Install it with `pip install 'latticescope[train]'`.")
+        raise ValueError("Training needs PyTorch. In LatticeScope's folder, run `./run train` or `pip install '.[train]'`.")
