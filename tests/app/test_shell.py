@@ -194,3 +194,14 @@ def test_the_newest_request_wins(qtbot, qapp):
     qtbot.waitUntil(lambda: not lane.is_busy)
     lane.close()
     assert received == [4]
+
+
+@pytest.mark.parametrize("workspace", ["lattice", "dilation"])
+def test_in_a_narrow_window_the_sheet_gives_way_to_the_canvas(start, qtbot, workspace):
+    window = start(workspace)
+    panel = window.desk.panel
+    window.resize(1024, 768)
+    qtbot.waitUntil(panel.sheet.isHidden)
+    qtbot.waitUntil(lambda: panel.canvas.width() == 744)
+    window.resize(1280, 720)
+    qtbot.waitUntil(panel.sheet.isVisible)

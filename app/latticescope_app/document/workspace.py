@@ -55,6 +55,11 @@ class Workspace(ABC):
         """The names of those to show."""
         return page.parameters
 
+    def usual_export_suffix(self, page: Page) -> str:
+        """The input's own, if that can be written."""
+        own = Path(page.source.path).suffix.lower()
+        return own if own in self.export_suffixes else self.export_suffixes[0]
+
     def source_named(self, name: str) -> Source:
         """The file of this name, or else the sample."""
         return Source(sample=name) if name in self.samples and not Path(name).exists() else Source.of_file(name)

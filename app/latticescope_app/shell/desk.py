@@ -11,6 +11,7 @@ from latticescope_app.document.workspace import Workspace
 from latticescope_app.shell.filing import Filing
 from latticescope_app.shell.session import Session
 from latticescope_app.views.controls import Dropdown, button, column, holding, label, row
+from latticescope_app.views.figures import SHEET_WIDTH
 from latticescope_app.views.panel import Panel
 from latticescope_app.views.slider import ParameterSlider
 from latticescope_app.views.theme import PADDING, Theme
@@ -85,7 +86,11 @@ class Desk(QWidget):
 
     def show_panels(self, visible: bool) -> None:
         self._controls.setVisible(visible)
-        self.panel.sheet.setVisible(visible)
+        has_room = self.width() - _CONTROLS_WIDTH - SHEET_WIDTH >= self.panel.canvas.least_width
+        self.panel.sheet.setVisible(visible and has_room)
+
+    def resizeEvent(self, event: object) -> None:
+        self.show_panels(not self._controls.isHidden())
 
     def show_theme(self, theme: Theme) -> None:
         for place, slider in enumerate(self.sliders.values()):
@@ -94,6 +99,7 @@ class Desk(QWidget):
 
     def _slider(self, parameter: Parameter) -> ParameterSlider:
         slider = ParameterSlider(parameter)
+        slider.hide()  # until there is a page that uses it
         slider.changed.connect(partial(self._set_parameter, parameter))
         slider.track.sliderReleased.connect(self.panel.canvas.setFocus)  # or a clicker's keys would move the slider
         slider.refused.connect(self._session.complain)

@@ -174,9 +174,7 @@ class Filing(QObject):
             return
         self._finish_typing()
         page, given = session.page, session.shown.given
-        own = Path(page.source.path).suffix.lower()
-        suffix = own if own in workspace.export_suffixes else workspace.export_suffixes[0]
-        suggestion = self._folder / f"{self._stem}-{workspace.export_tag}{suffix}"
+        suggestion = self._folder / f"{self._stem}-{workspace.export_tag}{workspace.usual_export_suffix(page)}"
         if (path := self._choose_target("Export", suggestion, {"Results": workspace.export_suffixes})) is None:
             return
         confirmed = path.exists()

@@ -21,6 +21,7 @@ class Canvas(QWidget):
     looked = Signal(object)  # changed entries of the page's view
     failed = Signal(str)
     painted = Signal()
+    least_width = 240  # that it can be read at. In a narrower window the sheet gives way
 
     def __init__(self, fragment_shader: str) -> None:
         super().__init__()

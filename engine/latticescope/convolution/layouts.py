@@ -49,6 +49,8 @@ def as_weights(kernel: ArrayLike, layout: str, device: Device) -> np.ndarray:
     if given.ndim not in (2, 4) or not given.size:
         axes = "(out, in, k, k)" if first else "(k, k, in, out)"
         raise ValueError(f"kernel must be {axes} or (k, k), and not empty, not {given.shape}.")
+    with np.errstate(over="ignore"):
+        given = given.astype(np.float32, copy=False)
     require_finite(given, "kernel")
     weights = given[:, :, None, None] if given.ndim == 2 else given.transpose(2, 3, 1, 0) if first else given
     return device.xp.ascontiguousarray(weights, np.float32)

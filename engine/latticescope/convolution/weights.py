@@ -68,7 +68,7 @@ def fetch_weights() -> Path:
         return Path(download.path.result())
     except Exception as error:  # the hub's client has errors of its own, and passes on those of its transports
         is_local = isinstance(error, OSError) and error.errno is not None
-        cause = f"{error}. Put that right" if is_local else "Check the connection"
+        cause = f"{error}. Put that right" if is_local else "Check the connection and HF_HUB_OFFLINE"
         raise OSError(
             f"{REPOSITORY} could not be fetched. {cause}, or choose a folder that holds its {FILE}."
         ) from error
@@ -86,5 +86,5 @@ def read_weights(path: str | Path) -> dict[str, np.ndarray]:
         return load_file(file)
     except (SafetensorError, TypeError) as error:
         raise OSError(
-            f"{file} cannot be read as safetensors ({error}). Delete it, and fetch {REPOSITORY} again."
+            f"{file} cannot be read as safetensors ({error}). Replace it with a fresh copy from {REPOSITORY}."
         ) from None

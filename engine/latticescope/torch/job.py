@@ -37,4 +37,6 @@ class Job:
 
 def require_pytorch() -> None:
     if find_spec("torch") is None:
-        raise ValueError("Training needs PyTorch. In LatticeScope's folder, run `./run train` or `pip install '.[train]'`.")
+        raise ValueError(
+            "Training needs PyTorch. In LatticeScope's folder, run `./run train` or `pip install '.[train]'`."
+        )

@@ -110,7 +110,7 @@ def test_the_result_is_the_engines_and_says_that_its_kernels_are_fixed(bench):
         around = np.arange(-20, 21)
         expected = image[(y + around[:, None]) // jump, (x + around) // jump]
         assert np.abs(colours_around(bench, place, 20) - 255 * expected).max() <= 1.5
-    assert "128 × 128 outputs, by fixed mean kernels" in texts_in(bench.canvas)
+    assert "128 × 128 outputs, by fixed layers" in texts_in(bench.canvas)
 
 
 def test_the_grain_shows_the_grid_that_holes_leave(bench, tmp_path):

@@ -7,6 +7,7 @@ import numpy as np
 
 from latticescope.operators.images import colour_channels
 from latticescope_app.views.photo import Photo
+from latticescope_app.views.picture import Picture
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -25,6 +26,11 @@ class Scene(Photo):
         black, white = self.shown_range
         colours = self.image[..., :3] if colour_channels(self.image) >= 3 else self.image[..., :1].repeat(3, axis=2)
         return np.ascontiguousarray(colours if (black, white) == (0, 1) else (colours - black) / (white - black))
+
+    @cached_property
+    def picture(self) -> Picture:
+        """Opaque, like what the layers are given."""
+        return Picture.of(self.colours, (0, 1))
 
     def pixel(self, index: int) -> tuple[int, int]:
         """(x, y)."""

@@ -22,6 +22,7 @@ _FIELD_PX = 52
 class Stage(Canvas):
     stepped = Signal(int)
     play_pressed = Signal()
+    least_width = 600
 
     def __init__(self, editor: Editor) -> None:
         super().__init__("usage.frag")

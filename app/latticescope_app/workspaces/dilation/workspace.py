@@ -92,6 +92,9 @@ class DilationWorkspace(Workspace):
     def explain(self, outcome: Found, given: Scene, index: int, stages: Stages) -> Explanation:
         return Explanation(outcome, index, study_of(outcome.page).explain(outcome, given, index, stages))
 
+    def usual_export_suffix(self, page: Page) -> str:
+        return ".csv" if type(study_of(page)).picture is Study.picture else super().usual_export_suffix(page)
+
     def export(self, page: Page, given: Scene, stages: Stages, path: Path, *, overwrite: bool) -> None:
         """The table or the picture of the topic in view."""
         io.check_writable(path, overwrite)

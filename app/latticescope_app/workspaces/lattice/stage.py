@@ -25,6 +25,8 @@ _HOVER_PX = 14
 
 
 class Stage(Canvas):
+    least_width = 540
+
     def __init__(self) -> None:
         super().__init__("tiling.frag")
         self.topic: Topic | None = None

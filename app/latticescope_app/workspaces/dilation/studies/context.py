@@ -10,7 +10,7 @@ from latticescope.convolution.units import Unit
 from latticescope.operators import Stages
 from latticescope_app.document.page import Page
 from latticescope_app.workspaces.dilation.scene import Scene
-from latticescope_app.workspaces.dilation.studies.reduced import reduced
+from latticescope_app.workspaces.dilation.studies.reduced import fitted
 from latticescope_app.workspaces.dilation.studies.study import Study, whole
 
 SIDE = whole("map_side", "Map size", 9, 161, 65, "A larger map keeps more taps out of the padding.", unit="px")
@@ -59,7 +59,7 @@ class ContextStudy(Study):
         return [SIDE.name] if page.view["module"] == "PSP" else [SIDE.name, RATE.name]
 
     def compute(self, page: Page, scene: Scene, stages: Stages) -> tuple[Module, tuple[str, ...]]:
-        features = reduced(scene, int(page.parameters[SIDE.name]), stages)
+        features = fitted(scene, int(page.parameters[SIDE.name]), stages)
         branches, outputs, merged = _run(features, page.view["module"], int(page.parameters[RATE.name]))
         found = Module(features, branches, outputs, merged, *stages.run(_shares, features.shape[:2]))
         return found, (f"{len(branches)} branches on a map of {features.shape[1]} × {features.shape[0]}",)

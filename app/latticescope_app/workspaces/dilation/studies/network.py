@@ -15,7 +15,7 @@ from latticescope_app.document.page import Page
 from latticescope_app.document.placement import device_for, on_best_device
 from latticescope_app.views.picture import Picture
 from latticescope_app.workspaces.dilation.scene import Scene
-from latticescope_app.workspaces.dilation.studies.reduced import LARGEST_SIDE, cell_under, reduced
+from latticescope_app.workspaces.dilation.studies.reduced import LARGEST_SIDE, cell_under, fitted
 from latticescope_app.workspaces.dilation.studies.study import Found, Study, entry, whole
 
 SIDE = whole(
@@ -85,14 +85,14 @@ class NetworkStudy(Study):
             network = stages.run(_load, str(path), page.view["net_attempt"])
         except OSError as error:
             return Missing(str(error)), ("no weights",)
-        image, stride = reduced(scene, int(page.parameters[SIDE.name]), stages), int(page.view["net_stride"])
+        image, stride = fitted(scene, int(page.parameters[SIDE.name]), stages), int(page.view["net_stride"])
 
         def job(device: Device) -> Run:
             return stages.run(_run, network, image, stride, device)
 
         found = on_best_device(job, _PIXEL_COST * image.size // 3, stages)
         height, width, channels = found.maps[-1].features.shape
-        return found, (f"{width} × {height} features of {channels} channels",)
+        return found, (f"ends in {width} × {height} features of {channels} channels",)
 
     def explain(self, found: Found, scene: Scene, index: int, stages: Stages) -> list[Likeness]:
         """For every stage, so that stepping through them waits for nothing."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from latticescope.convolution import adaptive_average_pool
+from latticescope.convolution import adaptive_average_pool, resize
 from latticescope.operators import Stages
 from latticescope_app.workspaces.dilation.scene import Scene
 
@@ -13,6 +13,16 @@ SMALLEST_SIDE = 8
 def reduced(scene: Scene, side: int, stages: Stages) -> np.ndarray:
     """(h, w, 3), averaged down until neither side is over `side`. A photo of a few pixels is enlarged."""
     return stages.run(_reduce, stages.run(_reduce, scene.colours, LARGEST_SIDE), side)  # a large one is read only once
+
+
+def fitted(scene: Scene, side: int, stages: Stages) -> np.ndarray:
+    """As `reduced`, and also enlarged until the longer side is `side`."""
+    return stages.run(_enlarge, reduced(scene, side, stages), side)
+
+
+def _enlarge(colours: np.ndarray, side: int) -> np.ndarray:
+    height, width = (round(each * side / max(colours.shape[:2])) for each in colours.shape[:2])
+    return colours if (height, width) == colours.shape[:2] else resize(colours, (height, width), "bilinear")
 
 
 def _reduce(colours: np.ndarray, side: int) -> np.ndarray:

@@ -48,9 +48,9 @@ def result_picture(
     return on_best_device(job, scene.count, stages)
 
 
-def result_image(scene: Scene, layers: tuple[Layer, ...], centre: float = 0) -> np.ndarray:
+def result_image(scene: Scene, layers: tuple[Layer, ...], centre: float = 0, gain: float = 0) -> np.ndarray:
     def job(device: Device) -> np.ndarray:
-        return to_host(_image(_through(_planes(device.put(scene.colours)), layers, centre)))
+        return to_host(_shown(_planes(device.put(scene.colours)), layers, centre, gain))
 
     return on_best_device(job, scene.count)
 
@@ -74,8 +74,10 @@ def _through(planes: np.ndarray, layers: tuple[Layer, ...], centre: float) -> np
     return planes
 
 
-def _picture(planes: np.ndarray, layers: tuple[Layer, ...], centre: float, gain: float) -> Picture:
+def _shown(planes: np.ndarray, layers: tuple[Layer, ...], centre: float, gain: float) -> np.ndarray:
     planes = _through(planes, layers, centre)
-    if gain:
-        return Picture.of(_image(planes - apply_layer(planes, Layer())), (-0.5 / gain, 0.5 / gain))
-    return Picture.of(_image(planes), (0, 1))
+    return _image((planes - apply_layer(planes, Layer())) * gain + 0.5 if gain else planes)
+
+
+def _picture(planes: np.ndarray, layers: tuple[Layer, ...], centre: float, gain: float) -> Picture:
+    return Picture.of(_shown(planes, layers, centre, gain), (0, 1))

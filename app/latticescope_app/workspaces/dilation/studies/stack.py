@@ -59,7 +59,7 @@ class StackStudy(Study):
 
     def picture(self, page: Page, scene: Scene, stages: Stages) -> np.ndarray:
         layers = stack_of(page.parameters, page.view["stack"])
-        return result_image(scene, layers)
+        return result_image(scene, layers, gain=GRAIN_GAIN * (page.view["show"] == "Grain"))
 
     def table(self, page: Page, scene: Scene, stages: Stages) -> Sequence[Sequence[object]]:
         rows: list[Sequence[object]] = [

@@ -33,7 +33,8 @@ _INPUT_SIDE, _TAP, _OUTPUT_CELL = 204, 30, 32
 
 
 def _text(value: float) -> str:
-    return signed(round(float(value), 2 if abs(value) < 100 else 0) + 0.0, "g")
+    digits = 0 if abs(value) >= 1000 else 1 if abs(value) >= 100 else 2 if abs(value) >= 0.1 else 3
+    return signed(round(float(value), digits) + 0.0, "g")
 
 
 class Grid:

@@ -44,7 +44,8 @@ class CloseUp(Topic):
     def centre(self) -> np.ndarray:
         """(2,) in pixels from the photo's corner."""
         if self.view["follow"] and self.page.probe is not None:
-            return np.add(self.scene.pixel(self.page.probe), 0.5)
+            is_whole = self.view["zoom"] == 1 and self.field >= self._size.max()
+            return self._size / 2 if is_whole else np.add(self.scene.pixel(self.page.probe), 0.5)
         return np.clip(self.view["centre"], 0, 1) * self._size
 
     def close_pane(self, frame: QRectF) -> Pane:

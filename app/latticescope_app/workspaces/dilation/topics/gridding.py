@@ -30,7 +30,7 @@ _CAPTIONS = {
     (True, True): "<b>The rule passes these rates, and they leave no holes.</b> The two tests always agree for 3 × 3 "
     "kernels with rates that start at 1 and never fall.",
     (False, False): "<b>The rule rejects these rates, and they do leave holes.</b> Rate {rate} sets copies of the "
-    "field further apart than the {limit} that the smaller rates span.",
+    "field further apart than the {limit} that it spans without that layer and the wider ones.",
     (True, False): "<b>They disagree: the rule passes these rates, and yet they leave holes.</b> It never looks at "
     "the first rate, except for a common factor. Here rate {rate} is above its limit of {limit}.",
     (False, True): "<b>They disagree: the rule rejects these rates, and yet they leave no holes.</b> It asks more "
@@ -86,7 +86,10 @@ class GriddingTopic(CloseUp):
             line = QRectF(other.left() + _AXIS, layout.taps(other).top() + 12 + 22 * place, other.width() - _AXIS, 18)
             self._draw_case(drawing, QRectF(line.left(), line.top(), 18, 18), case)
             drawing.write(line.adjusted(26, 0, 0, 0), meaning, "muted")
-        self.draw_foot(drawing, "Click the chart to try other rates, and the small photo to go elsewhere.")
+        hint = "Click the chart to try other rates, and the small photo to go elsewhere."
+        if self.findings.is_hole_free and self.footprint.coverage.holes:
+            hint = "These holes come from the border, where paths through the padding are lost. The tests assume none."
+        self.draw_foot(drawing, hint)
 
     def cells(self, area: QRectF) -> dict[tuple[int, int], QRectF]:
         """Of the chart, by row and column."""

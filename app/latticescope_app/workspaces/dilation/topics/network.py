@@ -214,6 +214,7 @@ class NetworkTopic(Topic):
 
 class NoWeights(Topic):
     title, controls, headings = NetworkTopic.title, NetworkTopic.controls, NetworkTopic.headings
+    hint = "Fetch the weights, or choose a folder that holds them."
     findings: Missing
 
     @property

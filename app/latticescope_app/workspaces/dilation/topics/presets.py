@@ -46,7 +46,7 @@ class PresetsTopic(CloseUp):
     def caption(self) -> str:
         return (
             "<b>Pooling pays for its field with resolution, and dilation does not.</b> Four poolings leave one output "
-            "for 16 × 16 pixels, so a smaller object loses its shape and its position."
+            "for 16 × 16 pixels, which no kernel undoes. Dilation can keep the object, as this sharp kernel shows."
         )
 
     @property

@@ -51,7 +51,9 @@ class StackTopic(CloseUp):
 
     @property
     def field(self) -> int:
-        return max(max(each.costs[-1].field for each in self.stacks), 64 * self._shows_result)
+        """With room for a strided output to lie beside the probe."""
+        widest = max(each.costs[-1].field + each.costs[-1].jump - 1 for each in self.stacks)
+        return max(widest, 64 * self._shows_result)
 
     @property
     def steps(self) -> Sequence[Mapping[str, Any]]:
@@ -64,14 +66,19 @@ class StackTopic(CloseUp):
     @property
     def caption(self) -> str:
         if self.found.page.view["show"] == "Grain":
+            if any(stack.costs[-1].jump > 1 for stack in self.stacks):
+                return (
+                    "<b>After a stride, neighbouring outputs lie far apart, and differ with or without holes.</b> "
+                    f"This is each output less the mean of the 3 × 3 around it, times {GRAIN_GAIN}; grey is 0."
+                )
             return (
                 "<b>Holes become a grid in the picture.</b> Neighbouring outputs then read different pixels, and so "
                 f"disagree. This is each output less the mean of the 3 × 3 around it, times {GRAIN_GAIN}; grey is 0."
             )
         if self._shows_result:
             return (
-                "<b>The photo after each stack.</b> The kernels are fixed, not learned: each is a plain mean, with "
-                "zeros beyond the border. The white square is one output's field. Grain shows what holes leave behind."
+                "<b>The photo after each stack.</b> Each convolution is a fixed, plain mean, with zeros beyond the "
+                "border. The white square is one output's field. Grain shows what holes leave behind."
             )
         if self.level:
             return (
@@ -106,7 +113,7 @@ class StackTopic(CloseUp):
             drawing.write(title, f"field {brief(last.field)} × {brief(last.field)}", "muted", Align.AlignRight)
             footprint.draw(drawing, pane, has_counts=not self._shows_result)
             if self._shows_result:
-                drawing.write(key, f"{last.across.length} × {last.down.length} outputs, by fixed mean kernels", "muted")
+                drawing.write(key, f"{last.across.length} × {last.down.length} outputs, by fixed layers", "muted")
             else:
                 footprint.draw_key(drawing, key)
             selected = entry(self.page, "layer", len(stack.layers)) if is_edited else None

@@ -192,8 +192,9 @@ class UpsamplingTopic(Topic):
             Curve(found.method.lower(), x, made, "accent", marked=self._in_patch[1]),
         ]
         ends = {float(each): str(each) for each in (x[0], x[len(x) // 2], x[-1])}
+        quality = f"'s PSNR is {found.psnr:.1f} dB" if np.isfinite(found.psnr) else " is exact"
         Plot(curves, ends, ticks_over(0, max(given.max(), made.max(), 0.1))).add_to(notes, 124)
-        notes.text(f"Over the whole photo, the result's PSNR is {found.psnr:.1f} dB.")
+        notes.text(f"Over the whole photo, the result{quality}.")
         if found.method in _BLENDS:
             notes.section("Weight by distance", "bicubic has <i>a</i> = −0.75")
             t = np.linspace(-2, 2, 49)
