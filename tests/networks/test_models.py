@@ -143,6 +143,26 @@ def test_the_ground_is_found_on_a_hillside_and_beside_a_ditch(town, rng):
     assert np.quantile(np.abs(field[:, 2] - ground_level(field)), 0.95) < 0.1
 
 
+@pytest.mark.parametrize(("count", "depths"), [(100, (5, 20)), (40, (1, 4))])
+def test_low_noise_does_not_cost_the_ground(shipped, block, rng, count, depths):
+    xyz, ground = block.xyz.copy(), truth_of(block) == 2
+    noise = rng.choice(np.flatnonzero(ground), count, replace=False)
+    xyz[noise, 2] -= rng.uniform(*depths, count)
+    ground[noise] = False
+    noisy, clean = (shipped("point-transformer").run(ls.Cloud(each)).labels[ground] == 2 for each in (xyz, block.xyz))
+    assert noisy.mean() > clean.mean() - 0.01
+
+
+def test_withheld_points_play_no_part(shipped, block):
+    model, xyz = shipped("splatnet"), np.vstack([block.xyz, block.xyz[::2] - [0, 0, 8]])
+    withheld = np.arange(len(xyz)) >= len(block)
+    prediction = model.run(ls.Cloud(xyz, fields={"withheld": withheld}))
+    assert_array_equal(prediction.probabilities[~withheld], model.run(ls.Cloud(block.xyz)).probabilities)
+    assert prediction.labels.all()
+    with pytest.raises(ValueError, match="is withheld"):
+        model.run(ls.Cloud(xyz, fields={"withheld": np.ones(len(xyz), bool)}))
+
+
 def test_a_cloud_unlike_the_training_data_is_told_so(shipped, town, rng):
     model, bearings, ranges = shipped("splatnet"), rng.uniform(0, 7, 50_000), 2 / np.tan(rng.uniform(0.03, 0.5, 50_000))
     from_a_car = np.column_stack([ranges * np.cos(bearings), ranges * np.sin(bearings), 0 * ranges])

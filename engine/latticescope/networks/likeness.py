@@ -17,7 +17,7 @@ def measures_of(survey: Survey) -> tuple[float, ...]:
     """The diagonal of the plan and the usual gap between points, in voxels; and how uneven the points' density is."""
     plan = survey.nodes.xyz * np.array([1, 1, 0], np.float32)
     patches = voxels_of(plan, _PATCH_VOXELS)
-    counts = np.bincount(patches.owners, np.bincount(survey.owners + 1)[1:])
+    counts = np.bincount(patches.owners, np.bincount(survey.owners[survey.used]))
     width = np.hypot(*np.ptp(plan[:, :2], axis=0))
     # The mean over points of their patch's count, over the median patch's. A scanner on the ground crowds its feet.
     unevenness = np.square(counts).sum() / counts.sum() / np.median(counts)

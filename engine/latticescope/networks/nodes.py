@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from latticescope.neighbours import Voxels, voxels_of
+from latticescope.neighbours import Voxels, knn, voxels_of
 from latticescope.neighbours.voxels import REACH
+from latticescope.networks.relabel import withheld_of
 from latticescope.networks.senses import senses_of
 from latticescope.networks.settings import Description
 from latticescope.networks.terrain import ground_level
@@ -69,8 +70,9 @@ class Frame:
 @dataclass(frozen=True, eq=False)
 class Survey:
     nodes: Readings  # in an order that follows from their places alone
-    owners: np.ndarray  # (n,) int32: each point's node, or −1 for one that was left out
+    owners: np.ndarray  # (n,) int32: each point's node, or −1 for one that is not finite
     frame: Frame
+    used: np.ndarray  # (n,) bool: the points that the nodes are made of
 
     def to_points(self, values: np.ndarray, missing: float = 0) -> np.ndarray:
         """(n, ...) from the nodes' (m, ...) values."""
@@ -82,12 +84,15 @@ def node_voxels(xyz: np.ndarray) -> Voxels:
 
 
 def survey_of(cloud: Cloud, description: Description) -> Survey:
-    """Leaves out points that are not finite."""
+    """Leaves out points that are withheld or not finite. A withheld one still has an owner: the nearest node."""
     report("Thinning the cloud", 0)
-    finite = np.isfinite(cloud.cartesian)
-    kept = slice(None) if finite.all() else np.flatnonzero(finite.all(axis=1))
-    if not len(cloud.cartesian[kept]):
+    sound, withheld = np.isfinite(cloud.cartesian), withheld_of(cloud)
+    finite = np.ones(len(cloud), bool) if sound.all() else sound.all(axis=1)
+    if not finite.any():
         raise ValueError("The cloud has no point with finite coordinates.")
+    if not (used := finite & ~withheld).any():
+        raise ValueError("Every point of the cloud is withheld.")
+    kept = slice(None) if used.all() else np.flatnonzero(used)
     frame = _frame_of(cloud, cloud.cartesian[kept], description)
     local = frame.to_voxels(cloud.cartesian[kept])
     voxels = node_voxels(local)
@@ -95,13 +100,15 @@ def survey_of(cloud: Cloud, description: Description) -> Survey:
     xyz, owners = voxels.means(local), np.full(len(cloud), -1, np.int32)
     owners[kept] = voxels.owners
     del local
+    if (guests := finite & withheld).any():
+        owners[guests] = knn(xyz, 1, queries=frame.to_voxels(cloud.cartesian[guests]))[0][:, 0]
     senses = {}
     for name, values in senses_of(cloud, kept, description.senses):
         checkpoint()
         senses[name] = voxels.means(values)
     report("Finding the ground", 0)
     ground = ground_level(xyz) if description.task == "segmentation" else np.full(len(xyz), xyz[:, 2].min())
-    return Survey(Readings(xyz, ground, senses), owners, frame)
+    return Survey(Readings(xyz, ground, senses), owners, frame, used)
 
 
 def _frame_of(cloud: Cloud, xyz: np.ndarray, description: Description) -> Frame:

@@ -40,8 +40,11 @@ def truth_of(cloud: Cloud, codes: np.ndarray) -> np.ndarray | None:
     return truth if sum((truth == code).any() for code in codes.tolist()) > 1 else None
 
 
+def withheld_of(cloud: Cloud) -> np.ndarray:
+    """(n,) bool: the points that the file says to treat as deleted."""
+    flags = cloud.fields.get("withheld")
+    return flags != 0 if flags is not None and flags.ndim == 1 else np.zeros(len(cloud), bool)
+
+
 def _untouchable(cloud: Cloud) -> np.ndarray:
-    kept = ~np.isfinite(cloud.xyz).all(axis=1)
-    if (withheld := cloud.fields.get("withheld")) is not None and withheld.ndim == 1:
-        kept |= withheld != 0
-    return kept
+    return ~np.isfinite(cloud.xyz).all(axis=1) | withheld_of(cloud)

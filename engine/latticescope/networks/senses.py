@@ -22,7 +22,7 @@ def senses_of(cloud: Cloud, rows: np.ndarray | slice, wanted: Sequence[str]) -> 
             yield "intensity", _ranks(intensity)[:, None]
     if "returns" in wanted and number is not None and count is not None and (count > 1).any() and number.any():
         yield "returns", np.column_stack([count > 1, number < count])  # the pulse returned again; it went on
-    if "colour" in wanted and cloud.rgb is not None and np.ptp(cloud.rgb):
+    if "colour" in wanted and cloud.rgb is not None and np.ptp(cloud.rgb[rows]):
         yield "colour", centred_colours(cloud.rgb[rows])
 
 

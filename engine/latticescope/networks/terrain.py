@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
+from latticescope.neighbours import knn
 from latticescope.operators import checkpoint
 from latticescope.points.ground import Columns, height_above_ground
 
@@ -10,10 +11,34 @@ _TREND_CELL = 12.0
 _WIDEST_OBJECT_CELLS = 7
 _STEEP = 0.2  # rise over run
 _MOST_CELLS = 4_000_000
+_COMPANIONS = 4
+_ISOLATED = 2.5  # times the usual distance to the last companion
+_FLOOR_CELLS = 7
+_DEEPEST_DIP = 1.0
 
 
 def ground_level(xyz: np.ndarray) -> np.ndarray:
-    """(n,) float32. `height_above_ground` takes a steep slope for a wall, so such slopes are levelled for it."""
+    """(n,) float32. False echoes from under the ground have no say in it."""
+    level, false = _false_echoes(xyz)
+    checkpoint()
+    level[~false] = _level_under(xyz[~false])
+    return level
+
+
+def _false_echoes(xyz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """At each point: the lowest level nearby of points that are not isolated, and whether it lies well below that.
+
+    Isolation alone is not enough, since the few returns from the ground under a crown are isolated too.
+    """
+    reach = knn(xyz, min(_COMPANIONS + 1, len(xyz)))[1][:, -1]
+    columns = Columns(xyz)
+    lowest = columns.lowest(np.where(reach > _ISOLATED * np.median(reach), np.inf, xyz[:, 2]))
+    floor = columns.at_points(ndimage.minimum_filter(lowest, _FLOOR_CELLS))
+    return floor, (xyz[:, 2] < floor - _DEEPEST_DIP) & np.isfinite(floor)
+
+
+def _level_under(xyz: np.ndarray) -> np.ndarray:
+    """`height_above_ground` takes a steep slope for a wall, so such slopes are levelled for it."""
     columns = Columns(xyz)
     height = height_above_ground(xyz, columns)
     checkpoint()

@@ -10,6 +10,7 @@ from latticescope.io import CLOUD_SUFFIXES, read_cloud
 from latticescope.metrics.confusion import as_labels
 from latticescope.neighbours import knn
 from latticescope.networks.likeness import usual_ranges
+from latticescope.networks.relabel import withheld_of
 from latticescope.networks.settings import Description, require_whole
 from latticescope.networks.units import metres_per_unit
 from latticescope.operators import report
@@ -95,7 +96,7 @@ def _labels_of(cloud: Cloud, path: Path) -> np.ndarray:
     field = next((cloud.fields[name] for name in _LABEL_FIELDS if name in cloud.fields), None)
     if field is None or field.ndim != 1:
         raise ValueError(f"{path} has no labels. They must be in a field named {' or '.join(_LABEL_FIELDS)}.")
-    return np.where(cloud.fields.get("withheld", 0), -1, as_labels(field, f"The labels of {path}").astype(np.int64))
+    return np.where(withheld_of(cloud), -1, as_labels(field, f"The labels of {path}").astype(np.int64))
 
 
 def _allowed(labels: np.ndarray, groups: Mapping[int, tuple[int, ...]]) -> np.ndarray:

@@ -48,9 +48,9 @@ class Scene:
 
 
 def points_of(cloud: Cloud, description: Description) -> tuple[Readings, np.ndarray, tuple[float, ...]]:
-    """The finite points before thinning, which rows of the cloud they are, and the cloud's measures."""
+    """The points that make the nodes, before thinning, which rows of the cloud they are, and its measures."""
     survey = survey_of(cloud, description)
-    rows = np.flatnonzero(survey.owners >= 0)
+    rows = np.flatnonzero(survey.used)
     senses = {name: values.astype(np.float32) for name, values in senses_of(cloud, rows, description.senses)}
     points = Readings(survey.frame.to_voxels(cloud.cartesian[rows]), survey.nodes.ground[survey.owners[rows]], senses)
     return points, rows, measures_of(survey)
