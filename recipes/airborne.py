@@ -13,10 +13,12 @@ import numpy as np
 import torch
 
 import latticescope as ls
+from latticescope.io import check_writable
 from latticescope.neighbours import components
 from latticescope.networks.likeness import usual_ranges
 from latticescope.networks.network import has_image
 from latticescope.networks.settings import ARCHITECTURES, SENSES, Description
+from latticescope.networks.weights import Tensors
 from latticescope.points.classes import PointClass
 from latticescope.torch.examples import Crops
 from latticescope.torch.plan import Plan, Progress, checkpoint_path
@@ -46,6 +48,7 @@ FILES = {
     "ahn/fields_41CZ2.laz": 0.2,
 }
 STEPS = {"point-transformer": 4000, "point-transformer-scalar": 2000, "splatnet": 2500, "splatnet-2d3d": 2000}
+REFINEMENTS = {"point-transformer": Plan(800, learning_rate=0.0015, seed=1, validations=4)}
 
 
 def read_scene(folder: Path, name: str, description: Description) -> Scene:
@@ -104,13 +107,22 @@ def main() -> None:
     parser.add_argument("name", choices=ARCHITECTURES)
     parser.add_argument("data", type=Path, help="the folder that holds ign_lidarhd, ign_lidarhd_sparse and ahn")
     parser.add_argument("out", type=Path, help="the folder to write NAME.safetensors in")
-    parser.add_argument("--steps", type=int)
     parser.add_argument("--overwrite", action="store_true")
     given = parser.parse_args()
     torch.set_float32_matmul_precision("medium")  # bfloat16 products, where the processor has them
-    path, plan = given.out / f"{given.name}.safetensors", Plan(steps=given.steps or STEPS[given.name])
-    resume = checkpoint_path(path).exists()
-    train(crops_for(given.name, given.data), path, plan, resume=resume, overwrite=given.overwrite, on_progress=show)
+    path, crops = given.out / f"{given.name}.safetensors", crops_for(given.name, given.data)
+
+    def run(path: Path, plan: Plan, refine: Tensors | None = None) -> None:
+        resume = checkpoint_path(path).exists()
+        train(crops, path, plan, refine=refine, resume=resume, overwrite=given.overwrite, on_progress=show)
+
+    if given.name not in REFINEMENTS:
+        return run(path, Plan(STEPS[given.name]))
+    check_writable(path, given.overwrite)
+    if not (first := path.with_suffix(".unrefined.safetensors")).exists():
+        run(first, Plan(STEPS[given.name]))
+    run(path, REFINEMENTS[given.name], ls.load_model(first).weights)
+    return first.unlink()
 
 
 if __name__ == "__main__":

@@ -70,6 +70,21 @@ def test_a_resumed_run_ends_as_an_unbroken_one():
         assert_array_equal(ls.load_model("model.safetensors").weights[name], weight)
 
 
+def test_refining_moves_the_weights_a_little_and_keeps_the_normalisation():
+    from latticescope.torch.folders import examples_of
+    from latticescope.torch.scoring import overlap_loss
+    from latticescope.torch.trainer import train
+
+    small_job().run()
+    before = ls.load_model("model.safetensors").weights
+    train(examples_of(small_job()), "refined.safetensors", Plan(2, 1, 1e-3, validations=1), refine=before)
+    after = ls.load_model("refined.safetensors").weights
+    assert_array_equal(after["head.mean"], before["head.mean"])
+    assert 0 < np.abs(after["head.weight"] - before["head.weight"]).max() < 0.01
+    logits = torch.tensor([[40.0, 0]] * 3)
+    assert overlap_loss(logits, np.array([1, 2, 3])).item() == pytest.approx(1 - (6 / 7 + 5 / 6) / 2)
+
+
 def test_held_out_labels_are_never_taught():
     from latticescope.torch.folders import examples_of
 

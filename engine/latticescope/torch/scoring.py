@@ -7,6 +7,7 @@ from torch import Tensor
 from latticescope.metrics.confusion import Confusion, confusion
 
 _BALANCE = 0.3  # 0 weighs every point alike, and 1 every class
+_SPARE_POINTS = 5  # counted as right, so that a class that a batch lacks costs nothing
 
 
 def class_sets(allowed: np.ndarray, classes: int) -> np.ndarray:
@@ -28,6 +29,16 @@ def loss_of(logits: Tensor, allowed: np.ndarray, weights: np.ndarray) -> Tensor:
     rows, barred, shares = (torch.as_tensor(each, device=logits.device) for each in (labelled, ~sets, shares))
     own = logits.index_select(0, rows).T.contiguous()
     return (own.logsumexp(0) - own.masked_fill(barred.T, -1e4).logsumexp(0)) @ shares / shares.sum().clamp(min=1)
+
+
+def overlap_loss(logits: Tensor, allowed: np.ndarray) -> Tensor:
+    """1 − mIoU, with probabilities in place of labels, over the points that have one class."""
+    sets = class_sets(allowed, logits.shape[1])
+    single = sets.sum(axis=1) == 1
+    rows, truth = (torch.as_tensor(each, device=logits.device) for each in (np.flatnonzero(single), sets[single]))
+    beliefs = logits.index_select(0, rows).softmax(dim=1)
+    shared = (beliefs * truth).sum(dim=0)
+    return 1 - ((shared + _SPARE_POINTS) / (beliefs.sum(dim=0) + truth.sum(dim=0) - shared + _SPARE_POINTS)).mean()
 
 
 def scores_of(predicted: np.ndarray, allowed: np.ndarray, classes: int) -> Confusion:

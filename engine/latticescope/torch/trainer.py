@@ -16,13 +16,13 @@ from latticescope.metrics.confusion import Confusion
 from latticescope.networks.links import joined
 from latticescope.networks.network import Logits, forward
 from latticescope.networks.smoothing import smoothed
-from latticescope.networks.weights import description_to_json, read_tensors, write_tensors
+from latticescope.networks.weights import Tensors, description_to_json, read_tensors, write_tensors
 from latticescope.operators import report
 from latticescope.operators.progress import hushed
 from latticescope.torch.examples import Example, Examples
 from latticescope.torch.layers import TorchLayers
 from latticescope.torch.plan import Plan, Progress, checked_checkpoint
-from latticescope.torch.scoring import class_weights, loss_of, scores_of
+from latticescope.torch.scoring import class_weights, loss_of, overlap_loss, scores_of
 from latticescope.torch.sums import as_tensors
 
 _WARM_UP, _FROZEN_FROM = 0.04, 0.7  # shares of the steps
@@ -39,15 +39,19 @@ def train(
     path: AnyPath,
     plan: Plan = Plan(),  # noqa: B008
     *,
+    refine: Tensors | None = None,
     resume: bool = False,
     overwrite: bool = False,
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> list[Progress]:
-    """Write the model to `path`, and return every step. Until then a checkpoint lies beside it, to `resume` from."""
+    """Write the model to `path`, and return every step. Until then a checkpoint lies beside it, to `resume` from.
+
+    refine: a trained model's weights to go on from. Its normalisation is kept, and the loss gains an IoU term.
+    """
     saved = checked_checkpoint(path, resume=resume, overwrite=overwrite)
     report("Training", 0)
     with hushed():
-        trainer = _Trainer(examples, plan)
+        trainer = _Trainer(examples, plan, refine)
     if resume:
         trainer.restore(saved)
     for progress in trainer.history:
@@ -64,7 +68,7 @@ def train(
 
 
 class _Trainer:
-    def __init__(self, examples: Examples, plan: Plan) -> None:
+    def __init__(self, examples: Examples, plan: Plan, refine: Tensors | None) -> None:
         if plan.device != "cpu" and not (plan.device == "cuda" and torch.cuda.is_available()):
             raise ValueError(f"PyTorch has no device {plan.device!r} here. Train on the CPU.")
         self._examples, self._description, self._plan = examples, examples.description, plan
@@ -75,7 +79,8 @@ class _Trainer:
         self._class_weights = class_weights(labels, len(self._description.classes))
         run = {"description": description_to_json(self._description), "plan": asdict(replace(plan, device="cpu"))}
         self._run = json.loads(json.dumps(run)) | {"data": hashlib.sha256(labels.tobytes()).hexdigest()}
-        self._layers = TorchLayers(seed=plan.seed, device=plan.device)
+        self._refining = self._run["starting point"] = refine is not None
+        self._layers = TorchLayers(refine, seed=plan.seed, device=plan.device)
         self._forward(trials[0])  # makes the weights
         parameters = self._layers.parameters.values()
         groups = [
@@ -103,9 +108,11 @@ class _Trainer:
         rng, done = np.random.default_rng([self._plan.seed, step]), step / (self._plan.steps + 1)
         batch = joined([self._examples.draw(rng) for _ in range(self._plan.batch)])
         # A few crops have statistics of their own, so the last steps learn to live with the remembered ones.
-        self._layers.adapting = done < _FROZEN_FROM
+        self._layers.adapting = done < _FROZEN_FROM and not self._refining
         logits = self._forward(batch)
         loss = loss_of(logits.points, batch.allowed, self._class_weights)
+        if self._refining:
+            loss = loss + overlap_loss(logits.points, batch.allowed)
         if logits.pixels is not None:
             loss = loss + _PIXELS_WEIGHT * loss_of(logits.pixels, batch.allowed_pixels, self._class_weights)
         if not math.isfinite(loss.item()):
