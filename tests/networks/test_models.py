@@ -167,6 +167,7 @@ def test_a_cloud_unlike_the_training_data_is_told_so(shipped, town, rng):
     model, bearings, ranges = shipped("splatnet"), rng.uniform(0, 7, 50_000), 2 / np.tan(rng.uniform(0.03, 0.5, 50_000))
     from_a_car = np.column_stack([ranges * np.cos(bearings), ranges * np.sin(bearings), 0 * ranges])
     cases = {"m across": CLOUDS["motorcycle"]().xyz[::20], "crowd": from_a_car, "not in metres": town.xyz[::9] * 1000}
+    cases |= {"z may not be up": town.xyz[::3, [0, 2, 1]], "in one spot": np.ones((5, 3))}
     for reason, xyz in cases.items():
         with pytest.warns(UnlikeTrainingData, match=f"unlike the airborne scans.*{reason}"):
             model.predict(xyz)

@@ -11,6 +11,8 @@ from latticescope.networks.settings import Description
 MEASURES = ("width", "unevenness", "spacing")
 _PATCH_VOXELS = 8
 _SLACK = (4.0, 2.0, 4.0)  # how many times beyond the training range each measure may lie
+_VIEW_CELLS, _VIEW_NODES = 32, 20_000
+_SIDE_VIEW_RATIO = 2
 
 
 def measures_of(survey: Survey) -> tuple[float, ...]:
@@ -28,20 +30,31 @@ def usual_ranges(measures: Sequence[tuple[float, ...]]) -> tuple[tuple[float, fl
     return tuple((min(each), max(each)) for each in zip(*measures, strict=True))
 
 
-def notice_of(measures: tuple[float, ...], description: Description) -> str | None:
+def _lies_on_its_side(xyz: np.ndarray) -> bool:
+    """Whether it covers far more area as seen along x or y than from above, which no landscape does."""
+    sample = xyz[:: len(xyz) // _VIEW_NODES + 1]
+    low, high = np.quantile(sample, [0.01, 0.99], axis=0)
+    cells = ((sample.clip(low, high) - low) * _VIEW_CELLS / max((high - low).max(), 1)).astype(np.intp)
+    *sides, above = (len(np.unique(np.delete(cells, axis, 1) @ [_VIEW_CELLS + 1, 1])) for axis in range(3))
+    return max(sides) > _SIDE_VIEW_RATIO * above
+
+
+def notice_of(survey: Survey, measures: tuple[float, ...], description: Description) -> str | None:
     """A sentence for the user, or None if the cloud is like the training data."""
     if not description.usual:
         return None
     (width, unevenness, spacing), metres = measures, description.voxel_size
     widths, evenness, spacings = description.usual
     if width < widths[0] / _SLACK[0]:
-        reason = f"it is only {width * metres:.2g} m across"
+        reason = f"it is only {width * metres:.2g} m across" if width else "its points are all in one spot"
     elif unevenness > evenness[1] * _SLACK[1]:
         reason = "its points crowd into a few places, as they do around a scanner on the ground"
     elif not spacings[0] / _SLACK[2] <= spacing <= min(spacings[1] * _SLACK[2], max(spacings[1], _PATCH_VOXELS - 1)):
         reason = (
             f"its points are far {'closer together' if spacing < spacings[0] else 'further apart'}, or not in metres"
         )
+    elif _lies_on_its_side(survey.nodes.xyz):
+        reason = "it is far larger from the side than from above, so z may not be up"
     else:
         return None
     scans = description.scans or "clouds"

@@ -85,10 +85,10 @@ class Prediction:
         """(n, L)."""
         return self.layout.survey.to_points(self.beliefs)
 
-    @property
+    @cached_property
     def notice(self) -> str | None:
         """A sentence for the user, if the cloud is unlike the training data."""
-        return notice_of(self.layout.measures, self.runner.description)
+        return notice_of(self.layout.survey, self.layout.measures, self.runner.description)
 
     @property
     def nbytes(self) -> int:
