@@ -120,12 +120,41 @@ def test_the_command_fits_a_classifier_to_subfolders(rng, capsys):
         for number in range(7):
             ls.write_cloud(f"shapes/{kind}/{number}.ply", shape(kind, rng))
     assert main("train shapes shapes.safetensors --widths 16,32 --steps 80 --batch 4".split()) == 0  # noqa: SIM905
-    assert "step 80/80" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "step 80/80" in printed and "The task is classification" in printed
     model = ls.load_model("shapes.safetensors")
     right = [(model.predict(shape(kind, rng)) == code).all() for code, kind in enumerate(kinds, 1) for _ in range(7)]
     assert np.mean(right) > 0.9
     assert main(["segment", "shapes/ring/1.ply", "ring.npy", "--model", "shapes.safetensors"]) == 0
     assert capsys.readouterr().out.startswith("ring (")
+    words = ["segment", "scans/block.las", "out.npy", "--model", "shapes.safetensors", "--overwrite"]
+    assert main(words) == 0
+    assert "keep their classes" in capsys.readouterr().err
+    assert_array_equal(np.load("out.npy"), ls.read_cloud("scans/block.las").fields["classification"])
+    assert main([*words, "--relabel-all"]) == 0
+    assert len(np.unique(np.load("out.npy"))) == 1
+
+
+@pytest.mark.parametrize("chosen", [False, True])
+def test_labelled_scans_in_subfolders_are_segmented(block, capsys, chosen):
+    for year, code in ("2023", 2), ("2024", 6):
+        Path("two", year).mkdir(parents=True)
+        ls.write_cloud(f"two/{year}/a.las", block, classification=np.full(len(block), code) if chosen else None)
+    words = "train two m.safetensors --widths 16 --steps 1 --crop 200" + " --classes 2,6" * chosen
+    assert main(words.split()) == 0
+    assert "The task is segmentation" in capsys.readouterr().out
+    assert ls.load_model("m.safetensors").description.task == "segmentation"
+
+
+def test_a_models_own_codes_are_relabelled(block):
+    own = block.fields["classification"]
+    ls.write_cloud("scans/block.las", block, classification=np.where(own == 2, 20, 21), overwrite=True)
+    small_job().run()
+    ls.write_cloud("new.las", block, classification=np.where(own == 6, 9, 21))
+    assert main(["segment", "new.las", "out.npy", "--model", "model.safetensors"]) == 0
+    labels = ls.load_model("model.safetensors").run(ls.read_cloud("new.las")).labels
+    assert (labels[own != 6] == 20).any()
+    assert_array_equal(np.load("out.npy"), np.where(own == 6, 9, labels))
 
 
 def test_the_command_gathers_classes():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from latticescope import io
 from latticescope.networks import MODELS, load_model, relabelled
+from latticescope.networks.relabel import spares
 from latticescope_app.cli.arguments import Parser
 from latticescope_app.cli.progress import progress_bar
 from latticescope_app.document.placement import on_best_device
@@ -35,12 +36,18 @@ def run(arguments: Namespace) -> None:
         if not as_array:
             io.check_cloud_output(output, cloud, [each.code for each in model.description.classes])
         prediction = on_best_device(lambda device: model.run(cloud, device=device.NAME), len(cloud))
-        codes = relabelled(cloud, prediction.labels, everything=arguments.relabel_all)
+        codes = relabelled(cloud, prediction.labels, model.description, everything=arguments.relabel_all)
         if as_array:
             io.write_labels(output, codes, overwrite=arguments.overwrite)
         else:
             io.write_cloud(output, cloud, classification=codes, overwrite=arguments.overwrite)
     if prediction.notice:
         print(f"latticescope: {prediction.notice}", file=sys.stderr)
+    if spares(model.description, cloud) and not arguments.relabel_all:
+        print(
+            "latticescope: This model classifies whole clouds, so the points keep their classes. "
+            "--relabel-all replaces them.",
+            file=sys.stderr,
+        )
     if model.description.task == "classification":
         print(f"{model.description.classes[prediction.beliefs[0].argmax()].name} ({prediction.beliefs[0].max():.0%})")

@@ -22,7 +22,7 @@ def declare(parser: Parser) -> None:
     )
     parser.add_output("the model to write, NAME.safetensors")
     add("--model", choices=ARCHITECTURES, default="point-transformer", help="the network. Default %(default)s.")
-    add("--task", choices=TASKS, help="default: classification if the clouds are all in subfolders")
+    add("--task", choices=TASKS, help="default: classification if the clouds are all in subfolders and have no classes")
     add(
         "--classes", metavar="2,5=3+4+5,6", help="each class, and the codes that it gathers. Default: every code but 0."
     )
@@ -61,14 +61,18 @@ def run(arguments: Namespace) -> None:
         overwrite=arguments.overwrite,
     )
     with progress_bar("Reading"):
-        job.run(_show)
+        job.run(_show, _say)
     print(f"Wrote {job.output}. Use it with `latticescope segment IN OUT --model {job.output}`.")
 
 
 def _show(progress: Progress) -> None:
     if progress.miou is not None:
-        with tqdm.external_write_mode():
-            print(progress, flush=True)
+        _say(str(progress))
+
+
+def _say(line: str) -> None:
+    with tqdm.external_write_mode():
+        print(line, flush=True)
 
 
 def _settings(arguments: Namespace) -> Settings:

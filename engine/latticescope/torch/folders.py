@@ -34,11 +34,18 @@ def examples_of(job: Job) -> Examples:
         raise ValueError(f"{job.folder} holds no cloud. They can be {', '.join(CLOUD_SUFFIXES)}.")
     branches = sorted({job.folder / path.relative_to(job.folder).parts[0] for path in paths})
     by_class = len(branches) > 1 and all(each.is_dir() for each in branches)
-    if (job.task or ("classification" if by_class else "segmentation")) != "classification":
+    task = job.task or ("classification" if by_class and not job.classes and not _has_parts(paths) else "segmentation")
+    if task != "classification":
         return _crops(job, paths)
     if not by_class:
         raise ValueError(f"To classify, {job.folder} must hold a folder of clouds for each of two or more classes.")
     return _objects(job, branches)
+
+
+def _has_parts(paths: Sequence[Path]) -> bool:
+    """Whether some cloud has points of several classes, so that subfolders merely sort the scans."""
+    fields = (_label_field(read_cloud(path)) for path in _reported("Reading the clouds", paths))
+    return any(field is not None and len(np.unique(field[field > 0])) > 1 for field in fields)
 
 
 def _clouds_under(folder: Path) -> list[Path]:
@@ -91,10 +98,14 @@ def _objects(job: Job, folders: list[Path]) -> Objects:
     return Objects(by_class, replace(description, senses=senses))
 
 
+def _label_field(cloud: Cloud) -> np.ndarray | None:
+    field = next((cloud.fields[name] for name in _LABEL_FIELDS if name in cloud.fields), None)
+    return field if field is not None and field.ndim == 1 else None
+
+
 def _labels_of(cloud: Cloud, path: Path) -> np.ndarray:
     """Withheld points have none."""
-    field = next((cloud.fields[name] for name in _LABEL_FIELDS if name in cloud.fields), None)
-    if field is None or field.ndim != 1:
+    if (field := _label_field(cloud)) is None:
         raise ValueError(f"{path} has no labels. They must be in a field named {' or '.join(_LABEL_FIELDS)}.")
     return np.where(withheld_of(cloud), -1, as_labels(field, f"The labels of {path}").astype(np.int64))
 

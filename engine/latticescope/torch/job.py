@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
-from latticescope.networks.settings import Settings, TransformerSettings
+from latticescope.networks.settings import Description, Settings, TransformerSettings
 from latticescope.torch.plan import Plan, Progress, checked_checkpoint
+
+_MOST_LISTED = 8
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,7 @@ class Job:
     output: Path  # NAME.safetensors
     settings: Settings = field(default_factory=TransformerSettings)
     plan: Plan = field(default_factory=Plan)
-    task: str | None = None  # by default classification, if the clouds are all in subfolders
+    task: str | None = None  # by default classification, if the clouds are all in subfolders and have no classes
     classes: Mapping[int, tuple[int, ...]] | None = (
         None  # the files' codes that each class gathers; by default, each but 0
     )
@@ -25,16 +27,32 @@ class Job:
     resume: bool = False
     overwrite: bool = False
 
-    def run(self, on_progress: Callable[[Progress], None] = lambda progress: None) -> list[Progress]:
+    def run(
+        self,
+        on_progress: Callable[[Progress], None] = lambda progress: None,
+        on_task: Callable[[str], None] = lambda sentence: None,
+    ) -> list[Progress]:
+        """`on_task` is given a sentence that says what is to be learned, once the folder is read."""
         checked_checkpoint(self.output, resume=self.resume, overwrite=self.overwrite)
         require_pytorch()
         from latticescope.torch.folders import examples_of
         from latticescope.torch.trainer import train
 
+        examples = examples_of(self)
+        on_task(_task_of(examples.description))
         options = {"resume": self.resume, "overwrite": self.overwrite}
-        return train(examples_of(self), self.output, self.plan, **options, on_progress=on_progress)
+        return train(examples, self.output, self.plan, **options, on_progress=on_progress)
+
+
+def _task_of(description: Description) -> str:
+    whole = "each whole cloud by its folder" if description.task == "classification" else "each point"
+    names = [each.name for each in description.classes]
+    listed = ", ".join(names[:_MOST_LISTED]) + "…" * (len(names) > _MOST_LISTED)
+    return f"The task is {description.task}, which labels {whole}: {listed}"
 
 
 def require_pytorch() -> None:
     if find_spec("torch") is None:
-        raise ValueError("Training needs PyTorch. In LatticeScope's folder, run `./run train` or `pip install '.[train]'`.")
+        raise ValueError(
+            "Training needs PyTorch. In LatticeScope's folder, run `./run train` or `pip install '.[train]'`."
+        )

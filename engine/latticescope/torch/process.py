@@ -21,6 +21,7 @@ class TrainingProcess:
         self.job = job
         self.history: list[Progress] = []  # after resuming, with the earlier steps
         self.step, self.fraction = "Starting", 0.0
+        self.task = ""  # a sentence, once the folder is read
         self.running, self.finished = True, False  # finished: the model is written
         self.error: str | None = None
         context = multiprocessing.get_context("spawn")
@@ -61,6 +62,8 @@ class TrainingProcess:
                 self.step, self.fraction = "Training", progress.step / progress.steps
             case "step", (str(step), float(fraction)):
                 self.step, self.fraction = step, fraction
+            case "task", str(task):
+                self.task = task
             case "error", str(error):
                 self.error = error
             case _:
@@ -78,7 +81,7 @@ def _work(job: Job, news: Connection, lifeline: Connection) -> None:
     Thread(target=cancel_when_abandoned, daemon=True).start()
     with suppress(Cancelled, BrokenPipeError, KeyboardInterrupt), watched(watcher):
         try:
-            job.run(lambda progress: news.send(("progress", progress)))
+            job.run(lambda progress: news.send(("progress", progress)), lambda task: news.send(("task", task)))
             news.send(("finished", None))
         except (ValueError, OSError, MemoryError) as error:
             news.send(("error", str(error) or "Out of memory."))

@@ -60,6 +60,7 @@ def test_a_training_is_plotted_stopped_resumed_and_used(dialog, explorer, qtbot,
     qtbot.waitUntil(dialog.start.isVisible, timeout=120_000)
     history = dialog.run.history
     assert dialog.state.text() == "Finished, and saved as mine.safetensors."
+    assert dialog.task.isVisible() and "The task is segmentation" in dialog.task.text()
     loss, miou = (dialog.curves.curves[name] for name in ("loss", "mIoU"))
     assert (loss.x.tolist(), loss.y.tolist()) == (list(range(1, 25)), [each.loss for each in history])
     assert (miou.x.tolist(), miou.y.tolist()) == ([12, 24], [history[11].miou, history[23].miou])

@@ -11,6 +11,7 @@ import numpy as np
 from latticescope import Cloud, Lattice, io, knn
 from latticescope.backend.devices import Device
 from latticescope.networks import MODELS, relabelled
+from latticescope.networks.relabel import spares
 from latticescope.operators import Parameter, Stages, resolve
 from latticescope.points.classes import PointClass, codes_of
 from latticescope.segment import SEGMENT_CLOUD, SegmentedCloud
@@ -132,9 +133,14 @@ class CloudWorkspace(Workspace):
 
         if settings.uses_network(page):
             model = loaded(settings.model_of(page), stages)
+            if spares(model.description, given.cloud):
+                raise ValueError(
+                    "This model classifies whole clouds, and its one label would replace the file's classes. "
+                    "To do that, use `latticescope segment --relabel-all`."
+                )
             check(model.description.classes)
             perturbation = settings.perturbation_of(page, model.description.settings)
-            codes = relabelled(given.cloud, predict(model, given.cloud, perturbation, stages).labels)
+            codes = relabelled(given.cloud, predict(model, given.cloud, perturbation, stages).labels, model.description)
         else:
             require_two_classes(page.strokes.class_count)
             check(each for each in page.classes if each.number in page.strokes.numbers)

@@ -50,6 +50,8 @@ class TrainingDialog(QDialog):
         self.network.addItems([TITLES[name] for name in ARCHITECTURES])
         self.classes.addItems(list(_CLASSES))
         self.curves, self.state = Curves(), label(_ABOUT, wraps=True)
+        self.task = label(wraps=True)
+        self.task.setTextFormat(Qt.TextFormat.PlainText)
         self.bar = QProgressBar(textVisible=False, maximum=1000, value=0)
         self.start, self.resume = button("Start", self._start, "primary"), button("Resume", self._resume)
         self.stop, self.use = button("Stop", self._stop), button("Use this model", self._use, "primary")
@@ -64,6 +66,7 @@ class TrainingDialog(QDialog):
             row(title("Save as"), self.output, self.choose_output),
             row(title("Network"), self.network, title("Steps", 0), self.steps),
             row(title("Classes"), self.classes),
+            self.task,
             self.curves,
             self.bar,
             self.state,
@@ -152,6 +155,7 @@ class TrainingDialog(QDialog):
         if self._ended.is_set():
             self._timer.stop()
         self.curves.show_history(list(run.history), run.job.plan.steps)
+        self.task.setText(run.task)
         self.bar.setValue(round(1000 * (1 if run.finished else run.fraction)))
         self.state.setText("Stopping" if self._stopping.is_set() and run.running else _state_of(run))
         self._show_buttons()
@@ -168,6 +172,7 @@ class TrainingDialog(QDialog):
             self.choose_output,
         ):
             each.setEnabled(not is_running)
+        self.task.setVisible(bool(self.task.text()))
         self.start.setVisible(not is_running)
         self.resume.setVisible(not is_running and path is not None and _can_resume(path))
         self.stop.setVisible(is_running)
