@@ -62,7 +62,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one():
         small_job().run()
     with pytest.raises(OSError, match="checkpoint of an unfinished run"):
         ls.load_model(checkpoint_path("model.safetensors"))
-    with pytest.raises(ValueError, match="another plan"):
+    with pytest.raises(ValueError, match=r"steps \(6 then, 7 now\)"):
         small_job(steps=7, resume=True).run()
     heard = []
     assert small_job(resume=True).run(heard.append) == heard == unbroken
@@ -91,6 +91,17 @@ def test_held_out_labels_are_never_taught():
     (scene,) = examples_of(small_job()).scenes
     assert not (scene.taught.astype(bool) & scene.held_out.astype(bool)).any()
     assert 0.08 < scene.held_out.astype(bool).mean() < 0.2
+
+
+def test_a_class_with_no_held_out_points_is_named(block):
+    from latticescope.torch.folders import examples_of
+    from latticescope.torch.trainer import train
+
+    examples = examples_of(small_job())
+    for each in examples.validation:
+        each.allowed[each.allowed == 1] = 0
+    last = train(examples, "model.safetensors", Plan(steps=1))[-1]
+    assert f"mIoU leaves out {examples.description.classes[0].name}" in str(last)
 
 
 def test_a_set_of_classes_costs_nothing_if_one_of_them_is_given():

@@ -36,11 +36,16 @@ class Progress:
     miou: float | None = None  # on the held-out data
     accuracy: float | None = None
     iou: dict[str, float] | None = None  # by the name of each class that it holds
+    unscored: list[str] | None = None  # the classes that it lacks
+
+    @property
+    def caveat(self) -> str:
+        return f"mIoU leaves out {', '.join(self.unscored)}: no held-out points" if self.unscored else ""
 
     def __str__(self) -> str:
         scores = [] if self.iou is None else [("mIoU", self.miou), ("accuracy", self.accuracy), *self.iou.items()]
         parts = [f"{name} {value:.3f}" for name, value in [("loss", self.loss), *scores]]
-        return "  ".join([f"step {self.step}/{self.steps}", *parts])
+        return "  ".join([f"step {self.step}/{self.steps}", *parts, *[f"({self.caveat})"] * bool(self.caveat)])
 
 
 def checkpoint_path(path: AnyPath) -> Path:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ _SMOOTHINGS = (0.0, 0.5, 1.0, 2.0, 4.0)
 _UNDONE_BALANCES = (0.0, 0.5, 1.0)  # weighing a rare class up helps to learn it, and then calls too much by its name
 _MOMENTS = ("exp_avg", "exp_avg_sq")
 _TRIAL_EXAMPLES = 32
+_UNQUOTED = {"data": "the crops drawn from the files", "usual": "the scans' sizes", "classes": "classes"}
 
 
 def train(
@@ -65,6 +66,14 @@ def train(
         trainer.finish(path, overwrite)
     saved.unlink(missing_ok=True)
     return trainer.history
+
+
+def _differences(name: str, saved: object, given: object) -> Iterator[str]:
+    if isinstance(saved, dict) and isinstance(given, dict):
+        for key in given:
+            yield from _differences(key, saved.get(key), given[key])
+    elif saved != given:
+        yield _UNQUOTED.get(name) or f"{name.replace('_', ' ')} ({saved} then, {given} now)"
 
 
 class _Trainer:
@@ -138,7 +147,8 @@ class _Trainer:
     def _summary(self, scores: Confusion) -> dict[str, Any]:
         held = zip(scores.labels, scores.iou.tolist(), scores.counts.sum(axis=1), strict=True)
         iou = {self._description.classes[label].name: value for label, value, occurs in held if occurs}
-        return {"miou": scores.miou, "accuracy": scores.accuracy, "iou": iou}
+        unscored = [each.name for each in self._description.classes if each.name not in iou]
+        return {"miou": scores.miou, "accuracy": scores.accuracy, "iou": iou, "unscored": unscored}
 
     def finish(self, path: AnyPath, overwrite: bool) -> None:
         """Write the model, having chosen on the held-out data how much class balance to undo, and the CRF's weight."""
@@ -164,8 +174,8 @@ class _Trainer:
 
     def restore(self, path: Path) -> None:
         tensors, header = read_tensors(path)
-        if changed := [name for name, value in self._run.items() if header.get(name) != value]:
-            raise ValueError(f"{path} is from a run with another {' and '.join(changed)}. Resume with the same ones.")
+        if changed := list(_differences("", {name: header.get(name) for name in self._run}, self._run)):
+            raise ValueError(f"{path} is from a run that differs in {'; '.join(changed)}. Resume with the same ones.")
         self.history = [Progress(**each) for each in header["history"]]
         with torch.no_grad():
             for name, tensor in self._layers.tensors.items():

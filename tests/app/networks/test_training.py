@@ -56,6 +56,8 @@ def test_a_training_is_plotted_stopped_resumed_and_used(dialog, explorer, qtbot,
     push(dialog.stop)
     qtbot.waitUntil(dialog.resume.isVisible, timeout=10_000)
     assert not (tmp_path / "mine.safetensors").exists()
+    assert dialog.resume.isDefault()
+    assert (dialog.resume.property("role"), dialog.start.property("role")) == ("primary", "")
     push(dialog.resume)
     qtbot.waitUntil(dialog.start.isVisible, timeout=120_000)
     history = dialog.run.history
@@ -66,6 +68,9 @@ def test_a_training_is_plotted_stopped_resumed_and_used(dialog, explorer, qtbot,
     assert (miou.x.tolist(), miou.y.tolist()) == ([12, 24], [history[11].miou, history[23].miou])
     last = history[-1]
     assert {f"{each:.3f}" for each in (last.miou, last.loss, *last.iou.values())} <= set(texts_in(dialog.curves))
+    history[-1] = replace(last, unscored=["Water"])
+    dialog._poll()
+    assert "mIoU leaves out Water" in dialog.task.text()
     push(dialog.use)
     settle(explorer.window)
     expected = ls.load_model(tmp_path / "mine.safetensors").run(explorer.cloud).labels

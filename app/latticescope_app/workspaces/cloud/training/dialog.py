@@ -155,7 +155,8 @@ class TrainingDialog(QDialog):
         if self._ended.is_set():
             self._timer.stop()
         self.curves.show_history(list(run.history), run.job.plan.steps)
-        self.task.setText(run.task)
+        caveat = next((each.caveat for each in reversed(run.history) if each.miou is not None), "")
+        self.task.setText(f"{run.task}\n{caveat}".strip())
         self.bar.setValue(round(1000 * (1 if run.finished else run.fraction)))
         self.state.setText("Stopping" if self._stopping.is_set() and run.running else _state_of(run))
         self._show_buttons()
@@ -174,7 +175,14 @@ class TrainingDialog(QDialog):
             each.setEnabled(not is_running)
         self.task.setVisible(bool(self.task.text()))
         self.start.setVisible(not is_running)
-        self.resume.setVisible(not is_running and path is not None and _can_resume(path))
+        can_resume = not is_running and path is not None and _can_resume(path)
+        self.resume.setVisible(can_resume)
+        self.resume.setDefault(can_resume)
+        for each, is_primary in (self.resume, can_resume), (self.start, not can_resume):
+            if each.property("role") != (role := "primary" * is_primary):
+                each.setProperty("role", role)
+                each.style().unpolish(each)
+                each.style().polish(each)
         self.stop.setVisible(is_running)
         self.stop.setEnabled(not self._stopping.is_set())
         self.use.setVisible(not is_running and self.run is not None and self.run.finished)
