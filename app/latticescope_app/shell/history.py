@@ -1,5 +1,6 @@
 """The document through time: one undo stack for sliders, strokes and inputs."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
@@ -25,16 +26,17 @@ class History(QObject):
         self.stack.clear()
         self.set(document)
 
-    def commit(self, name: str, workspace: str, page: Page, gesture: object = None) -> None:
+    def commit(self, name: str, workspace: str, page: Page, gesture: object = None, entries: Collection[str] = ()) -> None:
+        """Of the view, undo follows only these `entries`."""
         if page != (before := self.document.pages[workspace]):
-            self.stack.push(_Step(self, name, workspace, before, page, gesture))
+            self.stack.push(_Step(self, name, workspace, before, page, gesture, entries))
 
 
 class _Step(QUndoCommand):
-    def __init__(self, history: History, name: str, workspace: str, before: Page, after: Page, gesture: object) -> None:
+    def __init__(self, history: History, name: str, workspace: str, before: Page, after: Page, gesture: object, entries: Collection[str]) -> None:
         super().__init__(name)
         self._history, self._workspace, self._gesture = history, workspace, gesture
-        self._before, self._after = before, after
+        self._before, self._after, self._entries = before, after, entries
 
     def id(self) -> int:
         return 1  # Qt offers `mergeWith` only steps that share an id
@@ -54,5 +56,6 @@ class _Step(QUndoCommand):
     def _show(self, page: Page) -> None:
         document = self._history.document
         if (current := document.pages[self._workspace]).source == page.source:
-            page = replace(page, view=current.view, probe=current.probe)
+            view = {**current.view, **{key: page.view[key] for key in self._entries}}
+            page = replace(page, view=view, probe=current.probe)
         self._history.set(replace(document.with_page(self._workspace, page), workspace=self._workspace))

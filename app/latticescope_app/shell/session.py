@@ -98,7 +98,8 @@ class Session(QObject):
     def edit(self, name: str, *, gesture: object = None, **changes: Any) -> None:
         if (page := replace(self.page, **changes)) != self.page:
             self.moved_on.emit()
-            self.history.commit(name, self.document.workspace, page, gesture)
+            entries = [key for key, value in changes.get("view", {}).items() if value != self.page.view[key]]
+            self.history.commit(name, self.document.workspace, page, gesture, entries)
 
     def look(self, **view: Any) -> None:
         self._set_page(replace(self.page, view={**self.page.view, **view}))

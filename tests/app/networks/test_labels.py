@@ -19,6 +19,7 @@ from latticescope_app.cli import main
 from latticescope_app.document.files import save_document
 from latticescope_app.document.page import Document, Page, Source
 from latticescope_app.shell.snapshot import pixels_of, settle
+from latticescope_app.views.theme import ROW
 from latticescope_app.workspaces.cloud import WORKSPACE
 from latticescope_app.workspaces.cloud.network import settings
 from latticescope_app.workspaces.cloud.network.outcome import ERROR, FEATURES
@@ -144,6 +145,21 @@ def test_a_model_file_is_opened_and_a_damaged_one_loses_nothing(transformer, ans
     assert_array_equal(explorer.outcome.labelling.labels, explorer.engine("splatnet").prediction.labels)
 
 
+def test_opening_another_model_is_a_step_of_undo_and_ends_perturbations(transformer, answers, tmp_path):
+    session, paths = transformer.session, [tmp_path / f"{name}.safetensors" for name in "ab"]
+    for path in paths:
+        path.write_bytes((FOLDER / "point-transformer.safetensors").read_bytes())
+        session.edit("Perturb", parameters={**session.page.parameters, "k": 3})
+        session.history.stack.setClean()
+        answers.append(path)
+        transformer.label_with("Open a model…")
+        assert transformer.window.isWindowModified()
+        assert session.page.parameters["k"] == 0
+    transformer.press("Ctrl+Z")
+    assert (session.page.view["weights"], session.page.parameters["k"]) == (str(paths[0]), 3)
+    assert WORKSPACE.new_page(session.shown.given, session.page).parameters["k"] == 0
+
+
 @pytest.mark.parametrize("kind", ["one", "few", "duplicates", "flat"])
 def test_small_and_flat_clouds_are_labelled_and_told_that_they_are_unlike(start, tmp_path, rng, kind):
     few = np.r_[rng.random((5, 3)) * 3, [[np.nan, 0, 0]]]
@@ -156,6 +172,7 @@ def test_small_and_flat_clouds_are_labelled_and_told_that_they_are_unlike(start,
         prediction = explorer.engine(name).prediction
         assert explorer.panel.network.strips.notice.isVisible()
         assert explorer.panel.network.strips.notice.text() == prediction.notice
+        assert "1 nodes" not in explorer.outcome.facts
         assert explorer.controls.scores.miou.text() == "No truth to score"
         for topic in settings.topics_of(prediction.layout.settings):
             explorer.look(topic=topic, stage=5, colour=FEATURES)
@@ -214,6 +231,7 @@ def test_a_classifier_gives_one_label_and_is_not_scored(transformer, answers, tm
     transformer.label_with("Open a model…")
     assert sorted(transformer.outcome.labelling.counts.values()) == [0, 0, len(transformer.cloud)]
     assert transformer.outcome.labelling.scores is None
+    assert transformer.controls.scores.tree.height() == 3 * ROW + 20
     assert transformer.outcome.blocks == ("encoder2.block1", "encoder2.block2")
     show_every_topic(transformer)
 

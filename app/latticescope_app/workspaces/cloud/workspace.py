@@ -80,7 +80,7 @@ class CloudWorkspace(Workspace):
         _ = given.scene, given.stored_fields, given.example
 
     def new_page(self, given: Scan, previous: Page | None) -> Page:
-        parameters = previous.parameters if previous else resolve(self.operator.parameters, {})
+        parameters = settings.unperturbed(previous.parameters) if previous else resolve(self.operator.parameters, {})
         # The next scan is labelled and looked into as the last was.
         kept = {key: value for key, value in previous.view.items() if key in settings.DEFAULT_VIEW} if previous else {}
         view = self.reopened(Page(given.source, view=kept), given).view

@@ -9,7 +9,7 @@ from latticescope_app.document.page import Page
 from latticescope_app.views.controls import Dropdown, row
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.theme import Theme
-from latticescope_app.workspaces.cloud.network.settings import NETWORK, OWN_FILE, TITLES
+from latticescope_app.workspaces.cloud.network.settings import NETWORK, OWN_FILE, TITLES, unperturbed
 from latticescope_app.workspaces.cloud.network.widgets import offer, set_parameter, title
 from latticescope_app.workspaces.cloud.training.dialog import TrainingDialog
 
@@ -66,5 +66,7 @@ class Chooser(QWidget):
         # The dialog stays open over the other tabs, whose pages are not ours.
         if not (self.isVisible() and self.isEnabled()):
             return self._editor.complain(f"Go to the Cloud tab, and choose “{OPEN}” under “{NETWORK.label}”.")
-        self._editor.look(weights=path, opened=self._editor.page.view["opened"] + 1)
-        return set_parameter(self._editor, NETWORK, _OWN)
+        self._editor.look(opened=self._editor.page.view["opened"] + 1)  # only ever rises, so undo must not follow it
+        page = self._editor.page
+        parameters = {**unperturbed(page.parameters), NETWORK.name: _OWN}
+        return self._editor.edit("Open a model", parameters=parameters, view={**page.view, "weights": path})

@@ -16,6 +16,7 @@ from latticescope_app.workspaces.cloud.fields import CONFIDENCE, LABELS, Colouri
 from latticescope_app.workspaces.cloud.network import settings
 from latticescope_app.workspaces.cloud.network.running import Labelling, inspect, label, loaded, twin_of
 from latticescope_app.workspaces.cloud.network.sandbox import Sandbox, sandbox_of
+from latticescope_app.workspaces.cloud.network.wording import nodes_text
 from latticescope_app.workspaces.cloud.scan import Scan
 
 ERROR, FEATURES, ORDER = "Error against the truth", "Features", "Order of the points"
@@ -94,7 +95,7 @@ def network_outcome(page: Page, given: Scan, stages: Stages) -> NetworkOutcome:
     tiles = len(labelling.prediction.layout.tiles)
     return NetworkOutcome(
         page=page,
-        facts=(f"{len(look.survey.nodes):,} nodes", *[f"{tiles} tiles"] * (tiles > 1)),
+        facts=(nodes_text(len(look.survey.nodes)), *[f"{tiles} tiles"] * (tiles > 1)),
         model=model,
         labelling=labelling,
         look=look,

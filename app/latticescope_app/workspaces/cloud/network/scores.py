@@ -9,7 +9,7 @@ from latticescope_app.workspaces.cloud.class_list import align_numbers, class_ta
 from latticescope_app.workspaces.cloud.network.outcome import NetworkOutcome
 from latticescope_app.workspaces.cloud.network.palette import colours_by_code
 
-_ROWS = 4
+_USUAL_ROWS, _MOST_ROWS = 4, 8
 _HOW = (
     "Against the file's own classification, with low and medium vegetation as vegetation.\n"
     "Withheld points and codes that the model lacks are not scored, nor classes that the file lacks.\n"
@@ -25,14 +25,18 @@ class Scores(QWidget):
         self.tree = class_table({"Points": 78, "IoU": 48})
         self.tree.setSelectionMode(self.tree.SelectionMode.NoSelection)
         self.tree.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.tree.setFixedHeight(_ROWS * ROW + 20)
+        self._fit(_USUAL_ROWS)
         self.setLayout(column(row(label("Classes", "heading"), None, self.miou), self.tree, spacing=4))
+
+    def _fit(self, rows: int) -> None:
+        self.tree.setFixedHeight(min(rows, _MOST_ROWS) * ROW + 20)
 
     def show_outcome(self, outcome: NetworkOutcome | None) -> None:
         self.tree.clear()
         self.miou.clear()
         if outcome is None:
             return
+        self._fit(len(outcome.classes))
         scores, before = outcome.labelling.scores, outcome.unperturbed and outcome.unperturbed.scores
         ious = {}
         if scores is None:

@@ -169,6 +169,11 @@ def perturbation_of(page: Page, settings: Settings) -> Perturbation:
     )
 
 
+def unperturbed(parameters: Mapping[str, float]) -> dict[str, float]:
+    """For another scan or model, whose labels a forgotten perturbation would spoil."""
+    return {**parameters, **{each.name: each.default for each in (*PERTURBATIONS, SHUFFLE)}}
+
+
 def within(place: float, count: int) -> int:
     """The nearest of 0 to `count` − 1. A view outlives the model that it was chosen for."""
     return min(max(int(place), 0), count - 1)

@@ -28,6 +28,7 @@ from latticescope_app.workspaces.cloud.network.outcome import NetworkOutcome, Ov
 from latticescope_app.workspaces.cloud.network.palette import colours_by_code
 from latticescope_app.workspaces.cloud.network.sandbox import Sandbox
 from latticescope_app.workspaces.cloud.network.settings import SAMPLING
+from latticescope_app.workspaces.cloud.network.wording import nodes_text
 from latticescope_app.workspaces.cloud.sheet import CloudSheet
 
 _ON_SAMPLING = (
@@ -60,7 +61,7 @@ class NetworkSheet:
         figures = self._about_the_cloud(outcome, explained)
         if outcome.topic == SAMPLING and isinstance(outcome.whole, Sampling):
             size = outcome.whole.sizes[outcome.stage]
-            hint = f"{picked:,} of {size:,} nodes picked." if outcome.stage else "The first stage has every node."
+            hint = f"{picked:,} of {nodes_text(size)} picked." if outcome.stage else "The first stage has every node."
             self._sheet.use(figures)
             return self._sheet.show_heading("Farthest-point sampling", "", hint)
         if explained is not None:

@@ -5,6 +5,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from latticescope_app.views.figures import BADGE, LINE, Align, Figure
 from latticescope_app.workspaces.cloud.network.explanations import LatticeDetail
+from latticescope_app.workspaces.cloud.network.wording import nodes_text
 
 _ROW, _BARS, _GAP = 20, 56, 12
 
@@ -23,7 +24,7 @@ class FootingFigure(Figure):
     def draw(self, painter: QPainter, width: float) -> None:
         shown, footing = self.detail, self.detail.footing
         self.caption(
-            0, f"σ = {shown.sigma:.3g}", f"{shown.vertex_count:,} vertices; the point hears {shown.heard:,} nodes"
+            0, f"σ = {shown.sigma:.3g}", f"{shown.vertex_count:,} vertices; the point hears {nodes_text(shown.heard)}"
         )
         top = LINE + _GAP
         self.caption(top, "Its simplex", "splat and slice weights sum to 1")
