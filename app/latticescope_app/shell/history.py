@@ -26,14 +26,25 @@ class History(QObject):
         self.stack.clear()
         self.set(document)
 
-    def commit(self, name: str, workspace: str, page: Page, gesture: object = None, entries: Collection[str] = ()) -> None:
+    def commit(
+        self, name: str, workspace: str, page: Page, gesture: object = None, entries: Collection[str] = ()
+    ) -> None:
         """Of the view, undo follows only these `entries`."""
         if page != (before := self.document.pages[workspace]):
             self.stack.push(_Step(self, name, workspace, before, page, gesture, entries))
 
 
 class _Step(QUndoCommand):
-    def __init__(self, history: History, name: str, workspace: str, before: Page, after: Page, gesture: object, entries: Collection[str]) -> None:
+    def __init__(
+        self,
+        history: History,
+        name: str,
+        workspace: str,
+        before: Page,
+        after: Page,
+        gesture: object,
+        entries: Collection[str],
+    ) -> None:
         super().__init__(name)
         self._history, self._workspace, self._gesture = history, workspace, gesture
         self._before, self._after, self._entries = before, after, entries

@@ -14,27 +14,27 @@ _MOST_CELLS = 4_000_000
 _COMPANIONS = 4
 _ISOLATED = 2.5  # times the usual distance to the last companion
 _FLOOR_CELLS = 7
-_DEEPEST_DIP = 1.0
+_DEEPEST_DIP = 1.0  # times that distance too
 
 
 def ground_level(xyz: np.ndarray) -> np.ndarray:
     """(n,) float32. False echoes from under the ground have no say in it."""
-    level, false = _false_echoes(xyz)
+    lifted = xyz.copy()
+    lifted[_false_echoes(xyz), 2] = xyz[:, 2].max()  # leaving them out would shift the raster under every other point
     checkpoint()
-    level[~false] = _level_under(xyz[~false])
-    return level
+    return _level_under(lifted)
 
 
-def _false_echoes(xyz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """At each point: the lowest level nearby of points that are not isolated, and whether it lies well below that.
+def _false_echoes(xyz: np.ndarray) -> np.ndarray:
+    """(n,) bool: well below every point nearby that is not isolated.
 
     Isolation alone is not enough, since the few returns from the ground under a crown are isolated too.
     """
     reach = knn(xyz, min(_COMPANIONS + 1, len(xyz)))[1][:, -1]
-    columns = Columns(xyz)
-    lowest = columns.lowest(np.where(reach > _ISOLATED * np.median(reach), np.inf, xyz[:, 2]))
+    columns, usual = Columns(xyz), np.median(reach)
+    lowest = columns.lowest(np.where(reach > _ISOLATED * usual, np.inf, xyz[:, 2]))
     floor = columns.at_points(ndimage.minimum_filter(lowest, _FLOOR_CELLS))
-    return floor, (xyz[:, 2] < floor - _DEEPEST_DIP) & np.isfinite(floor)
+    return (xyz[:, 2] < floor - _DEEPEST_DIP * usual) & np.isfinite(floor)
 
 
 def _level_under(xyz: np.ndarray) -> np.ndarray:

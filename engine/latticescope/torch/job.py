@@ -40,8 +40,9 @@ class Job:
 
         examples = examples_of(self)
         on_task(_task_of(examples.description))
-        options = {"resume": self.resume, "overwrite": self.overwrite}
-        return train(examples, self.output, self.plan, **options, on_progress=on_progress)
+        return train(
+            examples, self.output, self.plan, resume=self.resume, overwrite=self.overwrite, on_progress=on_progress
+        )
 
 
 def _task_of(description: Description) -> str:
