@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
+from latticescope.neighbours import knn
 from latticescope.operators import checkpoint
 from latticescope.points.ground import Columns, height_above_ground
 
@@ -10,10 +11,34 @@ _TREND_CELL = 12.0
 _WIDEST_OBJECT_CELLS = 7
 _STEEP = 0.2  # rise over run
 _MOST_CELLS = 4_000_000
+_COMPANIONS = 4
+_ISOLATED = 2.5  # times the usual distance to the last companion
+_FLOOR_CELLS = 7
+_DEEPEST_DIP = 1.0  # times that distance too
 
 
 def ground_level(xyz: np.ndarray) -> np.ndarray:
-    """(n,) float32. `height_above_ground` takes a steep slope for a wall, so such slopes are levelled for it."""
+    """(n,) float32. False echoes from under the ground have no say in it."""
+    lifted = xyz.copy()
+    lifted[_false_echoes(xyz), 2] = xyz[:, 2].max()  # leaving them out would shift the raster under every other point
+    checkpoint()
+    return _level_under(lifted)
+
+
+def _false_echoes(xyz: np.ndarray) -> np.ndarray:
+    """(n,) bool: well below every point nearby that is not isolated.
+
+    Isolation alone is not enough, since the few returns from the ground under a crown are isolated too.
+    """
+    reach = knn(xyz, min(_COMPANIONS + 1, len(xyz)))[1][:, -1]
+    columns, usual = Columns(xyz), np.median(reach)
+    lowest = columns.lowest(np.where(reach > _ISOLATED * usual, np.inf, xyz[:, 2]))
+    floor = columns.at_points(ndimage.minimum_filter(lowest, _FLOOR_CELLS))
+    return (xyz[:, 2] < floor - _DEEPEST_DIP * usual) & np.isfinite(floor)
+
+
+def _level_under(xyz: np.ndarray) -> np.ndarray:
+    """`height_above_ground` takes a steep slope for a wall, so such slopes are levelled for it."""
     columns = Columns(xyz)
     height = height_above_ground(xyz, columns)
     checkpoint()

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -16,13 +16,13 @@ from latticescope.metrics.confusion import Confusion
 from latticescope.networks.links import joined
 from latticescope.networks.network import Logits, forward
 from latticescope.networks.smoothing import smoothed
-from latticescope.networks.weights import description_to_json, read_tensors, write_tensors
+from latticescope.networks.weights import Tensors, description_to_json, read_tensors, write_tensors
 from latticescope.operators import report
 from latticescope.operators.progress import hushed
 from latticescope.torch.examples import Example, Examples
 from latticescope.torch.layers import TorchLayers
 from latticescope.torch.plan import Plan, Progress, checked_checkpoint
-from latticescope.torch.scoring import class_weights, loss_of, scores_of
+from latticescope.torch.scoring import class_weights, loss_of, overlap_loss, scores_of
 from latticescope.torch.sums import as_tensors
 
 _WARM_UP, _FROZEN_FROM = 0.04, 0.7  # shares of the steps
@@ -32,6 +32,7 @@ _SMOOTHINGS = (0.0, 0.5, 1.0, 2.0, 4.0)
 _UNDONE_BALANCES = (0.0, 0.5, 1.0)  # weighing a rare class up helps to learn it, and then calls too much by its name
 _MOMENTS = ("exp_avg", "exp_avg_sq")
 _TRIAL_EXAMPLES = 32
+_UNQUOTED = {"data": "the crops drawn from the files", "usual": "the scans' sizes", "classes": "classes"}
 
 
 def train(
@@ -39,15 +40,19 @@ def train(
     path: AnyPath,
     plan: Plan = Plan(),  # noqa: B008
     *,
+    refine: Tensors | None = None,
     resume: bool = False,
     overwrite: bool = False,
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> list[Progress]:
-    """Write the model to `path`, and return every step. Until then a checkpoint lies beside it, to `resume` from."""
+    """Write the model to `path`, and return every step. Until then a checkpoint lies beside it, to `resume` from.
+
+    refine: a trained model's weights to go on from. Its normalisation is kept, and the loss gains an IoU term.
+    """
     saved = checked_checkpoint(path, resume=resume, overwrite=overwrite)
     report("Training", 0)
     with hushed():
-        trainer = _Trainer(examples, plan)
+        trainer = _Trainer(examples, plan, refine)
     if resume:
         trainer.restore(saved)
     for progress in trainer.history:
@@ -63,8 +68,16 @@ def train(
     return trainer.history
 
 
+def _differences(name: str, saved: object, given: object) -> Iterator[str]:
+    if isinstance(saved, dict) and isinstance(given, dict):
+        for key in given:
+            yield from _differences(key, saved.get(key), given[key])
+    elif saved != given:
+        yield _UNQUOTED.get(name) or f"{name.replace('_', ' ')} ({saved} then, {given} now)"
+
+
 class _Trainer:
-    def __init__(self, examples: Examples, plan: Plan) -> None:
+    def __init__(self, examples: Examples, plan: Plan, refine: Tensors | None) -> None:
         if plan.device != "cpu" and not (plan.device == "cuda" and torch.cuda.is_available()):
             raise ValueError(f"PyTorch has no device {plan.device!r} here. Train on the CPU.")
         self._examples, self._description, self._plan = examples, examples.description, plan
@@ -75,7 +88,8 @@ class _Trainer:
         self._class_weights = class_weights(labels, len(self._description.classes))
         run = {"description": description_to_json(self._description), "plan": asdict(replace(plan, device="cpu"))}
         self._run = json.loads(json.dumps(run)) | {"data": hashlib.sha256(labels.tobytes()).hexdigest()}
-        self._layers = TorchLayers(seed=plan.seed, device=plan.device)
+        self._refining = self._run["starting point"] = refine is not None
+        self._layers = TorchLayers(refine, seed=plan.seed, device=plan.device)
         self._forward(trials[0])  # makes the weights
         parameters = self._layers.parameters.values()
         groups = [
@@ -103,9 +117,11 @@ class _Trainer:
         rng, done = np.random.default_rng([self._plan.seed, step]), step / (self._plan.steps + 1)
         batch = joined([self._examples.draw(rng) for _ in range(self._plan.batch)])
         # A few crops have statistics of their own, so the last steps learn to live with the remembered ones.
-        self._layers.adapting = done < _FROZEN_FROM
+        self._layers.adapting = done < _FROZEN_FROM and not self._refining
         logits = self._forward(batch)
         loss = loss_of(logits.points, batch.allowed, self._class_weights)
+        if self._refining:
+            loss = loss + overlap_loss(logits.points, batch.allowed)
         if logits.pixels is not None:
             loss = loss + _PIXELS_WEIGHT * loss_of(logits.pixels, batch.allowed_pixels, self._class_weights)
         if not math.isfinite(loss.item()):
@@ -131,7 +147,8 @@ class _Trainer:
     def _summary(self, scores: Confusion) -> dict[str, Any]:
         held = zip(scores.labels, scores.iou.tolist(), scores.counts.sum(axis=1), strict=True)
         iou = {self._description.classes[label].name: value for label, value, occurs in held if occurs}
-        return {"miou": scores.miou, "accuracy": scores.accuracy, "iou": iou}
+        unscored = [each.name for each in self._description.classes if each.name not in iou]
+        return {"miou": scores.miou, "accuracy": scores.accuracy, "iou": iou, "unscored": unscored}
 
     def finish(self, path: AnyPath, overwrite: bool) -> None:
         """Write the model, having chosen on the held-out data how much class balance to undo, and the CRF's weight."""
@@ -157,8 +174,8 @@ class _Trainer:
 
     def restore(self, path: Path) -> None:
         tensors, header = read_tensors(path)
-        if changed := [name for name, value in self._run.items() if header.get(name) != value]:
-            raise ValueError(f"{path} is from a run with another {' and '.join(changed)}. Resume with the same ones.")
+        if changed := list(_differences("", {name: header.get(name) for name in self._run}, self._run)):
+            raise ValueError(f"{path} is from a run that differs in {'; '.join(changed)}. Resume with the same ones.")
         self.history = [Progress(**each) for each in header["history"]]
         with torch.no_grad():
             for name, tensor in self._layers.tensors.items():

@@ -11,6 +11,7 @@ import numpy as np
 from latticescope import Cloud, Lattice, io, knn
 from latticescope.backend.devices import Device
 from latticescope.networks import MODELS, relabelled
+from latticescope.networks.relabel import spares
 from latticescope.operators import Parameter, Stages, resolve
 from latticescope.points.classes import PointClass, codes_of
 from latticescope.segment import SEGMENT_CLOUD, SegmentedCloud
@@ -79,7 +80,7 @@ class CloudWorkspace(Workspace):
         _ = given.scene, given.stored_fields, given.example
 
     def new_page(self, given: Scan, previous: Page | None) -> Page:
-        parameters = previous.parameters if previous else resolve(self.operator.parameters, {})
+        parameters = settings.unperturbed(previous.parameters) if previous else resolve(self.operator.parameters, {})
         # The next scan is labelled and looked into as the last was.
         kept = {key: value for key, value in previous.view.items() if key in settings.DEFAULT_VIEW} if previous else {}
         view = self.reopened(Page(given.source, view=kept), given).view
@@ -132,9 +133,14 @@ class CloudWorkspace(Workspace):
 
         if settings.uses_network(page):
             model = loaded(settings.model_of(page), stages)
+            if spares(model.description, given.cloud):
+                raise ValueError(
+                    "This model classifies whole clouds, and its one label would replace the file's classes. "
+                    "To do that, use `latticescope segment --relabel-all`."
+                )
             check(model.description.classes)
             perturbation = settings.perturbation_of(page, model.description.settings)
-            codes = relabelled(given.cloud, predict(model, given.cloud, perturbation, stages).labels)
+            codes = relabelled(given.cloud, predict(model, given.cloud, perturbation, stages).labels, model.description)
         else:
             require_two_classes(page.strokes.class_count)
             check(each for each in page.classes if each.number in page.strokes.numbers)
