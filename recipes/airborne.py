@@ -6,6 +6,7 @@ A run that was stopped goes on where it was. No test file is opened.
 """
 
 import argparse
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -48,6 +49,8 @@ FILES = {
     "ahn/fields_41CZ2.laz": 0.2,
 }
 STEPS = {"point-transformer": 4000, "point-transformer-scalar": 2000, "splatnet": 2500, "splatnet-2d3d": 2000}
+# Its ground is too steep for `ground_level`, so it teaches that ground can be 20 m up. Refining leaves it out.
+CLIFF = "ign_lidarhd/corsica_shore.laz"
 REFINEMENTS = {"point-transformer": Plan(800, learning_rate=0.0015, seed=1, validations=4)}
 
 
@@ -94,11 +97,11 @@ def show(progress: Progress) -> None:
         print(progress, flush=True)
 
 
-def crops_for(name: str, folder: Path) -> Crops:
+def crops_for(name: str, folder: Path, files: Iterable[str] = FILES) -> Crops:
     settings = ARCHITECTURES[name]
     senses = SENSES if has_image(settings) else ("intensity", "returns")
     description = Description(settings, CLASSES, senses=senses, scans="airborne scans", credit=CREDIT)
-    scenes = [read_scene(folder, each, description) for each in FILES]
+    scenes = [read_scene(folder, each, description) for each in files]
     return Crops(scenes, replace(description, usual=usual_ranges([scene.measures for scene in scenes])))
 
 
@@ -110,10 +113,10 @@ def main() -> None:
     parser.add_argument("--overwrite", action="store_true")
     given = parser.parse_args()
     torch.set_float32_matmul_precision("medium")  # bfloat16 products, where the processor has them
-    path, crops = given.out / f"{given.name}.safetensors", crops_for(given.name, given.data)
+    path = given.out / f"{given.name}.safetensors"
 
-    def run(path: Path, plan: Plan, refine: Tensors | None = None) -> None:
-        resume = checkpoint_path(path).exists()
+    def run(path: Path, plan: Plan, refine: Tensors | None = None, files: Iterable[str] = FILES) -> None:
+        crops, resume = crops_for(given.name, given.data, files), checkpoint_path(path).exists()
         train(crops, path, plan, refine=refine, resume=resume, overwrite=given.overwrite, on_progress=show)
 
     if given.name not in REFINEMENTS:
@@ -121,7 +124,7 @@ def main() -> None:
     check_writable(path, given.overwrite)
     if not (first := path.with_suffix(".unrefined.safetensors")).exists():
         run(first, Plan(STEPS[given.name]))
-    run(path, REFINEMENTS[given.name], ls.load_model(first).weights)
+    run(path, REFINEMENTS[given.name], ls.load_model(first).weights, [each for each in FILES if each != CLIFF])
     return first.unlink()
 
 
