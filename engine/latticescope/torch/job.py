@@ -31,8 +31,10 @@ class Job:
         from latticescope.torch.folders import examples_of
         from latticescope.torch.trainer import train
 
-        options = {"resume": self.resume, "overwrite": self.overwrite}
-        return train(examples_of(self), self.output, self.plan, **options, on_progress=on_progress)
+        examples = examples_of(self)
+        return train(
+            examples, self.output, self.plan, resume=self.resume, overwrite=self.overwrite, on_progress=on_progress
+        )
 
 
 def require_pytorch() -> None:
