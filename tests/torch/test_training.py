@@ -160,7 +160,7 @@ def test_labelled_scans_in_subfolders_are_segmented(block, capsys, chosen):
 def test_a_models_own_codes_are_relabelled(block):
     own = block.fields["classification"]
     ls.write_cloud("scans/block.las", block, classification=np.where(own == 2, 20, 21), overwrite=True)
-    small_job().run()
+    small_job(steps=40).run()
     ls.write_cloud("new.las", block, classification=np.where(own == 6, 9, 21))
     assert main(["segment", "new.las", "out.npy", "--model", "model.safetensors"]) == 0
     labels = ls.load_model("model.safetensors").run(ls.read_cloud("new.las")).labels
@@ -204,7 +204,7 @@ def test_the_command_refuses_in_one_line(capsys, words, status, message):
 
 def test_without_pytorch_it_says_what_to_install(monkeypatch):
     monkeypatch.setattr(job, "find_spec", lambda name: None)
-    with pytest.raises(ValueError, match=r"latticescope\[train\]"):
+    with pytest.raises(ValueError, match=r"\./run train.*\.\[train\]"):
         small_job().run()
 
 
