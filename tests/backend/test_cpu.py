@@ -46,7 +46,9 @@ def test_dimensions_and_channels_never_compile(rng):
     assert cpu.compiled(place).signatures == signatures
 
 
-def test_memory_is_used_again_only_after_its_last_view_goes():
+def test_memory_is_used_again_only_after_its_last_view_goes(monkeypatch):
+    gc.collect()
+    monkeypatch.setattr(pool, "_idle", [])  # a block that another test left could fit better
     first = pool.zeros((123_457,), np.uint8)
     address, view = first.ctypes.data, first[5:]
     del first

@@ -107,5 +107,6 @@ def test_cuda_float64_kernels_compile(launcher, wide, capability):
 
 
 def test_cuda_no_kernel_is_left_out(ordinary, wide):
-    left_out = [f"{each.__module__}.{each.__name__}" for each in set(KERNELS) - {key[0] for key in ordinary | wide}]
+    shipped = {each for each in KERNELS if each.__module__.startswith("latticescope")}
+    left_out = [f"{each.__module__}.{each.__name__}" for each in shipped - {key[0] for key in ordinary | wide}]
     assert [name for name in left_out if not any(part in name for part in CPU_ONLY)] == []
