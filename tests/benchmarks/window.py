@@ -68,6 +68,13 @@ class Stopwatch:
         QTimer.singleShot(round(seconds * 1000), loop.quit)
         loop.exec()
 
+    def rest(self):
+        """Until nothing is being computed or drawn."""
+        self.wait(0.2)
+        while self.window.session.is_busy or not self.window.desk.panel.canvas.is_settled:
+            self.wait(0.1)
+        self.wait(0.05)
+
     def latency(self, act):
         """Seconds to the first frame that reflects `act`, and to the first that is no draft."""
         session, began = self.window.session, time.perf_counter()
@@ -118,9 +125,7 @@ def choose_sample(watch, workspace, sample):
     watch.window.session.history.stack.setIndex(0)  # or it would ask about the strokes
     watch.wait(0.2)
     watch.window.filing.open_input(workspaces()[workspace], Source(sample=sample))
-    watch.wait(0.2)
-    while watch.window.session.is_busy or not watch.window.desk.panel.canvas.is_settled:
-        watch.wait(0.1)
+    watch.rest()
 
 
 def filter_rows(watch):
@@ -145,9 +150,10 @@ def cloud_rows(watch):
         yield time_row(f"stroke to labels, {sample}, {count:,} points", [final for _, final in dabs], target)
         steps = [step for name in watch.window.desk.sliders for step in slide(watch, name)]
         yield time_row(f"slider to labels, {sample}", [final for _, final in steps])
-        turns = [
-            watch.latency(lambda: driver.drag(canvas, (300, 300), (310, 300), button=driver.RIGHT)) for _ in range(9)
-        ]
+        turns = []
+        for _ in range(9):
+            watch.rest()  # or the last turn's finished frame would count as this one's first
+            turns.append(watch.latency(lambda: driver.drag(canvas, (300, 300), (310, 300), button=driver.RIGHT)))
         yield time_row(f"orbit to frame, {sample}", [first for first, _ in turns])
         yield watch.stall_row(sample)
 
