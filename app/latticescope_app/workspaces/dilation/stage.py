@@ -1,15 +1,15 @@
 """The canvas: it draws the topic in view, and hands it the pointer."""
 
-from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QLineEdit
 
 from latticescope.operators import Parameter
-from latticescope_app.views.canvas import CLICK_SLACK_PX, Canvas
+from latticescope_app.views.canvas import CLICK_SLACK_PX
 from latticescope_app.views.editing import set_typed
 from latticescope_app.views.lettering import draw_typeset, typeset
 from latticescope_app.views.panel import Editor
-from latticescope_app.views.strips import STEP_KEYS
+from latticescope_app.views.stepped_canvas import SteppedCanvas
 from latticescope_app.workspaces.dilation.drawing import Drawing
 from latticescope_app.workspaces.dilation.panes import PanePass
 from latticescope_app.workspaces.dilation.topics.topic import Drag, Topic
@@ -19,9 +19,7 @@ _SMALLEST = 360, 320  # what topics lay out in. A smaller canvas cuts them off
 _FIELD_PX = 52
 
 
-class Stage(Canvas):
-    stepped = Signal(int)
-    play_pressed = Signal()
+class Stage(SteppedCanvas):
     least_width = 600
 
     def __init__(self, editor: Editor) -> None:
@@ -33,7 +31,6 @@ class Stage(Canvas):
         self.field.installEventFilter(self)
         self._editor, self._panes = editor, PanePass(self.screen_pass)
         self._typed_over: Parameter | None = None
-        self._pointer: QPointF | None = None  # while it hovers
         self._pressed_at: QPointF | None = None  # until the press turns out to be a drag
         self._drag: Drag | None = None
 
@@ -64,21 +61,21 @@ class Stage(Canvas):
             painter, QPointF(_MARGIN, 46), typeset(caption, self.area.width(), small=False), self.theme["text"]
         )
         self.topic.draw(drawing)
-        if self._pointer is not None:
-            self.topic.point_at(drawing, self._pointer)
+        if self.pointer is not None:
+            self.topic.point_at(drawing, self.pointer)
         drawing.labels.write(painter, self.theme["canvas"])
 
     # The pointer and the keys
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pointer, self._pressed_at, self._drag = None, event.position(), None
+        self.pointer, self._pressed_at, self._drag = None, event.position(), None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place = event.position()
         if self.topic is None:
             return
         if not event.buttons():
-            self._pointer = place
+            self.pointer = place
             is_field = self.topic.field_at(place, self.area)
             self.setCursor(Qt.CursorShape.IBeamCursor if is_field else Qt.CursorShape.ArrowCursor)
             self.hovered.emit(self.topic.pixel_at(place, self.area))
@@ -100,19 +97,6 @@ class Stage(Canvas):
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.topic:
             self.topic.scroll(self._editor, event.position(), self.area, 2 ** (event.angleDelta().y() / 360))
-
-    def leaveEvent(self, event: object) -> None:
-        self._pointer = None
-        self.update()
-        super().leaveEvent(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in STEP_KEYS:
-            self.stepped.emit(STEP_KEYS[event.key()])
-        elif event.key() == Qt.Key.Key_Space:
-            self.play_pressed.emit()
-        else:
-            super().keyPressEvent(event)
 
     # Typing over a number
 

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QWheelEvent
 
 from latticescope_app.views.canvas import CLICK_SLACK_PX
-from latticescope_app.views.strips import STEP_KEYS
 from latticescope_app.workspaces.lattice.settings import FURTHEST_SIGMAS
 from latticescope_app.workspaces.lattice.stage import Stage
 from latticescope_app.workspaces.lattice.topics.topic import Topic, limited_zoom
@@ -19,8 +18,6 @@ _DEGREES_PER_PX = 0.35
 
 class LatticeCanvas(Stage):
     point_moved = Signal(object, object)  # its first d coordinates, and a token that is the same throughout one drag
-    stepped = Signal(int)
-    play_pressed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -72,19 +69,6 @@ class LatticeCanvas(Stage):
             # What is under the pointer stays there.
             moved = (event.position() - QPointF(*self.lens.middle)) * (topic.zoom / zoom - 1)
             self._pan(topic, moved, **{f"{topic.camera}zoom": zoom})
-
-    def leaveEvent(self, event: object) -> None:
-        self.pointer = None
-        self.update()
-        super().leaveEvent(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in STEP_KEYS:
-            self.stepped.emit(STEP_KEYS[event.key()])
-        elif event.key() == Qt.Key.Key_Space:
-            self.play_pressed.emit()
-        else:
-            super().keyPressEvent(event)
 
     def _on_point(self, place: QPointF) -> bool:
         if not (self.topic and self.topic.moves_point):

@@ -10,9 +10,9 @@ from vispy import gloo
 
 from latticescope import locate
 from latticescope.lattice.basis import lower, remainder_of, vertices_near
-from latticescope_app.views.canvas import Canvas
 from latticescope_app.views.figures import LINE
 from latticescope_app.views.lettering import draw_digit, draw_typeset, translucent, typeset, vector
+from latticescope_app.views.stepped_canvas import SteppedCanvas
 from latticescope_app.workspaces.lattice.lens import Lens, Pose
 from latticescope_app.workspaces.lattice.passes import DiscPass, Tiling, inside_rim, rim_sigmas, set_tiling
 from latticescope_app.workspaces.lattice.sketch import Sketch
@@ -24,13 +24,12 @@ _DIGITS_FROM_PX = 44  # the length of an edge
 _HOVER_PX = 14
 
 
-class Stage(Canvas):
+class Stage(SteppedCanvas):
     least_width = 540
 
     def __init__(self) -> None:
         super().__init__("tiling.frag")
         self.topic: Topic | None = None
-        self.pointer: QPointF | None = None  # while it hovers
         self._discs: DiscPass | None = None
         self._glide_from = Pose()
         self.glide = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_GLIDE_MS)
