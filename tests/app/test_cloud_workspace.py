@@ -152,6 +152,14 @@ def test_the_probe_s_numbers_are_the_engine_s(window):
     assert sum(opinion.neighbours for opinion in panel.opinions.opinions) == pytest.approx(1, abs=1e-4)
 
 
+def test_with_a_brush_the_hint_names_the_button_that_pins(window):
+    points, x, y = visible_points(window)
+    driver.press(window, "B")
+    driver.click(window.desk.panel.canvas, (int(x[500]), int(y[500])), driver.RIGHT)
+    assert window.session.page.probe == points[500]
+    assert "Right-click" in window.desk.panel.sheet._heading.hint
+
+
 def test_orbit_pan_and_zoom_move_the_camera_and_not_the_work(window):
     canvas = window.desk.panel.canvas
     first = canvas.camera

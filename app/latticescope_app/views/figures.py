@@ -102,12 +102,13 @@ class Heading(Figure):
         super().__init__()
         self.title, self.place, self.hint = title, "", ""
 
-    def show_probe(self, place: str | None, *, pinned: bool) -> None:
+    def show_probe(self, place: str | None, *, pinned: bool, click: str = "Click") -> None:
+        """`click` names the button that pins."""
         self.place = place or ""
         self.hint = (
-            "Pinned. Click to move it, or Esc to release it."
+            f"Pinned. {click} to move it, or Esc to release it."
             if pinned
-            else "Click to pin it."
+            else f"{click} to pin it."
             if place
             else "Point at the picture to see what made it."
         )

@@ -178,7 +178,8 @@ class CloudPanel:
         self.opinions.show_point(explanation, {each.number: each.name for each in page.classes}, colours)
         self.simplex.show_location(explanation.probe, explanation.location)
         self.sheet.use([self.neighbours, self.opinions, self.simplex])
-        self.sheet.show_point(explanation.xyz, pinned=page.probe is not None)
+        click = "Click" if page.view["tool"] == "Orbit" else "Right-click"
+        self.sheet.show_point(explanation.xyz, pinned=page.probe is not None, click=click)
 
     def show_theme(self, theme: Theme) -> None:
         self.canvas.show_theme(theme)

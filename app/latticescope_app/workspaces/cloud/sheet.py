@@ -28,9 +28,9 @@ class CloudSheet(Sheet):
             figure.show_theme(self._heading.theme)
         self._figures = figures
 
-    def show_point(self, xyz: np.ndarray | None, *, pinned: bool) -> None:
+    def show_point(self, xyz: np.ndarray | None, *, pinned: bool, click: str = "Click") -> None:
         place = None if xyz is None else f"({', '.join(signed(each, '.2f') for each in xyz)})"
-        self._heading.show_probe(place, pinned=pinned)
+        self._heading.show_probe(place, pinned=pinned, click=click)
         self.show_heading(_TITLE, self._heading.place, self._heading.hint)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
