@@ -18,6 +18,7 @@ GROUPS = [
     "mean_field",
     "segment",
     "networks",
+    "convolution",
     "backend",
     "app/test_cuda_devices.py",
 ]
