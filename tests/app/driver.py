@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from latticescope_app.shell.snapshot import settle
 from latticescope_app.shell.window import Window
+from latticescope_app.workspaces import workspaces
 
 LEFT, RIGHT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.NoButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -54,6 +55,10 @@ def scroll(widget, place, notches):
 def press(window, keys):
     QTest.keySequence(window.focusWidget() or window, keys)
     settle(window)
+
+
+def go_to(window, workspace):
+    press(window, f"Ctrl+{list(workspaces()).index(workspace) + 1}")
 
 
 def type_into(field, text):

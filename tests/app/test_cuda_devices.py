@@ -125,7 +125,7 @@ def test_cuda_in_the_window_draws_the_cpu_s_picture_and_names_the_device(window,
     assert np.abs(pixels_of(canvas) - before).max() <= 1
     driver.scroll(canvas, (500, 300), 30)
     assert pixels_of(canvas).std() > 0  # with each pixel's values written in it
-    driver.press(window, "Ctrl+3")
+    driver.go_to(window, "cloud")
     assert gpu.describe() in window.status.facts.text()
     assert window.session.shown.explanation.probe.weights.sum() == pytest.approx(1, abs=1e-4)
 

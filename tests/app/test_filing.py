@@ -69,7 +69,7 @@ def test_a_document_opens_without_its_input_and_takes_it_from_its_new_place(pain
     window = start(files=[tmp_path / "work.lscope"])
     assert "first.ply: there is no such file" in driver.take_message(window)
     assert window.desk.absence.isVisible()
-    driver.press(window, "Ctrl+2")
+    driver.go_to(window, "filter")
     assert window.session.shown.outcome
     driver.press(window, "Ctrl+S")
     assert load_document(tmp_path / "work.lscope").pages["cloud"] == saved

@@ -26,7 +26,7 @@ def test_a_drag_is_one_step_of_undo_on_a_stack_that_all_workspaces_share(window)
     first = session.page.parameters["sigma_space"]
     driver.drag(slider.track, (200, 9), (220, 9))
     assert window.isWindowModified()
-    driver.press(window, "Ctrl+3")
+    driver.go_to(window, "cloud")
     driver.press(window, "Ctrl+Z")
     assert (session.workspace.name, session.page.parameters["sigma_space"]) == ("filter", first)
     driver.press(window, "Ctrl+Z")
@@ -95,7 +95,7 @@ def test_a_saved_document_opens_whole_after_moving_with_its_inputs(start, answer
     (tmp_path / "work").mkdir()
     window = start(files=[shutil.move(photo, tmp_path / "work") and tmp_path / "work" / photo.name])
     driver.type_into(window.desk.sliders["sigma_color"].field, "0.3")
-    driver.press(window, "Ctrl+3")
+    driver.go_to(window, "cloud")
     driver.press(window, "2")
     driver.drag(window.desk.panel.canvas, (300, 300), (320, 330))
     driver.drag(window.desk.panel.canvas, (300, 300), (380, 330), button=driver.RIGHT)
@@ -110,7 +110,7 @@ def test_a_saved_document_opens_whole_after_moving_with_its_inputs(start, answer
     assert window.session.page == saved.pages["cloud"]
     assert_array_equal(pixels_of(window.desk.panel.canvas), picture)
     assert window.windowTitle().startswith("mine.lscope")
-    driver.press(window, "Ctrl+2")
+    driver.go_to(window, "filter")
     expected = ls.bilateral(ls.read_image(tmp_path / "moved" / photo.name), 16, 0.3)
     assert_array_equal(window.session.shown.outcome.image, expected)
 

@@ -1,6 +1,11 @@
-"""Each kernel that a GPU is asked to run compiles for one, with the very arguments that the simulator was given."""
+"""Each kernel that a GPU is asked to run compiles for one, with the very arguments that the simulator was given.
+
+A folder of tests adds to this with a `gpu_work.py`, which defines `ordinary_work(put, rng)` and `CPU_ONLY`.
+"""
 
 import re
+from importlib import import_module
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -16,12 +21,16 @@ from tests.networks.untrained import SMALL, untrained
 
 pytest.importorskip("numba_cuda")
 
+PARTS = [
+    import_module(f"tests.{path.parent.name}.gpu_work") for path in Path(__file__).parents[1].glob("*/gpu_work.py")
+]
 # Merging the CPU threads' own tables, the float64 yardstick, and serial steps that are done once for a scan or stroke.
 CPU_ONLY = [
     "convolution.panels",  # which a GPU leaves to its BLAS
     *("table._absorb", "blur._look_behind", "transfer.add_rows", "transfer.take_rows", "lattice.steps", "gauss.exact"),
     *("neighbours.tree", "neighbours.components", "neighbours.voxels", ".points.", "segment.geodesic"),
     *("neighbours.farthest", "products._multiply", "pixels._match_keys"),
+    *(name for part in PARTS for name in part.CPU_ONLY),
 ]
 
 
@@ -37,6 +46,8 @@ def ordinary_work(put, rng):
     for settings in SMALL["vector"], SMALL["2d3d"]:
         untrained(settings).predict(put(rng.random((4, 3))))
     picture.Picture.of(ls.bilateral(put(rng.random((3, 4, 3), np.float32))), (0, 1))
+    for part in PARTS:
+        part.ordinary_work(put, rng)
 
 
 def float64_work(put, rng):

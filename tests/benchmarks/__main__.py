@@ -2,26 +2,13 @@
 
 import importlib
 import sys
+from pathlib import Path
 
 from latticescope.backend import cpu
 from latticescope_app.cli.display import has_display, run_on_virtual_display
 from tests.benchmarks.harness import print_table
 
-NAMES = [
-    "bilateral",
-    "knn",
-    "farthest",
-    "networks",
-    "strokes",
-    "scaling",
-    "commands",
-    "window",
-    "lattice",
-    "attention",
-    "convolution",
-    "dilation",
-    "gpu",
-]
+NAMES = sorted(path.stem for path in Path(__file__).parent.glob("*.py") if "\ndef rows(" in path.read_text("utf-8"))
 
 
 def main(names):

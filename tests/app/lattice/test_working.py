@@ -253,7 +253,7 @@ def test_earlier_documents_open_with_or_without_a_lattice_page(start, known, tmp
     driver.drop(lecture.window, tmp_path / "odd.lscope")
     assert lecture.view["topic"] == "Embedding"
     driver.drop(lecture.window, saved.parents[1] / "saved" / "version-1.lscope")
-    driver.press(lecture.window, "Ctrl+1")
+    driver.go_to(lecture.window, "lattice")
     assert lecture.session.page.source.sample == "astronaut"
     assert shows_the_point(lecture)
 
