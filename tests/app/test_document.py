@@ -100,3 +100,17 @@ def test_the_file_is_plain_json_with_a_version(tmp_path):
         "workspace": "filter",
         "pages": {},
     }
+
+
+def test_attachments_are_saved_and_move_with_the_document(tmp_path):
+    (tmp_path / "here").mkdir()
+    (tmp_path / "here/truth.png").write_bytes(b"abc")
+    truth = Source.of_file(tmp_path / "here/truth.png").hashed()
+    assert truth.digest.startswith("ba7816bf")
+    page = Page(Source(sample="coffee"), attachments={"truth": truth, "guide": Source(sample="coffee")})
+    save_document(tmp_path / "here/a.lscope", Document("filter", {"filter": page}))
+    (tmp_path / "here").rename(tmp_path / "there")
+    moved = load_document(tmp_path / "there/a.lscope").pages["filter"]
+    assert moved == page.with_attachment("truth", Source(path=str(tmp_path / "there/truth.png"), digest=truth.digest))
+    with pytest.raises(ValueError, match=r"cannot take truth\.png as its truth"):
+        workspaces()["filter"].reopened(moved, workspaces()["filter"].load(moved.source))

@@ -44,8 +44,10 @@ def load_document(path: Path) -> Document:
 
 
 def _page_to_json(page: Page, folder: Path) -> dict[str, Any]:
+    attachments = {role: _source_to_json(each, folder) for role, each in page.attachments.items()}
     return {
         "source": _source_to_json(page.source, folder),
+        **({"attachments": attachments} if attachments else {}),
         "parameters": dict(page.parameters),
         "resolved": dict(page.resolved),
         "probe": page.probe,
@@ -68,6 +70,7 @@ def _page_from_json(stored: dict[str, Any], folder: Path) -> Page:
         None if stored["probe"] is None else _of_type(int, stored["probe"]),
         _of_type(dict, stored["view"]),
         _of_type(dict, stored["resolved"]),
+        {role: _source_from_json(each, folder) for role, each in stored.get("attachments", {}).items()},
     )
 
 

@@ -1,5 +1,6 @@
 """The document: one page for each workspace. Every edit makes a new value."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -25,6 +26,13 @@ class Source:
     def label(self) -> str:
         return self.sample or Path(self.path).name
 
+    def hashed(self) -> "Source":
+        """With the digest of what its file holds now."""
+        if self.sample:
+            return self
+        with Path(self.path).open("rb") as file:
+            return replace(self, digest=hashlib.file_digest(file, "sha256").hexdigest())
+
     def holds_the_same_as(self, other: "Source") -> bool:
         """Wherever each now lies."""
         return (self.sample, self.digest) == (other.sample, other.digest)
@@ -40,6 +48,11 @@ class Page:
     view: Mapping[str, Any] = field(default_factory=dict)  # camera and display choices; undo leaves them alone
     # What "auto" stood for, so that a later release can repeat the result.
     resolved: Mapping[str, str] = field(default_factory=lambda: {"method": "lattice", "device": "cpu"})
+    attachments: Mapping[str, Source] = field(default_factory=dict)  # further inputs, by the name of their role
+
+    def with_attachment(self, role: str, source: Source | None) -> "Page":
+        others = {name: each for name, each in self.attachments.items() if name != role}
+        return replace(self, attachments={**others, role: source} if source else others)
 
 
 @dataclass(frozen=True)

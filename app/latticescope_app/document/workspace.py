@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
@@ -29,6 +30,17 @@ class Outcome:
     is_draft: bool = False
 
 
+@dataclass(frozen=True, kw_only=True)
+class Role:
+    """What a further input of a page is for, such as a guide or the ground truth."""
+
+    label: str
+    help: str
+    suffixes: tuple[str, ...]
+    samples: tuple[str, ...] = ()
+    absence: str = "None"  # what stands in while nothing is attached
+
+
 class Workspace(ABC):
     """Its methods use no Qt, and the shell calls the slow ones on worker threads."""
 
@@ -45,6 +57,7 @@ class Workspace(ABC):
     framing: ClassVar[tuple[str, ...]]  # the entries of the view that make up the camera
     # One that is aside takes files, and compiles, only once it is in front.
     is_aside: ClassVar[bool] = False
+    roles: ClassVar[Mapping[str, Role]] = {}  # of the attachments that its page may have
 
     @property
     def sliders(self) -> tuple[Parameter, ...]:
@@ -54,6 +67,10 @@ class Workspace(ABC):
     def sliders_in_use(self, page: Page, given: Any) -> Collection[str]:
         """The names of those to show."""
         return page.parameters
+
+    def roles_in_use(self, page: Page) -> Collection[str]:
+        """The names of those to show."""
+        return self.roles
 
     def usual_export_suffix(self, page: Page) -> str:
         """The input's own, if that can be written."""
@@ -67,6 +84,24 @@ class Workspace(ABC):
     @abstractmethod
     def load(self, source: Source) -> Input: ...
 
+    def load_attachment(self, role: str, source: Source) -> Any:
+        """For a workspace that has `roles`."""
+        raise NotImplementedError
+
+    def attached(self, page: Page, role: str, stages: Stages) -> Any:
+        """What `load_attachment` gives for the page's attachment, or None. It is read once, so use a worker."""
+        source = page.attachments.get(role)
+        return source and stages.run(self._load_attachment, role, source.sample, source.path, source.digest)
+
+    def _load_attachment(self, role: str, *source: str) -> Any:
+        return self.load_attachment(role, Source(*source))
+
+    def attach(self, page: Page, given: Any, role: str, source: Source, stages: Stages) -> Page:
+        """The page with this attachment, which has been read. Extend it to refuse one that does not fit the input."""
+        page = page.with_attachment(role, _hashed_if_there(source))
+        self.attached(page, role, stages)
+        return page
+
     @abstractmethod
     def prepare(self, given: Any) -> None:
         """Make what drawing an input needs, so that the window need not wait for it and a command can skip it."""
@@ -77,7 +112,7 @@ class Workspace(ABC):
 
     def wanted(self, page: Page) -> object:
         """The parts of a page that its outcome depends on."""
-        return page.source, page.parameters, page.strokes
+        return page.source, page.attachments, page.parameters, page.strokes
 
     def draft(self, page: Page, given: Any) -> Outcome | None:
         """A quick stand-in for `compute`, where that is slow."""
@@ -116,15 +151,26 @@ class Workspace(ABC):
             raise ValueError(f"The strokes mark points that {given.source.label} does not have. Use the original file.")
         if len({each.number for each in page.classes}) < len(page.classes):
             raise ValueError("Two classes have the same number.")
+        for role, source in page.attachments.items():
+            if role not in self.roles or (source.sample and source.sample not in self.roles[role].samples):
+                raise ValueError(f"{self.title} cannot take {source.label} as its {role}. Upgrade LatticeScope.")
         stored = {key: value for key, value in page.view.items() if _alike(value, self.default_view.get(key))}
         stored = {key: value for key, value in stored.items() if value in self.choices.get(key, [value])}
         return replace(
             page,
             source=given.source,
+            attachments={role: _hashed_if_there(each) for role, each in page.attachments.items()},
             parameters=resolve(self.operator.parameters, page.parameters),
             probe=page.probe if page.probe is not None and _all_within(given.count, [page.probe]) else None,
             view={**self.default_view, **stored},
         )
+
+
+def _hashed_if_there(source: Source) -> Source:
+    """Reading it will say what is wrong with one that is not."""
+    with suppress(OSError):
+        return source.hashed()
+    return source
 
 
 def _all_within(count: int, indices: Iterable[int]) -> bool:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedWidget, QWidget
 from latticescope.operators import Parameter
 from latticescope_app.document.page import Source
 from latticescope_app.document.workspace import Workspace
+from latticescope_app.shell.attachments import AttachmentRow
 from latticescope_app.shell.filing import Filing
 from latticescope_app.shell.session import Session
 from latticescope_app.views.controls import Dropdown, button, column, holding, label, row
@@ -28,7 +29,9 @@ class Desk(QWidget):
         self.inputs.addItems(workspace.samples)
         self.sliders = {each.name: self._slider(each) for each in workspace.sliders}
         self.export = button("Export…", filing.export, "primary")
-        sliders = column(*getattr(self.panel, "leading", ()), *self.sliders.values(), spacing=4)
+        self.attachments = {name: AttachmentRow(name, role, filing) for name, role in workspace.roles.items()}
+        leading = *getattr(self.panel, "leading", ()), *self.attachments.values(), *getattr(self.panel, "middle", ())
+        sliders = column(*leading, *self.sliders.values(), spacing=4)
         self._tuning = holding(column(sliders, self.panel.controls, self.export, spacing=PADDING))
         opener = button("Open…", filing.choose_file)
         opener.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
@@ -74,6 +77,9 @@ class Desk(QWidget):
             for name, slider in self.sliders.items():
                 slider.setVisible(name in in_use)
                 slider.show_value(page.parameters[name])
+            for name, each in self.attachments.items():
+                each.setVisible(name in self._workspace.roles_in_use(page))
+                each.show_source(page.attachments.get(name))
             self.panel.show_page(page)
 
     def _show_absence(self) -> None:

@@ -67,6 +67,37 @@ class Filing(QObject):
         if not self._has_unsaved_strokes(workspace) or self._settle("Save your strokes first?"):
             self._session.files.append(work, lambda given: self._show_input(workspace, given))
 
+    def choose_attachment(self, role: str) -> None:
+        wanted = self._session.workspace.roles[role]
+        kinds = f"{_kind(wanted.label, wanted.suffixes)};;All files (*)"
+        if chosen := QFileDialog.getOpenFileName(self._window, wanted.label, str(self._folder), kinds)[0]:
+            self.attach(role, Source.of_file(chosen))
+
+    def attach(self, role: str, source: Source | None) -> None:
+        """To the page in front, once it has been read whole. None takes the role's attachment away."""
+        session, workspace = self._session, self._session.workspace
+        if source is None:
+            name = f"Remove {workspace.roles[role].label.lower()}"
+            return session.history.commit(name, workspace.name, session.page.with_attachment(role, None))
+
+        def attached() -> Page:
+            page, given = session.document.pages[workspace.name], session.given_to(workspace.name)
+            return workspace.attach(page, given, role, source, session.stages)
+
+        def work() -> Iterator[tuple[Page, Page]]:
+            report(f"Reading {source.label}", 0)
+            yield session.document.pages[workspace.name], attached()
+
+        def receive(pages: tuple[Page, Page]) -> None:
+            before, after = pages
+            if before is not session.document.pages.get(workspace.name):  # it was edited meanwhile
+                return session.files.append(work, receive)
+            session.moved_on.emit()
+            entries = [key for key, value in after.view.items() if value != before.view[key]]
+            return session.history.commit(f"Open {source.label}", workspace.name, after, entries=entries)
+
+        return session.files.append(work, receive)
+
     def _has_unsaved_strokes(self, workspace: Workspace) -> bool:
         page, given = self._session.document.pages.get(workspace.name), self._session.given_to(workspace.name)
         if page is None or not page.strokes:
