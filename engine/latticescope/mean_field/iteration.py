@@ -1,157 +1,208 @@
-"""Mean-field inference in a fully connected CRF with Potts terms (Krähenbühl and Koltun 2011).
-
-Arrays are (n, width), padded to whole packs of channels with labels that cost too much to be believed.
-"""
+"""Mean-field inference in a fully connected CRF (Krähenbühl and Koltun 2011)."""
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate
 from numbers import Integral
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from latticescope.backend import kernel
-from latticescope.backend.devices import Device, device_of
-from latticescope.backend.lanes import (
-    CHANNEL_LANES,
-    channel_span,
-    exp,
-    lane_sum,
-    largest_lane,
-    maximum,
-    where,
-)
-from latticescope.lattice import Lattice
-from latticescope.lattice.transfer import grid_width
-from latticescope.operators import report
-from latticescope.operators.arrays import as_numbers, require_finite
+from latticescope.backend import cpu
+from latticescope.backend.devices import Device, device_of, to_host
+from latticescope.mean_field.pairwise import Pairwise
+from latticescope.mean_field.sweep import Task, Voice, padded_width, summarise, sweep
+from latticescope.mean_field.unaries import checked_unary
+from latticescope.operators import checkpoint, report
+from latticescope.operators.arrays import as_numbers, read_only, require_finite
+from latticescope.operators.stages import size_bytes
 
-_IMPOSSIBLE = np.float32(1e30)  # stands in for an infinite cost, and can be subtracted from itself
-_NEGLIGIBLE = np.float32(-40)  # in log-odds. Smaller beliefs become 0, since subnormal numbers are slow to filter
+Terms = Sequence[tuple[Pairwise, float]]
+
 _HEAVIEST = 1e20
+_POINTS_WORTH_A_THREAD = 4096
+_POINTS_IN_A_SUM = 1 << 18  # float32 would lose the last of many more votes for one vertex
 
 
-class Pairwise:
-    """A Gaussian kernel over (n, d) positions already divided by σ. It serves any weight and any unary."""
-
-    def __init__(self, positions: ArrayLike) -> None:
-        self.lattice = Lattice(positions)
-        xp = self.lattice.device.xp
-        mass = self.lattice.filter(xp.ones(self.lattice.point_count, np.float32), normalize=False)
-        self.scale = 1 / xp.sqrt(mass + np.float32(1e-20))  # ν, applied on both sides of the filter
-
-    @property
-    def nbytes(self) -> int:
-        return self.lattice.nbytes + self.scale.nbytes
-
-    def weights_of(self, index: int) -> np.ndarray:
-        """(n,) each point's share in the message to point `index`, summing to 1."""
-        weights = self.lattice.weights_of(index) * self.scale
-        return weights / weights.sum()
-
-
-def mean_field(unary: ArrayLike, terms: Sequence[tuple[Pairwise, float]], iterations: int = 5) -> np.ndarray:
-    """(n, L) float32 beliefs, from repeating Q ← softmax(−U + Σ w·ν·K(ν·Q)). A point also votes for itself.
+def mean_field(
+    unary: ArrayLike, terms: Terms, iterations: int = 5, *, compatibility: ArrayLike | None = None
+) -> np.ndarray:
+    """(n, L) float32 beliefs, from repeating Q ← softmax(−U − Σ w·ν·K(ν·Q)·μ). A point also votes for itself.
 
     unary: (n, L) costs. An infinite one rules its label out; a point with no other has no preference.
     terms: each kernel with its weight. Raising a weight makes points that are near in that kernel agree more.
+    compatibility: μ, the (L, L) cost of each pair of labels, or its (L,) diagonal. It is made symmetric.
+        By default Potts's, in which any two labels that differ cost 1.
 
     >>> kernel = Pairwise([[0.0], [0.1], [0.2]])
     >>> mean_field([[0, 3], [1, 0], [0, 3]], [(kernel, 4)]).argmax(axis=1).tolist()
     [0, 0, 0]
     """
-    device = device_of(unary, *(pairwise.scale for pairwise, _ in terms))
-    costs = _checked_unary(unary, device)
-    count, labels = costs.shape
-    _check_settings(count, terms, iterations, device)
-    width = grid_width(labels, homogeneous=False, device=device)
-    device.require_memory(20.0 * count * width, f"Mean-field on {count:,} points with {labels} labels")
-    prior, logits, beliefs, votes = (device.empty((count, width), np.float32) for _ in range(4))
-    grain = 50_000 // width + 1
-    device.launch(_prior_logits, count, costs, prior, grain=grain)
-    device.launch(_softmax, count, prior, beliefs, grain=grain)
-    voting = [(pairwise, np.float32(weight)) for pairwise, weight in terms if weight]
-    for iteration in range(iterations if voting else 0):
-        report("Spreading labels", iteration / iterations)
-        so_far = prior
-        for pairwise, weight in voting:
-            device.launch(_weigh, count, beliefs, pairwise.scale, votes, grain=4 * grain)
-            heard = pairwise.lattice.filter(votes, normalize=False)
-            device.launch(_add_message, count, so_far, heard, pairwise.scale, weight, logits, grain=4 * grain)
-            so_far = logits
-        device.launch(_softmax, count, logits, beliefs, grain=grain)
-    return device.xp.ascontiguousarray(beliefs[:, :labels])
+    costs = checked_unary(unary, device_of(unary, *(pairwise.weights for pairwise, _ in terms)))
+    return Inference(costs, terms, iterations, compatibility=compatibility, keep=False).beliefs()
 
 
-def _checked_unary(unary: ArrayLike, device: Device) -> np.ndarray:
-    given, xp = as_numbers(unary, "unary", device), device.xp
-    if given.ndim != 2 or not given.size:
-        raise ValueError(f"unary must be (n, L) and not empty, not {given.shape}.")
-    if xp.isnan(given).any():
-        require_finite(xp.where(xp.isinf(given), 0, given), "unary")
-    wide = given if given.dtype == np.float64 else given.astype(np.float32, copy=False)
-    return xp.ascontiguousarray(wide.clip(-float(_IMPOSSIBLE), float(_IMPOSSIBLE)), np.float32)
+class Summary(NamedTuple):
+    """Of each point's belief."""
+
+    best: np.ndarray  # (n,) int32, the likeliest column
+    cost: np.ndarray  # (n,) the expected unary
+    entropy: np.ndarray  # (n,) in nats
 
 
-def _check_settings(count: int, terms: Sequence[tuple[Pairwise, float]], iterations: int, device: Device) -> None:
+class Inference:
+    """A finished mean-field, from `costs` that `unaries.py` has made or checked.
+
+    It keeps each iteration's votes on the vertices, from which any belief or message follows in one more pass.
+    Step 0 is before any message. Without `keep`, only the last step's beliefs can be had.
+    """
+
+    def __init__(
+        self,
+        costs: np.ndarray,
+        terms: Terms,
+        iterations: int,
+        *,
+        temperature: float = 1,
+        compatibility: ArrayLike | None = None,
+        keep: bool = True,
+    ) -> None:
+        self.device = device = device_of(costs)
+        self.costs, self.terms, self.iterations, self.temperature = costs, terms, iterations, temperature
+        count, labels = costs.shape
+        _check_settings(count, terms, iterations, device)
+        self._width = padded_width(labels, device)
+        self._affinity = None if compatibility is None else device.put(_affinity(compatibility, labels, self._width))
+        self._voting = [pairwise for pairwise, weight in terms if weight]
+        self._weights = [weight for _, weight in terms if weight]
+        self._rows = [0, *accumulate(each.lattice.vertex_count + 1 for each in self._voting)]
+        self._shares = _shares(count, self._rows[-1]) if device is cpu else [range(count)]
+        grids = len(self._shares) + 2 + keep * iterations
+        size = 4.0 * (self._width * self._rows[-1] * grids + 2 * count * labels)
+        device.require_memory(size, f"Mean-field on {count:,} points with {labels} labels")
+        self._heard: dict[int, list[np.ndarray]] = {}  # by the step that they lead to
+        self._energies: dict[int, float] = {}
+        for step in range(iterations if self._voting else 0):
+            report("Spreading labels", step / iterations)
+            heard = self._vote(step)
+            self._heard = self._heard | {step + 1: heard} if keep else {step + 1: heard}
+
+    @property
+    def nbytes(self) -> int:
+        return size_bytes(self._heard)
+
+    def beliefs(self, step: int | None = None, *, unary: bool = True) -> np.ndarray:
+        """(n, L) after so many iterations, by default all. Without `unary`, what the messages alone would give."""
+        beliefs = self.device.empty(self.costs.shape, np.float32)
+        self._sweep(self.iterations if step is None else step, beliefs, unary / self.temperature, speaks=False)
+        return beliefs
+
+    def summary(self, beliefs: np.ndarray) -> Summary:
+        count = len(beliefs)
+        best, figures = self.device.empty((count,), np.int32), self.device.empty((2, count), np.float32)
+        self.device.launch(summarise, count, beliefs, read_only(self.costs, np.float32), best, figures, grain=2048)
+        return Summary(best, figures[0] / np.float32(self.temperature), figures[1])
+
+    def messages_to(self, index: int, step: int) -> np.ndarray:
+        """(terms, L) on the CPU: what each kernel added to a point's logits in that iteration."""
+        messages, labels = np.zeros((len(self.terms), self.costs.shape[1])), self.costs.shape[1]
+        voting = [place for place, (_, weight) in enumerate(self.terms) if weight]
+        for place, heard in zip(voting, self._heard.get(step, ()), strict=False):
+            pairwise, weight = self.terms[place]
+            grid = to_host(heard.take(pairwise.vertices[index], 0))[:, :labels]
+            messages[place] = weight * to_host(pairwise.weights[index]) @ grid
+        return messages
+
+    def pairwise_energy(self, step: int) -> float:
+        """½ Σ w·k(i, j)·Q_i·μ·Q_j over all i and j. It is summed on the vertices, which are few."""
+        if not self._voting:
+            return 0.0
+        energy, heard = 0.0, self._heard.get(step + 1)
+        for place, votes in enumerate(self._splat(step)):
+            answer = self._answer(place, votes.copy()) if heard is None else heard[place]
+            agreement = float((votes * answer).sum(axis=1).sum())
+            whole = float((votes.sum(axis=1) * answer.sum(axis=1)).sum()) if self._affinity is None else 0
+            energy += self._weights[place] * (whole - agreement) / 2
+        return energy
+
+    def _vote(self, step: int) -> list[np.ndarray]:
+        votes = self._splat(step)
+        return [self._answer(place, each) for place, each in enumerate(votes)]
+
+    def _splat(self, step: int) -> list[np.ndarray]:
+        """For each kernel, the sums of ν·Q on its vertices."""
+        sums, *others = self._sweep(step, self.device.empty((0, 0), np.float32), 1 / self.temperature, speaks=True)
+        for other in others:
+            sums += other
+        return [sums[first:stop] for first, stop in zip(self._rows, self._rows[1:], strict=False)]
+
+    def _answer(self, place: int, votes: np.ndarray) -> np.ndarray:
+        blurred = self._voting[place].blur(votes)
+        return blurred if self._affinity is None else blurred @ self._affinity
+
+    def _sweep(self, step: int, beliefs: np.ndarray, sharpness: float, *, speaks: bool) -> list[np.ndarray]:
+        if not 0 <= step <= self.iterations:
+            raise ValueError(f"There is no step {step} among {self.iterations} iterations.")
+        device, voices, (count, labels) = self.device, self._voices(step), self.costs.shape
+        task = Task(read_only(self.costs, np.float32).reshape(-1), labels, np.float32(sharpness), beliefs, speaks)
+        shape = self._rows[-1] if speaks else 1, self._width
+
+        def work(share: range) -> np.ndarray:
+            checkpoint()
+            sums = device.zeros(shape, np.float32)
+            if device is cpu:
+                cpu.compiled(sweep)(share.start, share.stop, voices, task, _aligned_rows(self._width), sums)
+            else:
+                gpu: Any = device
+                gpu.launch_summing(sweep, count, voices, task, gpu.empty((count, self._width), np.float32), sums=sums)
+            return sums
+
+        return cpu.each(work, self._shares if speaks or device is not cpu else _shares(count, 1))
+
+    def _voices(self, step: int) -> tuple[Voice, ...]:
+        """At least two, of which some may be mute, so that up to two kernels meet the same compiled sweep."""
+        nothing = self.device.empty((0, 0), np.float32)
+        heard = self._heard[step] if step and self._voting else [nothing] * len(self._voting)
+        voices = [
+            Voice(pairwise.vertices, pairwise.weights, grid, np.float32(weight if step else 0), row)
+            for pairwise, weight, grid, row in zip(self._voting, self._weights, heard, self._rows, strict=False)
+        ]
+        mute = Voice(nothing.view(np.uint32), nothing, nothing, np.float32(0), 0)
+        return (*voices, *[mute] * (2 - len(voices)))
+
+
+def _aligned_rows(width: int) -> np.ndarray:
+    """(LANES, width), beginning on a cache line."""
+    memory = np.empty(cpu.LANES * (width + 1), np.float32)
+    return memory[-memory.ctypes.data // 4 % cpu.LANES :][: cpu.LANES * width].reshape(-1, width)
+
+
+def _shares(count: int, vertices: int) -> list[range]:
+    """Each has sums of its own for every vertex, so it must hold enough points to be worth them."""
+    sums_per_thread = math.ceil(count / cpu.THREADS / _POINTS_IN_A_SUM) if count > 32 * vertices else 1
+    return cpu.split(count, max(_POINTS_WORTH_A_THREAD, min(vertices, count // 2)), sums_per_thread)
+
+
+def _affinity(compatibility: ArrayLike, labels: int, width: int) -> np.ndarray:
+    """−μ, symmetric and padded."""
+    given = as_numbers(compatibility, "compatibility")
+    if given.shape not in ((labels,), (labels, labels)):
+        raise ValueError(f"compatibility must be ({labels}, {labels}) or its diagonal, not {given.shape}.")
+    require_finite(given, "compatibility")
+    matrix = (np.diag(given) if given.ndim == 1 else given).astype(np.float64)
+    if np.abs(matrix).max() > math.sqrt(_HEAVIEST):
+        raise ValueError(f"compatibility must lie within ±{math.sqrt(_HEAVIEST):g}.")
+    return np.pad(-(matrix + matrix.T) / 2, (0, width - labels)).astype(np.float32)
+
+
+def _check_settings(count: int, terms: Terms, iterations: int, device: Device) -> None:
     if not isinstance(iterations, Integral) or iterations < 0:
         raise ValueError(f"iterations must be a whole number from 0, not {iterations!r}.")
     for pairwise, weight in terms:
-        if pairwise.lattice.device is not device:
+        if pairwise.device is not device:
             raise ValueError("A kernel is on the CPU and the rest is on the GPU. Build it from positions on the GPU.")
         if pairwise.lattice.point_count != count:
             raise ValueError(f"A kernel has {pairwise.lattice.point_count} positions, and unary {count} rows.")
         if not math.fabs(weight) <= _HEAVIEST:
             raise ValueError(f"A kernel's weight must be a finite number, at most {_HEAVIEST:g}, not {weight!r}.")
-
-
-@kernel
-def _prior_logits(start: int, stop: int, costs: np.ndarray, prior: np.ndarray) -> None:
-    """−U, less each point's best, so that a message is not lost in rounding where all its costs are vast."""
-    labels = costs.shape[1]
-    for point in range(np.uint32(start), np.uint32(stop)):
-        least = costs[point, 0]
-        for label in range(labels):
-            least = min(least, costs[point, label])
-        for label in range(prior.shape[1]):
-            prior[point, label] = least - costs[point, label] if label < labels else -_IMPOSSIBLE
-
-
-@kernel
-def _weigh(start: int, stop: int, beliefs: np.ndarray, scale: np.ndarray, votes: np.ndarray) -> None:
-    for point in range(np.uint32(start), np.uint32(stop)):
-        for column in range(0, beliefs.shape[1], CHANNEL_LANES):
-            votes[point, channel_span(column)] = beliefs[point, channel_span(column)] * scale[point]
-
-
-@kernel
-def _add_message(
-    start: int,
-    stop: int,
-    so_far: np.ndarray,
-    heard: np.ndarray,
-    scale: np.ndarray,
-    weight: float,
-    logits: np.ndarray,
-) -> None:
-    for point in range(np.uint32(start), np.uint32(stop)):
-        for column in range(0, logits.shape[1], CHANNEL_LANES):
-            labels = channel_span(column)
-            logits[point, labels] = so_far[point, labels] + heard[point, labels] * (scale[point] * weight)
-
-
-@kernel
-def _softmax(start: int, stop: int, logits: np.ndarray, beliefs: np.ndarray) -> None:
-    width = logits.shape[1]
-    for point in range(np.uint32(start), np.uint32(stop)):
-        largest = logits[point, channel_span(0)]
-        for column in range(CHANNEL_LANES, width, CHANNEL_LANES):
-            largest = maximum(largest, logits[point, channel_span(column)])
-        best, total = largest_lane(largest), np.float32(0)
-        for column in range(0, width, CHANNEL_LANES):
-            log_odds = logits[point, channel_span(column)] - best
-            odds = where(log_odds > _NEGLIGIBLE, exp(maximum(log_odds, _NEGLIGIBLE)), np.float32(0))
-            beliefs[point, channel_span(column)] = odds
-            total += lane_sum(odds)
-        for column in range(0, width, CHANNEL_LANES):
-            beliefs[point, channel_span(column)] /= total
