@@ -1,7 +1,7 @@
 """Files and built-in samples. Each library is imported when a file first needs it."""
 
 from latticescope.io.atomic import check_writable, replacing
-from latticescope.io.clouds import CLOUD_SUFFIXES, check_cloud_output, read_cloud, write_cloud
+from latticescope.io.clouds import CLOUD_SUFFIXES, CLOUD_WRITE_SUFFIXES, check_cloud_output, read_cloud, write_cloud
 from latticescope.io.images import (
     IMAGE_SUFFIXES,
     IMAGE_WRITE_SUFFIXES,
@@ -9,20 +9,30 @@ from latticescope.io.images import (
     read_image,
     write_image,
 )
+from latticescope.io.kinds import clouds_among, images_among, is_cloud, is_image
 from latticescope.io.labels import LABEL_SUFFIXES, read_labels, write_labels
+from latticescope.io.notices import noticing
+from latticescope.io.roles import AmbiguousColumns
 from latticescope.io.samples import CLOUDS, PHOTOS, example_strokes
 
 __all__ = [
     "CLOUDS",
     "CLOUD_SUFFIXES",
+    "CLOUD_WRITE_SUFFIXES",
     "IMAGE_SUFFIXES",
     "IMAGE_WRITE_SUFFIXES",
     "LABEL_SUFFIXES",
     "PHOTOS",
+    "AmbiguousColumns",
     "check_cloud_output",
     "check_image_output",
     "check_writable",
+    "clouds_among",
     "example_strokes",
+    "images_among",
+    "is_cloud",
+    "is_image",
+    "noticing",
     "read_cloud",
     "read_image",
     "read_labels",

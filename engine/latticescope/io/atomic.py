@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BufferedWriter, FileIO, UnsupportedOperation
 from pathlib import Path
 
@@ -54,6 +54,7 @@ def replacing(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
             _sync(temporary)
             check_writable(path, overwrite)  # the name may have been taken meanwhile
             temporary.replace(target)
+            _sync_folder(target.parent)
         finally:
             temporary.unlink(missing_ok=True)
 
@@ -70,6 +71,16 @@ def _naming_failures(path: AnyPath) -> Iterator[None]:
         named = type(error)(f"Cannot write {path}: {cause}. Check the disk, or choose another place.")
         named.errno = error.errno
         raise named from error
+
+
+def _sync_folder(folder: Path) -> None:
+    """So that the new name outlasts a power cut. Windows, and some network drives, cannot."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _sync(path: Path) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from latticescope.io.errors import Unreadable, require_room
+from latticescope.io.errors import Unreadable
 from latticescope.io.values import exactly_as, unit_colours
 from latticescope.points.cloud import Cloud
 
@@ -10,6 +10,7 @@ Columns = dict[str, np.ndarray]  # each (n,) or (n, k)
 
 AXES = ("x", "y", "z")
 CHANNELS = ("red", "green", "blue")
+NORMALS = ("nx", "ny", "nz")
 NO_COORDINATES = "it has no x, y and z. Export it again with its coordinates."
 
 _LAS_NAMES = (
@@ -18,18 +19,15 @@ _LAS_NAMES = (
 )  # fmt: skip
 _STANDARD_NAMES = {name.replace("_", ""): name for name in (*AXES, *CHANNELS, *_LAS_NAMES)}
 _STANDARD_NAMES |= {spelling: name for name in CHANNELS for spelling in (name[0], f"diffuse{name}")}
-_CLOUD_BYTES_PER_POINT = 36  # xyz and rgb
 
 
-def require_room_for_points(count: int, record_bytes: int) -> None:
-    """The records, their columns and the cloud all exist at once."""
-    if count <= 0:
-        raise Unreadable("it holds no points. Export it again with some.")
-    require_room(count * (2 * record_bytes + _CLOUD_BYTES_PER_POINT), f"A cloud of {count:,} points")
+def standard_name(name: str) -> str | None:
+    """laspy's name for a field that has one, whatever its case and underscores."""
+    return _STANDARD_NAMES.get(name.lower().replace("_", ""))
 
 
 def cloud_from(columns: Columns) -> Cloud:
-    fields = _renamed(columns)
+    fields = renamed(columns)
     if not all(axis in fields for axis in AXES):
         raise Unreadable(NO_COORDINATES)
     with np.errstate(invalid="ignore"):  # widening a signalling NaN would warn
@@ -42,15 +40,15 @@ def cloud_from(columns: Columns) -> Cloud:
     return Cloud(xyz, rgb, fields)
 
 
-def _renamed(columns: Columns) -> Columns:
+def renamed(columns: Columns) -> Columns:
     """Under laspy's names: `scalar_Intensity` is `intensity`, and `GpsTime` is `gps_time`."""
-    renamed: Columns = {}
+    result: Columns = {}
     for name, values in columns.items():
         bare = name.removeprefix("scalar_") or name
-        standard = _STANDARD_NAMES.get(bare.lower().replace("_", ""), bare)
+        standard = standard_name(bare) or bare
         lone_letter = bare in ("r", "g", "b") and not {"r", "g", "b"} <= columns.keys()
-        renamed[name if standard in columns or standard in renamed or lone_letter else standard] = values
-    return renamed
+        result[name if standard in columns or standard in result or lone_letter else standard] = values
+    return result
 
 
 def coordinate_columns(xyz: np.ndarray) -> Columns:

@@ -26,12 +26,14 @@ def reading(path: Path, suffixes: Collection[str]) -> Iterator[None]:
     except Cancelled:
         raise
     except Unreadable as error:
-        raise OSError(f"Cannot read {path}: {error}") from None
+        raise OSError(f"Cannot read {path}: {error}") from error
     except (FileNotFoundError, NotADirectoryError):
         raise FileNotFoundError(f"Cannot read {path}: there is no such file. Check its name and folder.") from None
     except PermissionError:
         raise PermissionError(f"Cannot read {path}: permission is denied. Ask its owner for access.") from None
-    except Exception as error:  # given broken bytes, decoders raise every kind there is
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # given broken bytes, decoders raise every kind there is, and Rust's panics too
         detail = " ".join(str(error).split())[:120] or type(error).__name__
         raise OSError(f"Cannot read {path}: it is damaged or misnamed ({detail}). Copy or export it again.") from error
 
@@ -42,6 +44,8 @@ def _check_readable(path: Path, suffixes: Collection[str]) -> None:
         raise Unreadable("it is a folder. Choose a file in it.")
     if path.suffix.lower() not in suffixes:
         raise Unreadable(f"its type is not supported here. Convert it to one of {', '.join(suffixes)}.")
+    if not path.is_file():
+        raise Unreadable("it is not an ordinary file. Save its contents to one.")
     if size == 0:
         raise Unreadable("it is empty. Copy or export it again.")
 

@@ -14,9 +14,10 @@ from laspy import ScaleAwarePointRecord as Points
 from lazrs import LazrsError
 
 from latticescope.backend import cpu
-from latticescope.io import las_points
-from latticescope.io.columns import Columns, require_room_for_points
+from latticescope.io import las_points, las_records
+from latticescope.io.columns import Columns
 from latticescope.io.errors import Unreadable
+from latticescope.io.limits import require_room_for_points
 from latticescope.io.records import require_bytes
 from latticescope.operators.progress import report
 from latticescope.points.cloud import Cloud
@@ -29,6 +30,7 @@ _WAVEFORM_POINTER_OFFSET = 227
 
 # Parts of the header, by byte, that laspy recomputes on saving.
 _CREATION_DATE, _LEGACY_COUNTS = slice(90, 94), slice(107, 131)
+_VERSION, _NAMES = slice(24, 26), {"system_identifier": slice(26, 58), "generating_software": slice(58, 90)}
 _BOUNDS, _COUNTS_BY_RETURN = slice(179, 227), slice(255, 375)
 
 
@@ -39,6 +41,8 @@ class Source:
     header: laspy.LasHeader  # with its VLRs and EVLRs
     points: Points
     header_bytes: bytes
+    records: las_records.Stored
+    is_copc: bool
     waveforms: bytes  # from the start of any waveform record to the end of the file
 
 
@@ -56,11 +60,12 @@ def read(path: Path) -> Cloud:
         header = laspy.LasHeader.read_from(file, read_evlrs=True)
         if not header.are_points_compressed:
             require_bytes(file, header.point_count * header.point_format.size)
-        waveforms = _read_waveforms(file, header)
+        waveforms, stored = _read_waveforms(file, header), las_records.stored_records(file, header)
     require_room_for_points(header.point_count, header.point_format.size)
+    is_copc = any(each.user_id == "copc" for each in header.vlrs)
     for records in (header.vlrs, header.evlrs or []):  # these describe a layout that saving does not keep
         records[:] = [each for each in records if each.user_id not in ("copc", "laszip encoded")]
-    source = Source(header, _read_points(path, header), header_bytes, waveforms)
+    source = Source(header, _read_points(path, header), header_bytes, stored, is_copc, waveforms)
     return Cloud(*las_points.unpack(source.points), source=source)
 
 
@@ -96,18 +101,16 @@ def writer(cloud: Cloud, fields: Columns) -> Callable[[Path], None]:
 
 
 def _write(header: laspy.LasHeader, points: Points, source: Source | None, path: Path) -> None:
-    # As plain VLRs, the descriptions of extra bytes escape laspy's faulty update of their ranges.
-    header.vlrs[:] = [
-        laspy.VLR(each.user_id, each.record_id, each.description, each.record_data_bytes()) for each in header.vlrs
-    ]
+    starts = las_records.make_plain(header, source.records if source else {})
     with path.open("wb+") as file:
         try:
             _write_points(file, header, points, compress=path.suffix.lower() == ".laz")
         except LazrsError as error:  # its only word for a full disk
             raise OSError(error) from error
         if source is not None:
-            _restore_header(file, source, points)
+            _restore_header(file, source, header, points)
             _restore_waveforms(file, source)
+            las_records.restore_headers(file, starts)
 
 
 def _write_points(file: BinaryIO, header: laspy.LasHeader, points: Points, *, compress: bool) -> None:
@@ -120,11 +123,16 @@ def _write_points(file: BinaryIO, header: laspy.LasHeader, points: Points, *, co
     report("Writing", 1)
 
 
-def _restore_header(file: BinaryIO, source: Source, points: Points) -> None:
+def _restore_header(file: BinaryIO, source: Source, header: laspy.LasHeader, points: Points) -> None:
     def unchanged(*names: str) -> bool:
         return all(np.array_equal(points[name], source.points[name]) for name in names)
 
-    parts = [_CREATION_DATE]
+    parts = [_CREATION_DATE, *[_VERSION] * (source.header.version.minor == 0)]
+    for name, part in _NAMES.items():  # laspy cuts them to 31 bytes
+        text = getattr(header, name)
+        parts += [part] * (
+            source.header_bytes[part].partition(b"\0")[0] == (text.encode() if isinstance(text, str) else text)
+        )
     if unchanged("X", "Y", "Z"):
         parts += [_BOUNDS]
     if unchanged("return_number"):

@@ -11,6 +11,7 @@ from latticescope.io.values import exactly_as, quantised, unit_colours
 from latticescope.points.cloud import Cloud
 
 _STEPS = ("X", "Y", "Z")  # the coordinates as stored: whole steps of the scale, from the offset
+_NOT_FINITE = "not_finite"  # an extra dimension: 1 where the coordinates only stand in
 _LONGEST_NAME_BYTES = 32
 _MOST_ELEMENTS = 3  # in one extra dimension
 
@@ -26,7 +27,10 @@ def unpack(points: Points) -> tuple[np.ndarray, np.ndarray | None, Columns]:
     for axis, name in enumerate(AXES):
         xyz[:, axis] = points[name]
     names = [name for name in points.point_format.dimension_names if name not in _STEPS + CHANNELS]
-    return xyz, _colours(points), {name: np.array(points[name]) for name in names}
+    fields = {name: np.array(points[name]) for name in names}
+    if _NOT_FINITE in fields:
+        xyz[fields[_NOT_FINITE] == 1] = np.nan
+    return xyz, _colours(points), fields
 
 
 def _colours(points: Points) -> np.ndarray | None:
@@ -38,11 +42,11 @@ def _colours(points: Points) -> np.ndarray | None:
 
 def pack(cloud: Cloud, fields: Columns) -> tuple[laspy.LasHeader, Points]:
     """A header and records of their own: the source's, if there is one, with whatever differs put in."""
-    _require_finite_points(cloud.xyz)
+    xyz, fields = _with_stand_ins(cloud.xyz, fields)
     for name in fields.keys() & {*AXES, *_STEPS, *CHANNELS}:
         raise ValueError(f"LAS reserves the name {name!r}. Rename that field.")
     if cloud.source is None:
-        header = _new_header(cloud, fields)
+        header = _new_header(xyz, cloud.rgb is not None, fields)
         ones = np.ones(len(cloud), np.uint8)
         fields = {"return_number": ones, "number_of_returns": ones} | _set_misfits_aside(header, fields)
     else:
@@ -51,17 +55,22 @@ def pack(cloud: Cloud, fields: Columns) -> tuple[laspy.LasHeader, Points]:
     points = Points.zeros(len(cloud), header=header)
     if cloud.source is not None:  # extra dimensions that were added come last
         as_bytes(points)[:, : cloud.source.points.array.itemsize] = as_bytes(cloud.source.points)
-    _put_coordinates(points, cloud.xyz)
+    _put_coordinates(points, xyz)
     _put_colours(points, cloud.rgb)
     for name, values in fields.items():
         _put_field(points, name, values)
     return header, points
 
 
-def _require_finite_points(xyz: np.ndarray) -> None:
-    if not np.isfinite(xyz).all():
-        index = np.argmin(np.isfinite(xyz).all(axis=1))
-        raise ValueError(f"LAS cannot hold point {index}, which is not finite. Save it as PLY or PCD.")
+def _with_stand_ins(xyz: np.ndarray, fields: Columns) -> tuple[np.ndarray, Columns]:
+    """LAS has no NaN. A point that is not finite lies on the first that is, withheld so that programs pass it over."""
+    if _NOT_FINITE not in fields and np.isfinite(xyz).all():
+        return xyz, fields
+    lost = ~np.isfinite(xyz).all(axis=1)
+    if lost.all():
+        raise ValueError("LAS cannot hold a cloud with no finite point. Save it as PLY or PCD.")
+    flags = {_NOT_FINITE: lost.astype(np.uint8), "withheld": np.where(lost, np.uint8(1), fields.get("withheld", 0))}
+    return np.where(lost[:, None], xyz[np.argmin(lost)], xyz), fields | flags
 
 
 def _copied_header(source: laspy.LasHeader) -> laspy.LasHeader:
@@ -71,12 +80,12 @@ def _copied_header(source: laspy.LasHeader) -> laspy.LasHeader:
     return header
 
 
-def _new_header(cloud: Cloud, fields: Columns) -> laspy.LasHeader:
-    point_format = 6 if cloud.rgb is None else 8 if "nir" in fields else 7
+def _new_header(xyz: np.ndarray, has_colour: bool, fields: Columns) -> laspy.LasHeader:
+    point_format = 6 if not has_colour else 8 if "nir" in fields else 7
     header = laspy.LasHeader(version="1.4", point_format=point_format)
     header.generating_software = "LatticeScope"
     header.global_encoding.wkt = True  # these formats require it
-    low, high = np.array([(axis.min(), axis.max()) for axis in cloud.xyz.T]).T
+    low, high = np.array([(axis.min(), axis.max()) for axis in xyz.T]).T
     extents = high - low
     extents[:2] = extents[:2].max()
     # Millimetres or finer, with a million steps or more across: enough for a table top, and for degrees.

@@ -18,9 +18,9 @@ from latticescope.io.columns import (
     coordinate_columns,
     flattened,
     joined,
-    require_room_for_points,
 )
 from latticescope.io.errors import Unreadable
+from latticescope.io.limits import require_few_columns, require_room_for_points
 from latticescope.io.values import quantised
 from latticescope.points.cloud import Cloud
 
@@ -53,6 +53,7 @@ def _read_header(file: BinaryIO) -> tuple[_Fields, int, str]:
         raise ValueError("two fields have the same name")
     types = [np.dtype(kind.lower() + size) for kind, size in zip(header["TYPE"], header["SIZE"], strict=True)]
     fields = list(zip(names, types, map(int, header.get("COUNT", ["1"] * len(names))), strict=True))
+    require_few_columns(sum(width for *_, width in fields))
     sides = header.get("POINTS") or [*header["WIDTH"], *header.get("HEIGHT", [])]
     return fields, math.prod(map(int, sides)), encoding
 

@@ -14,7 +14,8 @@ from PIL import Image
 
 from latticescope.io.atomic import CheckedFile
 from latticescope.io.errors import Unreadable
-from latticescope.io.pixels import ORIENTATION_TAG, Encoding, require_room_for_pixels, upright
+from latticescope.io.limits import require_room_for_pixels
+from latticescope.io.pixels import ORIENTATION_TAG, Encoding, upright
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "AVIF")
 _LABEL_MODES = ("P", "1", "L", "I;16")

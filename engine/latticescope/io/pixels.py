@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from latticescope.io.errors import require_room
-
 ORIENTATION_TAG = 274  # in EXIF and TIFF alike
 
 
@@ -15,11 +13,6 @@ class Encoding:
 
     dtype: np.dtype  # uint8, uint16 or float32
     profile: bytes | None  # ICC
-
-
-def require_room_for_pixels(height: int, width: int, channels: int, sample_bytes: int) -> None:
-    """The decoder's samples, a turned copy of them and the float32 result may all exist at once."""
-    require_room(height * width * channels * (2 * sample_bytes + 4), f"A {width}×{height} image")
 
 
 def upright(samples: np.ndarray, orientation: object) -> np.ndarray:

@@ -24,9 +24,9 @@ from latticescope.io.columns import (
     coordinate_columns,
     flattened,
     joined,
-    require_room_for_points,
 )
 from latticescope.io.errors import CUT_SHORT, Unreadable
+from latticescope.io.limits import require_few_columns, require_room_for_points
 from latticescope.io.values import exactly_as, quantised
 from latticescope.points.cloud import Cloud
 
@@ -95,6 +95,7 @@ def _vertices(elements: dict[str, _Element]) -> _Element:
     vertices = elements.get("vertex", candidates[0])
     if vertices.length_types:
         raise Unreadable(f"its vertices hold lists ({', '.join(vertices.length_types)}). Export it without them.")
+    require_few_columns(len(vertices.types))
     if len(vertices.types) < len(AXES):
         raise Unreadable(NO_COORDINATES)
     return vertices

@@ -7,7 +7,8 @@ from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage, 
 
 from latticescope.io.atomic import CheckedFile
 from latticescope.io.errors import CUT_SHORT, Unreadable
-from latticescope.io.pixels import ORIENTATION_TAG, Encoding, require_room_for_pixels, upright
+from latticescope.io.limits import require_room_for_pixels
+from latticescope.io.pixels import ORIENTATION_TAG, Encoding, upright
 from latticescope.io.values import unit_colours
 from latticescope.operators.arrays import as_numbers, as_unit_floats, full_scale
 

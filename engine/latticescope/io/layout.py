@@ -1,0 +1,160 @@
+"""How a table of points is laid out, worked out from its first lines."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from latticescope.io.errors import Unreadable
+from latticescope.io.limits import require_few_columns
+from latticescope.io.roles import axes_named
+from latticescope.io.text import (
+    SEPARATORS,
+    SPACES,
+    cells_of,
+    from_text_cell,
+    is_blank,
+    is_comment,
+    number_in,
+    open_text,
+)
+
+GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 may be a thousand and more, or one and a bit
+LONGEST_LINE = 1 << 17
+
+_SAMPLED_LINES, _SAMPLED_CHARACTERS = 300, 1 << 17
+_MISSING = re.compile(r"|-|na|n/a|null|none|#n/a|#[a-z/0]+[!?]|-?(1\.#(qnan|ind)0*|nan\(ind\))", re.IGNORECASE)
+_HEADER_START = re.compile(r"^\s*(#+|//|%+)\s*(\w+:\s+)?")  # such as "# columns: "
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    decimal_mark: str
+    skipped_lines: int  # above the first row
+    names: tuple[str, ...]  # of the columns; empty where a header gives none
+    declared_count: int | None  # of rows, from a count line
+    rows: list[list[str]]  # the first ones
+    row_characters: float  # on average
+
+
+def is_missing(cell: str) -> bool:
+    return _MISSING.fullmatch(cell) is not None
+
+
+def count_in(line: str) -> int | None:
+    """If `line` holds one whole number and nothing else."""
+    found = re.fullmatch(r'[\s"]*(\d{1,18})[\s";,|]*', line)
+    return int(found[1]) if found else None
+
+
+def layout_of(path: Path) -> Layout:
+    lines = _first_lines(path)
+    content = {place: line for place, line in lines.items() if not is_comment(line)}
+    separator = max(SEPARATORS, key=partial(_fitness, list(content.values())))
+    cells = {place: cells_of(line, separator) for place, line in content.items()}
+    width, fitting = _commonest_width(list(cells.values()))
+    if not fitting:
+        raise Unreadable("it holds no points: no line has three numbers. Export it again with x, y and z.")
+    require_few_columns(width)
+    first = next(place for place, row in cells.items() if _is_row(row, width))
+    above = [line for place, line in lines.items() if place < first]
+    rows = {place: row for place, row in cells.items() if place >= first and len(row) == width}
+    counts = [count for line in above if (count := count_in(line)) is not None]
+    return Layout(
+        separator,
+        _decimal_mark(list(rows.values())),
+        first,
+        _names(above, separator, list(rows.values())),
+        counts[-1] if counts else None,
+        list(rows.values()),
+        sum(len(lines[place]) for place in rows) / len(rows),
+    )
+
+
+def _first_lines(path: Path) -> dict[int, str]:
+    """Those that are not blank, by their place in the file."""
+    lines, characters = {}, 0
+    with open_text(path) as file:
+        numbered = enumerate(iter(partial(file.readline, LONGEST_LINE), ""))
+        for place, line in islice(((place, line) for place, line in numbered if not is_blank(line)), _SAMPLED_LINES):
+            if "\0" in line or len(line) == LONGEST_LINE:
+                raise Unreadable("it is not a table in UTF-8 text. Give it its true suffix, or save it again as UTF-8.")
+            lines[place], characters = line, characters + len(line)
+            if characters > _SAMPLED_CHARACTERS:
+                break
+    if re.match(r"\s*(ply\s*$|ncols\s|# \.PCD|[CN]*OFF\s*$|<)", next(iter(lines.values()), ""), re.IGNORECASE):
+        raise Unreadable("it is not a table of points, but another format. Give it its true suffix.")
+    return lines
+
+
+def _numbers(row: list[str]) -> int:
+    return sum(number_in(cell) is not None for cell in row)
+
+
+def _commonest_width(rows: list[list[str]]) -> tuple[int, int]:
+    """Among the rows that could be points, and how many have it."""
+    widths = Counter(len(row) for row in rows if len(row) >= 3 and _numbers(row) >= 3)
+    return max(widths.items(), key=lambda each: (each[1], each[0]), default=(0, 0))
+
+
+def _fitness(lines: list[str], separator: str) -> tuple[int, float]:
+    """How many lines it makes into like rows, and what share of their cells are then numbers or empty."""
+    rows = [cells_of(line, separator) for line in lines]
+    width, fitting = _commonest_width(rows)
+    alike = [row for row in rows if len(row) == width][-5:] if fitting else []
+    return fitting, sum(_numbers(row) + row.count("") for row in alike) / max(width * len(alike), 1)
+
+
+def _is_row(cells: list[str], width: int) -> bool:
+    """Also a flawed one, which must be reported and not passed over as a title."""
+    if cells == ["", *map(str, range(width - 1))]:  # pandas numbers the columns that have no names
+        return False
+    filled = [cell for cell in cells if not is_missing(cell)]
+    with_digits = sum(re.match(r"[-+−(.,]*\d", cell) is not None or number_in(cell) is not None for cell in filled)
+    if len(cells) == width and (_numbers(cells) >= 3 or not filled or (with_digits and len(filled) == with_digits)):
+        return len(filled) != 1 or any(cells[1:])  # a count line may be padded with separators
+    return with_digits >= 2 and 3 * with_digits >= 2 * len(filled)
+
+
+def _decimal_mark(rows: list[list[str]]) -> str:
+    numbers = [[cell for cell in column if number_in(cell) is not None] for column in zip(*rows, strict=True)]
+    sure = "".join(cell for column in numbers for cell in column if not GROUPED.fullmatch(cell))
+    if "," in sure or "." in sure:
+        return max(".,", key=sure.count)
+    # Where 1,234 stands beside 987, its comma may well mark thousands.
+    commas = [["," in cell for cell in column] for column in numbers]
+    return "," if any(map(any, commas)) and all(all(each) or not any(each) for each in commas) else "."
+
+
+def _names(above: list[str], separator: str, rows: list[list[str]]) -> tuple[str, ...]:
+    """From the nearest line that names coordinates, or else one that has a name for each column."""
+    width = len(rows[0])
+    used = max(place + 1 for place, column in enumerate(zip(*rows, strict=True)) if any(column))
+    headers = [_header_cells(line, each) for line in reversed(above) for each in (separator, *SEPARATORS)]
+    naming = [each for each in headers if len(axes_named(each)) >= 2]
+    # Words between spaces, or in a comment, are more likely a title.
+    plain = [_header_cells(line, separator) for line in reversed(above) if separator != SPACES and not is_comment(line)]
+    for names in (*naming, *plain):
+        if used <= len(names) <= width:
+            return (*names, *[""] * (width - len(names)))
+    for names in naming:
+        if axes_named(names[:3]).keys() == {0, 1, 2} and not (separator == SPACES and len(names) > width):
+            raise Unreadable(
+                f"its header names {len(names)} columns, and its rows have {used}. "
+                + ("If they have decimal commas, save it with semicolons between them." if separator == "," else "")
+                + ("Name every column, or none." if separator != "," else "")
+            )
+    return ("",) * width
+
+
+def _header_cells(line: str, separator: str) -> list[str]:
+    text = _HEADER_START.sub("", line)
+    if separator == SPACES:
+        text = re.sub(r"\s+(?=[\[(])", "", text)  # a unit belongs to the name before it
+    cells = [from_text_cell(cell) for cell in cells_of(text, separator)]
+    while cells and not cells[-1]:
+        cells.pop()
+    return [_HEADER_START.sub("", cell) for cell in cells[:1]] + cells[1:]
