@@ -3,9 +3,11 @@
 from latticescope.io.atomic import check_writable, replacing
 from latticescope.io.clouds import CLOUD_SUFFIXES, CLOUD_WRITE_SUFFIXES, check_cloud_output, read_cloud, write_cloud
 from latticescope.io.images import (
+    FLOAT_SUFFIXES,
     IMAGE_SUFFIXES,
     IMAGE_WRITE_SUFFIXES,
     check_image_output,
+    read_encoding,
     read_image,
     write_image,
 )
@@ -19,6 +21,7 @@ __all__ = [
     "CLOUDS",
     "CLOUD_SUFFIXES",
     "CLOUD_WRITE_SUFFIXES",
+    "FLOAT_SUFFIXES",
     "IMAGE_SUFFIXES",
     "IMAGE_WRITE_SUFFIXES",
     "LABEL_SUFFIXES",
@@ -34,6 +37,7 @@ __all__ = [
     "is_image",
     "noticing",
     "read_cloud",
+    "read_encoding",
     "read_image",
     "read_labels",
     "replacing",

@@ -1,27 +1,39 @@
 """PNG, JPEG and the other formats that Pillow opens. PNG's pixels go through libpng, which keeps 16 bits."""
 
+import re
 import struct
 import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from importlib import import_module
 from pathlib import Path
 from threading import Lock
+from types import ModuleType
 
-import imagecodecs
 import numpy as np
 from PIL import Image
 
 from latticescope.io.atomic import CheckedFile
 from latticescope.io.errors import Unreadable
 from latticescope.io.limits import require_room_for_pixels
-from latticescope.io.pixels import ORIENTATION_TAG, Encoding, upright
+from latticescope.io.pixels import ORIENTATION_TAG, Encoding, stretched, upright
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "AVIF")
+_OPTIONS: dict[str, dict[str, object]] = {
+    "JPEG": {"quality": 95, "subsampling": "4:4:4"},
+    "WEBP": {"lossless": True, "exact": True, "quality": 0, "method": 0},  # here quality is only effort
+    "AVIF": {"quality": 95, "subsampling": "4:4:4", "speed": 9},
+    "BMP": {},
+}
 _LABEL_MODES = ("P", "1", "L", "I;16")
 _PNG_DEPTH_OFFSET = 24
 _PNG_HEADER_BYTES = 33  # the signature and the IHDR chunk
 _opening = Lock()
+
+
+def _codecs() -> ModuleType:
+    return import_module("imagecodecs")
 
 
 @contextmanager
@@ -44,10 +56,19 @@ def _open_at_any_size(path: Path) -> Image.Image:
             Image.MAX_IMAGE_PIXELS = limit
 
 
-def _encoding(picture: Image.Image, path: Path) -> Encoding:
+def _bits(picture: Image.Image, path: Path) -> int:
+    """Of a sample. Pillow cuts more than 8 to 8, and does not tell."""
     with path.open("rb") as file:
-        deep = picture.format == "PNG" and file.read(_PNG_HEADER_BYTES)[_PNG_DEPTH_OFFSET] == 16
-    return Encoding(np.dtype(np.uint16 if deep else np.uint8), picture.info.get("icc_profile"))
+        if picture.format == "PNG":
+            return file.read(_PNG_HEADER_BYTES)[_PNG_DEPTH_OFFSET]
+        if picture.format == "AVIF" and (box := re.search(rb"av1C\x81.(.)", file.read(1 << 16), re.DOTALL)):
+            is_high, is_twelve = box[1][0] & 0x40, box[1][0] & 0x20
+            return (12 if is_twelve else 10) if is_high else 8
+    return 8
+
+
+def _encoding(picture: Image.Image, path: Path) -> Encoding:
+    return Encoding(np.dtype(np.uint16 if _bits(picture, path) > 8 else np.uint8), picture.info.get("icc_profile"))
 
 
 def read_encoding(path: Path) -> Encoding:
@@ -64,6 +85,8 @@ def read_samples(path: Path, *, as_labels: bool = False) -> np.ndarray:
             samples, exif = np.array(picture), picture.getexif()
         elif picture.format == "PNG":
             samples, exif = _decode_png(picture, path.read_bytes())
+        elif (bits := _bits(picture, path)) > 8:
+            samples, exif = stretched(_codecs().avif_decode(path.read_bytes(), 0), bits), picture.getexif()
         else:
             mode = _colour_mode(picture)
             samples, exif = (
@@ -82,16 +105,22 @@ def _colour_mode(picture: Image.Image) -> str:
 def _decode_png(picture: Image.Image, content: bytes) -> tuple[np.ndarray, Image.Exif]:
     # Looking for EXIF after the pixels makes Pillow decode them too, so ask only if there is some.
     exif = picture.getexif() if b"eXIf" in content else Image.Image.getexif(picture)
-    return imagecodecs.png_decode(content), exif
+    return _codecs().png_decode(content), exif
 
 
-def write_jpeg(path: Path, samples: np.ndarray, profile: bytes | None) -> None:
+def write(path: Path, kind: str, samples: np.ndarray, profile: bytes | None) -> None:
+    """8 bits, as JPEG, WEBP, AVIF or BMP."""
     with CheckedFile(path) as file:
-        Image.fromarray(samples).save(file, "JPEG", quality=95, subsampling="4:4:4", icc_profile=profile)
+        Image.fromarray(samples).save(file, kind, icc_profile=profile, **_OPTIONS[kind])
+
+
+def write_deep_avif(path: Path, samples: np.ndarray) -> None:
+    """uint16 at 12 bits, the most that it holds."""
+    path.write_bytes(_codecs().avif_encode(samples >> 4, 95, speed=9, bitspersample=12, pixelformat="yuv444"))
 
 
 def write_png(path: Path, samples: np.ndarray, profile: bytes | None) -> None:
-    content = memoryview(imagecodecs.png_encode(samples, level=1, filter=imagecodecs.PNG.FILTER.UP))
+    content = memoryview(_codecs().png_encode(samples, level=1, filter=_codecs().PNG.FILTER.UP))
     with path.open("wb") as file:
         file.writelines([content[:_PNG_HEADER_BYTES], _profile_chunk(profile), content[_PNG_HEADER_BYTES:]])
 

@@ -11,8 +11,16 @@ ORIENTATION_TAG = 274  # in EXIF and TIFF alike
 class Encoding:
     """What a result inherits from its source file."""
 
-    dtype: np.dtype  # uint8, uint16 or float32
+    dtype: np.dtype  # uint8, uint16, float16 or float32
     profile: bytes | None  # ICC
+    chromaticities: tuple[float, ...] | None = None  # what EXR has in place of one
+
+
+def stretched(samples: np.ndarray, bits: int) -> np.ndarray:
+    """Samples of 10 or 12 bits, filling their uint16."""
+    if bits <= 8 or bits >= 16:
+        return samples
+    return samples << (16 - bits) | samples >> (2 * bits - 16)
 
 
 def upright(samples: np.ndarray, orientation: object) -> np.ndarray:

@@ -1,8 +1,11 @@
 """Conversions between the numbers in files and in arrays, for images and clouds alike."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import DTypeLike
 
+from latticescope.backend import cpu
 from latticescope.operators.arrays import as_unit_floats, full_scale
 
 _BAND_SAMPLES = 1 << 16  # converted at a time, so that temporaries stay in the cache
@@ -22,6 +25,26 @@ def whole_numbers(values: np.ndarray) -> np.ndarray | None:
     if values.dtype.kind in "iu":
         return values
     return exactly_as(values, np.uint8 if values.dtype.kind == "b" else np.int64)
+
+
+def in_floats(samples: np.ndarray) -> np.ndarray:
+    """`as_unit_floats` in one pass, on all threads."""
+    if samples.dtype == np.float32 and samples.flags.c_contiguous and samples.flags.writeable:
+        return samples
+    floats, scale = np.empty(samples.shape, np.float32), np.float32(full_scale(samples.dtype))
+
+    def convert(rows: slice) -> None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            np.divide(samples[rows], scale, out=floats[rows], dtype=np.float32, casting="unsafe")
+
+    in_bands(convert, len(samples), samples[0].size)
+    return floats
+
+
+def in_bands(work: Callable[[slice], object], rows: int, row_samples: int) -> None:
+    """Do `work` on bands of rows that fit the cache, on all threads."""
+    step = max(1, 4 * _BAND_SAMPLES // row_samples)
+    cpu.each(work, [slice(start, start + step) for start in range(0, rows, step)])
 
 
 def quantised(colours: np.ndarray, dtype: DTypeLike) -> np.ndarray:
