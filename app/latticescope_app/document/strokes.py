@@ -1,6 +1,7 @@
-"""Painted points, held as indices."""
+"""Painted points or pixels, held as indices."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -52,3 +53,18 @@ def require_two_classes(class_count: int) -> None:
     if class_count < 2:
         found = "Only one class has strokes" if class_count else "There are no strokes"
         raise ValueError(f"{found}. Paint at least two classes.")
+
+
+def pixels_along(line: np.ndarray, radius: float, shape: tuple[int, ...]) -> np.ndarray:
+    """The numbers of the pixels that a round brush covers, drawn through (k, 2) places (x, y)."""
+    found = [np.zeros(0, np.int64)]
+    for start, end in pairwise(np.vstack([line[:1], line])):
+        for first, last in pairwise(np.linspace(start, end, 2 + int(np.hypot(*(end - start)) / (8 * radius + 32)))):
+            low = np.floor(np.minimum(first, last) - radius - 1).clip(0).astype(int)
+            high = np.ceil(np.maximum(first, last) + radius + 1).clip(0, [shape[1], shape[0]]).astype(int)
+            x, y = np.arange(low[0], high[0]) + 0.5 - first[0], np.arange(low[1], high[1])[:, None] + 0.5 - first[1]
+            across, down = last - first
+            along = ((x * across + y * down) / max(across**2 + down**2, 1e-9)).clip(0, 1)
+            rows, columns = np.nonzero(np.hypot(x - along * across, y - along * down) <= max(radius, 0.71))
+            found.append((rows + low[1]) * shape[1] + columns + low[0])
+    return np.unique(np.concatenate(found))

@@ -1,5 +1,6 @@
 """Read and write labels and strokes: whole numbers, which no scaling or lossy format may touch."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -13,22 +14,24 @@ from latticescope.operators.arrays import as_numbers
 
 LABEL_SUFFIXES = (".png", *TIFF_SUFFIXES, ".npy")
 
+Colour = tuple[int, int, int]
+
 
 def read_labels(path: AnyPath) -> np.ndarray:
     """Integers: a picture's (H, W) palette indices or grey values, or the array in an NPY file."""
     path = Path(path)
     with reading(path, LABEL_SUFFIXES):
         if path.suffix.lower() == ".npy":
-            values = _read_array(path)
+            values = read_array(path)
         else:
-            values = _grey(decoder_for(path).read_samples(path, as_labels=True))
+            values = _grey(stored_samples(path))
         labels = whole_numbers(values)
         if labels is None:
             raise Unreadable("it holds fractions, not labels. Save the labels as integers.")
         return labels
 
 
-def _read_array(path: Path) -> np.ndarray:
+def read_array(path: Path) -> np.ndarray:
     mapped = np.lib.format.open_memmap(path, mode="r")  # refuses pickles, and allocates nothing
     if mapped.size == 0:
         raise Unreadable("its array is empty. Export it again.")
@@ -36,18 +39,29 @@ def _read_array(path: Path) -> np.ndarray:
     return np.array(as_numbers(mapped, "Labels"), mapped.dtype.newbyteorder("="))
 
 
-def _grey(samples: np.ndarray) -> np.ndarray:
+def stored_samples(path: Path) -> np.ndarray:
+    """A picture's (H, W) indices or grey values, or its (H, W, 3) colours if they are not all grey."""
+    samples = decoder_for(path).read_samples(path, as_labels=True)
     if samples.ndim == 2:
         return samples
     if samples.shape[2] in (2, 4):  # strokes painted on a clear layer
         samples = np.where(samples[..., -1:] > 0, samples[..., :-1], 0)
-    if (samples != samples[..., :1]).any():
+    return samples if (samples != samples[..., :1]).any() else samples[..., 0].copy()
+
+
+def _grey(samples: np.ndarray) -> np.ndarray:
+    if samples.ndim > 2:
         raise Unreadable("its classes are coded as colours. Save it as a palette or grey picture of class numbers.")
-    return samples[..., 0].copy()
+    return samples
 
 
-def write_labels(path: AnyPath, labels: ArrayLike, *, overwrite: bool = False) -> None:
-    """Save (H, W) labels as PNG or TIFF, or labels of any shape as NPY."""
+def write_labels(
+    path: AnyPath, labels: ArrayLike, *, palette: Mapping[int, Colour] | None = None, overwrite: bool = False
+) -> None:
+    """Save (H, W) labels as PNG or TIFF, or labels of any shape as NPY.
+
+    A picture of labels up to 255 keeps the `palette`. In a PNG, any colour that it lacks is PASCAL VOC's.
+    """
     suffix = output_suffix(path, LABEL_SUFFIXES)
     numbers = whole_numbers(as_numbers(labels, "labels"))
     if numbers is None or numbers.size == 0:
@@ -59,7 +73,7 @@ def write_labels(path: AnyPath, labels: ArrayLike, *, overwrite: bool = False) -
             with CheckedFile(temporary) as file:
                 np.save(file, numbers)
         else:
-            _write_picture(temporary, numbers, suffix)
+            _write_picture(temporary, numbers, suffix, palette or {})
 
 
 def _as_picture(path: AnyPath, labels: np.ndarray) -> np.ndarray:
@@ -70,18 +84,24 @@ def _as_picture(path: AnyPath, labels: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(labels, np.min_scalar_type(labels.max()))
 
 
-def _write_picture(path: Path, labels: np.ndarray, suffix: str) -> None:
+def _write_picture(path: Path, labels: np.ndarray, suffix: str, palette: Mapping[int, Colour]) -> None:
+    from tifffile import imwrite
+
     from latticescope.io import pictures, tiff
 
-    if suffix in TIFF_SUFFIXES:
+    table = np.array([palette.get(number, usual) for number, usual in enumerate(voc_palette().tolist())], np.uint8)
+    if suffix in TIFF_SUFFIXES and palette and labels.dtype == np.uint8:
+        with CheckedFile(path) as file:
+            imwrite(file, labels, photometric="palette", colormap=table.T.astype(np.uint16) * 257, metadata=None)
+    elif suffix in TIFF_SUFFIXES:
         tiff.write(path, labels, None)
     elif labels.dtype == np.uint8:
-        pictures.write_palette_png(path, labels, _palette())
+        pictures.write_palette_png(path, labels, table)
     else:
         pictures.write_png(path, labels, None)
 
 
-def _palette() -> np.ndarray:
+def voc_palette() -> np.ndarray:
     """(256, 3) PASCAL VOC colours: a label's bits are dealt to red, green and blue in turn."""
     bits = (np.arange(256)[:, None] >> np.arange(9)) & 1
     return (np.array([128, 64, 32]) @ bits.reshape(256, 3, 3)).astype(np.uint8)

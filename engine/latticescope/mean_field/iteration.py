@@ -22,6 +22,7 @@ Terms = Sequence[tuple[Pairwise, float]]
 
 _HEAVIEST = 1e20
 _POINTS_WORTH_A_THREAD = 4096
+_NUMBERS_WORTH_A_THREAD = 1 << 18
 _POINTS_IN_A_SUM = 1 << 18  # float32 would lose the last of many more votes for one vertex
 
 
@@ -82,7 +83,6 @@ class Inference:
         size = 4.0 * (self._width * self._rows[-1] * grids + 2 * count * labels)
         device.require_memory(size, f"Mean-field on {count:,} points with {labels} labels")
         self._heard: dict[int, list[np.ndarray]] = {}  # by the step that they lead to
-        self._energies: dict[int, float] = {}
         for step in range(iterations if self._voting else 0):
             report("Spreading labels", step / iterations)
             heard = self._vote(step)
@@ -90,7 +90,7 @@ class Inference:
 
     @property
     def nbytes(self) -> int:
-        return size_bytes(self._heard)
+        return size_bytes([self._heard, self.costs, self.terms])
 
     def beliefs(self, step: int | None = None, *, unary: bool = True) -> np.ndarray:
         """(n, L) after so many iterations, by default all. Without `unary`, what the messages alone would give."""
@@ -133,8 +133,12 @@ class Inference:
     def _splat(self, step: int) -> list[np.ndarray]:
         """For each kernel, the sums of ν·Q on its vertices."""
         sums, *others = self._sweep(step, self.device.empty((0, 0), np.float32), 1 / self.temperature, speaks=True)
-        for other in others:
-            sums += other
+
+        def gather(rows: range) -> None:
+            for other in others:
+                sums[rows.start : rows.stop] += other[rows.start : rows.stop]
+
+        cpu.each(gather, cpu.split(len(sums), _NUMBERS_WORTH_A_THREAD // self._width + 1))
         return [sums[first:stop] for first, stop in zip(self._rows, self._rows[1:], strict=False)]
 
     def _answer(self, place: int, votes: np.ndarray) -> np.ndarray:

@@ -35,6 +35,11 @@ class Pairwise:
         """(n,) ν, but for the lattice's constant gain."""
         return self.weights.sum(axis=1)
 
+    @property
+    def neighbours(self) -> np.ndarray:
+        """(2, d+1, vertices + 1) the rows that each row of a grid is blurred with."""
+        return self._structure.neighbours
+
     def blur(self, grid: np.ndarray) -> np.ndarray:
         """(vertices + 1, width), using up `grid`."""
         return self._structure.blur(grid)

@@ -49,7 +49,7 @@ def unary_from_logits(logits: ArrayLike) -> np.ndarray:
     """(n, L) float32 from (n, L) logits, of which −∞ rules a label out. One column is the second of two classes."""
     device = device_of(logits)
     given = _as_rows(logits, "logits", device)
-    _refuse_nan(given, "logits")
+    refuse_nan(given, "logits")
     costs = -given.reshape(len(given), -1).astype(np.float64 if given.dtype == np.float64 else np.float32, copy=False)
     if costs.shape[1] == 1:
         costs = device.xp.concatenate([device.zeros(costs.shape, costs.dtype), costs], axis=1)
@@ -62,7 +62,7 @@ def checked_unary(unary: ArrayLike, device: Device) -> np.ndarray:
     if given.ndim != 2 or not given.size:
         raise ValueError(f"unary must be (n, L) and not empty, not {given.shape}.")
     device.require_memory(8.0 * given.size, "The unary")
-    _refuse_nan(given, "unary")
+    refuse_nan(given, "unary")
     wide = given if given.dtype == np.float64 else given.astype(np.float32, copy=False)
     finite = read_only(wide.clip(-float(IMPOSSIBLE), float(IMPOSSIBLE)), np.float32)
     costs = device.empty(given.shape, np.float32)
@@ -77,7 +77,7 @@ def _as_rows(values: ArrayLike, name: str, device: Device) -> np.ndarray:
     return given
 
 
-def _refuse_nan(values: np.ndarray, name: str) -> None:
+def refuse_nan(values: np.ndarray, name: str) -> None:
     xp = device_of(values).xp
     if xp.isnan(values).any():
         require_finite(xp.where(xp.isinf(values), 0, values), name)

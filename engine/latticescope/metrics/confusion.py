@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from latticescope.backend.memory import require_memory
 from latticescope.operators.arrays import as_numbers, require_finite
 
+_TALLIED = 256
+
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
@@ -41,6 +43,8 @@ def confusion(truth: ArrayLike, prediction: ArrayLike, *, ignore: int | None = N
     true, predicted = as_labels(truth, "truth"), as_labels(prediction, "prediction")
     if true.shape != predicted.shape:
         raise ValueError(f"truth is {true.shape} and prediction is {predicted.shape}; they must match.")
+    if true.size and 0 <= min(true.min(), predicted.min()) <= max(true.max(), predicted.max()) < _TALLIED:
+        return _tallied(true, predicted, ignore)
     if ignore is not None:
         true, predicted = true[true != ignore], predicted[true != ignore]
     if not true.size:
@@ -49,6 +53,20 @@ def confusion(truth: ArrayLike, prediction: ArrayLike, *, ignore: int | None = N
     require_memory(8.0 * len(labels) ** 2, f"A confusion matrix of {len(labels):,} labels")
     cells = labels.searchsorted(true.ravel()) * len(labels) + labels.searchsorted(predicted.ravel())
     return Confusion(labels, np.bincount(cells, minlength=len(labels) ** 2).reshape(len(labels), -1))
+
+
+def _tallied(true: np.ndarray, predicted: np.ndarray, ignore: int | None) -> Confusion:
+    """Small labels index the matrix themselves, with no sorting."""
+    cells = true.astype(np.intp).ravel()
+    cells *= _TALLIED
+    cells += predicted.astype(np.intp, copy=False).ravel()
+    counts = np.bincount(cells, minlength=_TALLIED**2).reshape(_TALLIED, _TALLIED)
+    if ignore is not None and 0 <= ignore < _TALLIED:
+        counts[ignore] = 0
+    labels = np.flatnonzero(counts.any(axis=0) | counts.any(axis=1))
+    if not labels.size:
+        raise ValueError("truth holds no label to score.")
+    return Confusion(labels, counts[np.ix_(labels, labels)])
 
 
 def miou(truth: ArrayLike, prediction: ArrayLike, *, ignore: int | None = None) -> float:

@@ -2,12 +2,13 @@
 
 from latticescope.segment.cloud import SEGMENT_CLOUD, SegmentedCloud, segment_cloud
 from latticescope.segment.crf import DENSE_CRF, dense_crf, fitted
-from latticescope.segment.image import segment_image
+from latticescope.segment.image import SEGMENT_IMAGE, segment_image
 from latticescope.segment.scene import geometry_fields
 
 __all__ = [
     "DENSE_CRF",
     "SEGMENT_CLOUD",
+    "SEGMENT_IMAGE",
     "SegmentedCloud",
     "dense_crf",
     "fitted",

@@ -12,9 +12,10 @@ from latticescope.convolution.resizing import resize
 from latticescope.filters.bilateral import bilateral_space
 from latticescope.lattice import PixelSpace
 from latticescope.mean_field import Inference, Pairwise, unary_from_labels, unary_from_logits, unary_from_probabilities
+from latticescope.mean_field.unaries import refuse_nan
 from latticescope.metrics.confusion import as_labels
 from latticescope.operators import Operator, Parameter, Probe, Stages, register, resolve
-from latticescope.operators.arrays import as_numbers, as_unit_floats, require_finite
+from latticescope.operators.arrays import as_numbers, as_unit_floats
 from latticescope.operators.images import as_pixels
 
 Kind = Literal["probabilities", "logits", "labels"]
@@ -41,7 +42,7 @@ SIGMA_SPACE = Parameter(
     low=2,
     high=200,
     scale="log",
-    default=40,
+    default=45,
     help="Raising it lets pixels of one colour agree from further apart.",
 )
 SIGMA_COLOR = ColourWidth(
@@ -61,7 +62,7 @@ WEIGHT = Parameter(
     low=0,
     high=30,
     scale="linear",
-    default=4,
+    default=3,
     help="Raising it makes a pixel follow those of its colour more, and its own evidence less.",
 )
 SIGMA_SMOOTH = Parameter(
@@ -106,10 +107,11 @@ ITERATIONS = Parameter(
 )
 PARAMETERS = SIGMA_SPACE, SIGMA_COLOR, WEIGHT, SIGMA_SMOOTH, WEIGHT_SMOOTH, TEMPERATURE, ITERATIONS
 # Sliders and searches end at `high`. A program may ask for more.
-_UNBOUNDED = tuple(each if each.scale == "log" else replace(each, high=1e6) for each in PARAMETERS)
+UNBOUNDED = tuple(each if each.scale == "log" else replace(each, high=1e6) for each in PARAMETERS)
 
 CONFIDENCE = 0.7
-_COLDEST = 1e-6  # the largest cost, over this, still fits in float32
+COLDEST = 1e-6  # the largest cost, over this, still fits in float32
+_WIDEST_RANGE = 8  # of an image's values. Those that are standardised for a network span about 5
 _MOST_LABELS = 65_536
 
 
@@ -165,18 +167,30 @@ def dense_crf(
 
 @dataclass(frozen=True, eq=False)
 class Refined:
-    """A CRF that has been solved. Its terms are the appearance kernel and then the smoothness kernel."""
+    """A CRF that has been solved, with a row for each pixel. Its kernels are appearance, and then smoothness."""
 
     shape: tuple[int, int]
     inference: Inference
 
+    def row_of(self, pixel: int) -> int:
+        return pixel
+
+    def on_pixels(self, rows: np.ndarray) -> np.ndarray:
+        """(H, W, ...) from a value for each row of the CRF."""
+        return rows.reshape(*self.shape, *rows.shape[1:])
+
+    def columns(self, beliefs: np.ndarray, best: np.ndarray) -> np.ndarray:
+        """(H, W) each pixel's class, counted from 0, from one step's beliefs and the likeliest of each."""
+        return self.on_pixels(best)
+
     def probabilities(self, step: int | None = None) -> np.ndarray:
         """(H, W, L) after so many iterations, by default all."""
-        return self.inference.beliefs(step).reshape(*self.shape, -1)
+        return self.on_pixels(self.inference.beliefs(step))
 
     def labels(self, step: int | None = None) -> np.ndarray:
-        """(H, W) int32."""
-        return self.inference.summary(self.inference.beliefs(step)).best.reshape(self.shape)
+        """(H, W) integers."""
+        beliefs = self.inference.beliefs(step)
+        return self.columns(beliefs, self.inference.summary(beliefs).best)
 
 
 def solve_crf(
@@ -193,7 +207,7 @@ def solve_crf(
     **parameters: float,
 ) -> Refined:
     """`dense_crf`, with every iteration if `keep`. With `stages`, later calls reuse the unary and each kernel."""
-    values, stages = resolve(_UNBOUNDED, parameters), stages or Stages()
+    values, stages = resolve(UNBOUNDED, parameters), stages or Stages()
     device = device or device_of(probabilities, image).NAME
     pixels = stages.run(_pixels_of, image, device)
     costs = stages.run(unary_of, probabilities, pixels.shape[:2], kind, confidence, unknown, device)
@@ -201,7 +215,7 @@ def solve_crf(
         (stages.run(appearance_of, pixels, values["sigma_space"], values["sigma_color"]), values["weight"]),
         (stages.run(smoothness_of, pixels.shape[:2], values["sigma_smooth"], device), values["weight_smooth"]),
     ]
-    temperature, iterations = max(values["temperature"], _COLDEST), int(values["iterations"])
+    temperature, iterations = max(values["temperature"], COLDEST), int(values["iterations"])
     inference = Inference(costs, terms, iterations, temperature=temperature, compatibility=compatibility, keep=keep)
     return Refined((pixels.shape[0], pixels.shape[1]), inference)
 
@@ -217,7 +231,7 @@ def appearance_of(pixels: np.ndarray, sigma_space: float, sigma_color: float) ->
 def _appearance_space(pixels: np.ndarray, sigma_space: float, sigma_color: float) -> PixelSpace:
     space = bilateral_space(pixels, sigma_space, sigma_color, device=device_of(pixels))
     low, high = space.feature_range
-    if sigma_color <= 1 < (high - low) / 8:
+    if high - low > _WIDEST_RANGE:
         raise ValueError(
             f"image runs from {low:g} to {high:g}, and sigma_color is on the scale 0..1. "
             "Pass 0..255 as uint8, or scale the image to 0..1."
@@ -248,11 +262,11 @@ def unary_of(
         )
     if kind == "labels":
         return place.put(_unary_of_labels(as_labels(given, kind).reshape(-1), confidence, unknown))
+    convert = unary_from_logits if kind == "logits" else unary_from_probabilities
     try:
-        convert = unary_from_logits if kind == "logits" else unary_from_probabilities
         return convert(given.reshape(shape[0] * shape[1], -1))
     except ValueError:
-        require_finite(given, kind)  # which names the pixel
+        refuse_nan(given, kind)  # by the pixel's row and column
         raise
 
 
@@ -275,7 +289,9 @@ def fitted(output: ArrayLike, shape: tuple[int, int], kind: Kind = "probabilitie
     if given.shape[:2] == tuple(shape):
         return given
     if kind == "labels":
-        rows, columns = ((2 * np.arange(new) + 1) * old // (2 * new) for old, new in zip(given.shape, shape, strict=False))
+        rows, columns = (
+            (2 * np.arange(new) + 1) * old // (2 * new) for old, new in zip(given.shape, shape, strict=False)
+        )
         return given.take(device.put(rows), 0).take(device.put(columns), 1)
     maps = given.reshape(*given.shape[:2], -1)
     # −∞ times a weight of 0 would be NaN.
@@ -292,7 +308,7 @@ def probe_crf(
     **parameters: float,
 ) -> Probe:
     """Which pixels vote on pixel `index`, through both kernels, whatever the probabilities."""
-    values, stages = resolve(_UNBOUNDED, parameters), stages or Stages()
+    values, stages = resolve(UNBOUNDED, parameters), stages or Stages()
     device = device or device_of(probabilities, image).NAME
     pixels = stages.run(_pixels_of, image, device)
     appearance = stages.run(appearance_of, pixels, values["sigma_space"], values["sigma_color"])

@@ -7,14 +7,15 @@ from latticescope.torch.plan import Plan, Progress
 from latticescope.torch.process import TrainingProcess
 
 if TYPE_CHECKING:
+    from latticescope.torch.crf import DenseCRF
     from latticescope.torch.modules import BCL, LatticeFilter
 
-__all__ = ["BCL", "Job", "LatticeFilter", "Plan", "Progress", "TrainingProcess"]
+__all__ = ["BCL", "DenseCRF", "Job", "LatticeFilter", "Plan", "Progress", "TrainingProcess"]
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from latticescope.torch import modules
+    from latticescope.torch import crf, modules
 
-    return getattr(modules, name)
+    return getattr(crf if name == "DenseCRF" else modules, name)
