@@ -72,6 +72,13 @@ class Workspace(ABC):
         """The names of those to show."""
         return self.roles
 
+    def role_of(self, path: Path) -> str | None:
+        """The role of a file that is opened while this workspace is in front, unless it is a new input."""
+        return None
+
+    def usual_export_tag(self, page: Page) -> str:
+        return self.export_tag
+
     def usual_export_suffix(self, page: Page) -> str:
         """The input's own, if that can be written."""
         own = Path(page.source.path).suffix.lower()
@@ -120,6 +127,10 @@ class Workspace(ABC):
 
     @abstractmethod
     def compute(self, page: Page, given: Any, stages: Stages) -> Outcome: ...
+
+    def complete(self, outcome: Any, given: Any, stages: Stages) -> Outcome | None:
+        """The outcome of `compute` with figures that the picture should not wait for, if there are any."""
+        return None
 
     def assess(self, outcome: Any, given: Any, stages: Stages) -> str:
         """Work for a quiet moment after `compute`. May return one more fact, too slow to hold the picture back for."""

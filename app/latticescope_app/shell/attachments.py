@@ -7,7 +7,7 @@ from latticescope_app.document.workspace import Role
 from latticescope_app.shell.filing import Filing
 from latticescope_app.views.controls import Dropdown, label, row
 
-_LABEL_WIDTH = 64
+_LABEL_WIDTH = 56
 _OPEN = "Open…"
 
 
@@ -21,7 +21,7 @@ class AttachmentRow(QWidget):
         self._listed: list[Source | None] = []
         self.list = Dropdown(role.label)
         title = label(role.label)
-        title.setMinimumWidth(_LABEL_WIDTH)
+        title.setFixedWidth(max(_LABEL_WIDTH, title.sizeHint().width() + 8))
         self.setLayout(row(title, self.list))
         self.setToolTip(role.help)
         self.list.activated.connect(self._chosen)

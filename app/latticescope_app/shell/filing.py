@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QWidget
 
 from latticescope.operators import report, resolve
@@ -52,6 +52,10 @@ class Filing(QObject):
                 self._session.files.append(
                     lambda: self._read_document(path), lambda found: self._show_document(path, *found)
                 )
+            return
+        if self._session.is_ready and (role := self._session.workspace.role_of(path)):
+            # After any input that was dropped along with it.
+            QTimer.singleShot(0, self, lambda: self.attach(role, Source.of_file(path)))
             return
         try:
             self.open_input(workspace_for(path, self._session.document.workspace), Source.of_file(path))
@@ -205,7 +209,8 @@ class Filing(QObject):
             return
         self._finish_typing()
         page, given = session.page, session.shown.given
-        suggestion = self._folder / f"{self._stem}-{workspace.export_tag}{workspace.usual_export_suffix(page)}"
+        tag, suffix = workspace.usual_export_tag(page), workspace.usual_export_suffix(page)
+        suggestion = self._folder / f"{self._stem}-{tag}{suffix}"
         if (path := self._choose_target("Export", suggestion, {"Results": workspace.export_suffixes})) is None:
             return
         confirmed = path.exists()

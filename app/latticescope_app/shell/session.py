@@ -209,6 +209,8 @@ class Session(QObject):
                 outcome = workspace.compute(page, given, self.stages)
                 facts = (f"{(time.perf_counter() - started) * 1000:,.0f} ms", *outcome.facts)
                 yield outcome, (*facts, *placement.facts)
+                if completed := workspace.complete(outcome, given, self.stages):
+                    yield (outcome := completed), (*facts, *placement.facts)
                 pause(_QUIET_SECONDS)
                 if quality := workspace.assess(outcome, given, self.stages):
                     yield outcome, (*facts, quality, *placement.facts)

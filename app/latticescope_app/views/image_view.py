@@ -26,6 +26,8 @@ _LARGEST_PIXEL_PX = 160
 class ImageView(Canvas):
     """The page's view gives `compare`, `wipe`, `zoom` (1 fits) and `centre` (as fractions of the image)."""
 
+    margins = PADDING, PADDING  # beside a picture that fits, and above and below it
+
     def __init__(self, result_name: str) -> None:
         super().__init__("image.frag")
         self._result_name = result_name
@@ -76,8 +78,8 @@ class ImageView(Canvas):
 
     @property
     def _fitting_scale(self) -> float:
-        size = self._image_size
-        return min((self.width() - 2 * PADDING) / size.width(), (self.height() - 2 * PADDING) / size.height())
+        size, (beside, above) = self._image_size, self.margins
+        return min((self.width() - 2 * beside) / size.width(), (self.height() - 2 * above) / size.height())
 
     @property
     def scale(self) -> float:

@@ -27,7 +27,8 @@ class Legend:
 
     def draw(self, painter: QPainter, view: QRectF) -> None:
         """In the bottom right corner of `view`."""
-        names = self.names[:_MOST_NAMES]
+        more = len(self.names) - _MOST_NAMES
+        names = (*self.names[:_MOST_NAMES], *[f"and {more} more"] * (more > 0))
         height = LINE * (1 + (2 if self.ends else len(names)))
         width = (
             _WIDTH
@@ -40,9 +41,10 @@ class Legend:
         painter.drawRoundedRect(line.adjusted(-8, -4, 8, height - LINE + 4), 5, 5)
         painter.setPen(INK)
         _write(painter, line, self.title)
-        for name, colour in zip(names, self.colours.tolist(), strict=False):
+        for place, (name, colour) in enumerate(zip(names, self.colours.tolist(), strict=False)):
             line.translate(0, LINE)
-            painter.fillRect(QRectF(line.left(), line.top() + 4, 10, 10), QColor(*colour))
+            if place < _MOST_NAMES:
+                painter.fillRect(QRectF(line.left(), line.top() + 4, 10, 10), QColor(*colour))
             _write(painter, line.adjusted(16, 0, 0, 0), name)
         if self.ends:
             strip = np.ascontiguousarray(self.colours)

@@ -21,10 +21,7 @@ def read_labels(path: AnyPath) -> np.ndarray:
     """Integers: a picture's (H, W) palette indices or grey values, or the array in an NPY file."""
     path = Path(path)
     with reading(path, LABEL_SUFFIXES):
-        if path.suffix.lower() == ".npy":
-            values = read_array(path)
-        else:
-            values = _grey(stored_samples(path))
+        values = read_array(path) if path.suffix.lower() == ".npy" else _grey(stored_samples(path))
         labels = whole_numbers(values)
         if labels is None:
             raise Unreadable("it holds fractions, not labels. Save the labels as integers.")

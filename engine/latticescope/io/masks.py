@@ -52,11 +52,14 @@ class Mask:
         labels = np.array([numbers[each] for each in own])[self.numbers.searchsorted(self.labels)]
         return replace(self, labels=labels, palette=colours, is_numbered=True)
 
-    def as_truth(self, shape: tuple[int, int], classes: Collection[int], ignored: int) -> tuple[np.ndarray, int | None]:
-        """The labels to score a result with these class numbers against, and the one among them to leave out."""
+    def require_shape(self, shape: tuple[int, ...]) -> None:
         if self.labels.shape != tuple(shape):
             (height, width), (rows, columns) = shape, self.labels.shape
             raise ValueError(f"{self.name} is {columns} × {rows}, and the image {width} × {height}. They must match.")
+
+    def as_truth(self, shape: tuple[int, int], classes: Collection[int], ignored: int) -> tuple[np.ndarray, int | None]:
+        """The labels to score a result with these class numbers against, and the one among them to leave out."""
+        self.require_shape(shape)
         if not self.is_numbered:
             raise ValueError(
                 f"{self.name} codes its classes as colours, and does not say which is which. "

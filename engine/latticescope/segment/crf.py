@@ -62,7 +62,7 @@ WEIGHT = Parameter(
     low=0,
     high=30,
     scale="linear",
-    default=3,
+    default=4,
     help="Raising it makes a pixel follow those of its colour more, and its own evidence less.",
 )
 SIGMA_SMOOTH = Parameter(
@@ -83,7 +83,7 @@ WEIGHT_SMOOTH = Parameter(
     low=0,
     high=30,
     scale="linear",
-    default=3,
+    default=4.5,
     help="Raising it makes a pixel follow its nearest neighbours more, whatever their colour.",
 )
 TEMPERATURE = Parameter(
