@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from latticescope.segment import segment_image
-from tests.benchmarks.strokes import photo_scores
+from latticescope.operators import Stages
+from latticescope.segment import SEGMENT_IMAGE, cues, segment_image
+from tests.benchmarks.crf import object_iou, stroked_photos
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -61,6 +62,25 @@ def test_refuses_bad_input(image, strokes, message):
         segment_image(image, strokes)
 
 
-@pytest.mark.parametrize(("scribbles", "grabcut"), [("scribbles1", 0.685), ("scribbles2", 0.890)])
-def test_beats_grabcut_on_real_photos(data, scribbles, grabcut):
-    assert np.mean(photo_scores(data, scribbles)) > grabcut
+def test_probabilities_and_the_probe_belong_to_the_labels(discs, device):
+    image, strokes, truth = discs
+    solved = SEGMENT_IMAGE.run(image, strokes, device=device.NAME)
+    probabilities = solved.probabilities()
+    np.testing.assert_array_equal(np.array([2, 5, 64])[probabilities.argmax(axis=2)], solved.labels())
+    np.testing.assert_allclose(probabilities.sum(axis=2), 1, atol=1e-4)
+    probe = SEGMENT_IMAGE.probe(image, strokes, 200 * 603 + 265, device=device.NAME)  # just inside the first disc
+    assert probe.weights[truth.ravel()[probe.sources] == 5].sum() > 0.95
+
+
+def test_with_stages_a_change_of_iterations_learns_nothing_again(discs, monkeypatch):
+    (image, strokes, _), stages = discs, Stages()
+    SEGMENT_IMAGE.run(image, strokes, stages=stages)
+    expected = SEGMENT_IMAGE.run(image, strokes, iterations=1, temperature=3).probabilities()
+    monkeypatch.setattr(cues, "geodesic_distances", None)
+    found = SEGMENT_IMAGE.run(image, strokes, stages=stages, iterations=1, temperature=3).probabilities()
+    np.testing.assert_array_equal(found, expected)
+
+
+@pytest.mark.parametrize(("scribbles", "target"), [("scribbles1", 0.85), ("scribbles2", 0.94)])
+def test_reaches_its_iou_on_real_photos(data, scribbles, target):
+    assert np.mean([object_iou(*each) for each in stroked_photos(data, scribbles)]) >= target

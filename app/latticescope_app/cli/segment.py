@@ -8,24 +8,41 @@ import numpy as np
 
 import latticescope as ls
 from latticescope import io
-from latticescope.operators import Stages, resolve
+from latticescope.operators import Parameter, Stages, resolve
 from latticescope.points.classes import PointClass
-from latticescope_app.cli import network
+from latticescope.segment import DENSE_CRF, SEGMENT_IMAGE
+from latticescope_app.cli import network, segment_image
 from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
 from latticescope_app.cli.progress import progress_bar
 from latticescope_app.document.files import SUFFIX, load_document
 from latticescope_app.document.page import Page
-from latticescope_app.document.placement import on_best_device
-from latticescope_app.document.strokes import Strokes, require_two_classes
+from latticescope_app.document.strokes import Strokes
 from latticescope_app.workspaces.cloud import WORKSPACE
 from latticescope_app.workspaces.cloud.scan import Scan
+from latticescope_app.workspaces.segment.settings import CONFIDENCE, IGNORED
 
 PARAMETERS = WORKSPACE.sliders
 
 
+def _flags() -> tuple[Parameter, ...]:
+    """One for each name, with what it means to each job that has it."""
+    jobs = {
+        "Cloud": PARAMETERS,
+        "Output": (*DENSE_CRF.parameters, CONFIDENCE, IGNORED),
+        "Strokes on an image": (*SEGMENT_IMAGE.parameters, IGNORED),
+    }
+    flags: dict[str, Parameter] = {}
+    for job, parameters in jobs.items():
+        for each in parameters:
+            earlier = flags.get(each.name)
+            told = f"{earlier.help} Default {earlier.default:g} {earlier.unit}".rstrip() + ". " if earlier else ""
+            flags[each.name] = replace(each, help=f"{told}{job}: {each.help}")
+    return tuple(flags.values())
+
+
 def declare(parser: Parser) -> None:
     parser.add_argument("input", metavar="IN", help=f"a cloud or an image, or a sample such as {WORKSPACE.samples[0]}")
-    parser.add_output("for a cloud LAS, LAZ, PLY, PCD or NPY; for an image PNG, TIFF or NPY")
+    parser.add_output("for a cloud LAS, LAZ, PLY, PCD or NPY; for an image PNG, TIFF or NPY, or see --write")
     parser.add_argument(
         "--strokes",
         metavar="FILE",
@@ -39,23 +56,27 @@ def declare(parser: Parser) -> None:
         help="the class code to write for each stroke number. Default: the document's, or else the number itself.",
     )
     network.declare(parser)
-    parser.add_parameters(PARAMETERS)
+    segment_image.declare(parser)
+    parser.add_parameters(_flags())
 
 
 def run(arguments: Namespace) -> None:
-    parameters, codes = given_parameters(PARAMETERS, arguments), _parse_codes(arguments.codes)
-    if (arguments.strokes is None) == (arguments.model is None):
-        raise UsageError("Give one of --strokes and --model. See `latticescope segment --help`.")
-    if arguments.relabel_all if arguments.model is None else parameters or codes:
+    codes, flags = _parse_codes(arguments.codes), _flags()
+    if sum(each is not None for each in (arguments.strokes, arguments.probabilities, arguments.model)) != 1:
+        raise UsageError("Give one of --strokes, --probabilities and --model. See `latticescope segment --help`.")
+    has_parameters = any(getattr(arguments, each.name) is not None for each in flags)
+    if arguments.relabel_all if arguments.model is None else has_parameters or codes:
         raise UsageError("--relabel-all applies only to --model, and --codes and the parameters only to --strokes.")
+    if not (is_image := segment_image.is_image(arguments.input)):
+        others = {each.name for each in flags} - {each.name for each in PARAMETERS}
+        segment_image.refuse(arguments, {*segment_image.OPTIONS, *others}, "a cloud")
     if arguments.model is not None:
         return network.run(arguments)
     io.check_writable(arguments.output, arguments.overwrite)
     with progress_bar("Reading"):
-        if arguments.input in io.PHOTOS or Path(arguments.input).suffix.lower() in io.IMAGE_SUFFIXES:
-            if parameters or codes:
-                raise UsageError("--codes and the parameters apply only to a cloud.")
-            return _segment_image(arguments)
+        if is_image:
+            return segment_image.run(arguments, flags, codes)
+        parameters = given_parameters(PARAMETERS, arguments)
         given = WORKSPACE.load(WORKSPACE.source_named(arguments.input))
         page = _page_of_strokes(arguments.strokes, given)
         for number in codes.keys() - {each.number for each in page.classes}:
@@ -65,14 +86,6 @@ def run(arguments: Namespace) -> None:
         stored = {each.name: page.parameters.get(each.name, each.default) for each in PARAMETERS}
         page = replace(page, classes=classes, parameters=resolve(WORKSPACE.operator.parameters, stored | parameters))
         return WORKSPACE.export(page, given, Stages(), arguments.output, overwrite=arguments.overwrite)
-
-
-def _segment_image(arguments: Namespace) -> None:
-    image = io.PHOTOS[arguments.input]() if arguments.input in io.PHOTOS else ls.read_image(arguments.input)
-    marks = ls.read_labels(arguments.strokes)
-    require_two_classes(Strokes.from_dense(marks.reshape(-1)).class_count)
-    labels = on_best_device(lambda device: ls.segment_image(image, marks, device=device.NAME), marks.size)
-    io.write_labels(arguments.output, labels, overwrite=arguments.overwrite)
 
 
 def _page_of_strokes(path: Path, given: Scan) -> Page:

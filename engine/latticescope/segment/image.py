@@ -63,7 +63,7 @@ PARAMETERS = (
         low=1,
         high=40,
         scale="log",
-        default=6,
+        default=10,
         help="Raising it lets pixels of one colour agree from further apart, as a share of the picture's size.",
     ),
     ColourWidth(

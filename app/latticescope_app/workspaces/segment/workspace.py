@@ -12,7 +12,7 @@ import numpy as np
 
 from latticescope import io
 from latticescope.io.class_names import NAME_SUFFIXES, NamedClass, read_class_names
-from latticescope.io.masks import Mask, palette_of, read_mask
+from latticescope.io.masks import MASK_SUFFIXES, Mask, palette_of, read_mask
 from latticescope.io.outputs import AXES, KINDS, Output, read_output
 from latticescope.io.samples import segmentation as examples
 from latticescope.operators import Parameter, Stages, resolve
@@ -121,6 +121,9 @@ class SegmentWorkspace(Workspace):
             return Mask(source.label, examples.garage_truth()) if source.sample else read_mask(source.path)
         if source.sample:
             return tuple(NamedClass(*each) for each in enumerate(examples.GARAGE_CLASSES))
+        if Path(source.path).suffix.lower() in MASK_SUFFIXES:  # which names nothing, and gives its colours
+            mask = read_mask(source.path)
+            return tuple(NamedClass(each, f"Class {each}", mask.palette.get(each)) for each in mask.numbers.tolist())
         return read_class_names(source.path)
 
     def attach(self, page: Page, given: Photo, role: str, source: Source, stages: Stages) -> Page:

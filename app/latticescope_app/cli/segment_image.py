@@ -1,0 +1,156 @@
+"""`latticescope segment` on an image: from strokes, or from a network's output."""
+
+from argparse import Namespace
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from latticescope import io
+from latticescope.io import kinds
+from latticescope.io.class_names import read_class_names
+from latticescope.io.masks import read_mask
+from latticescope.io.outputs import AXES, KINDS
+from latticescope.io.pydensecrf import read_pydensecrf
+from latticescope.operators import Parameter, Stages, resolve
+from latticescope.points.classes import PointClass
+from latticescope.segment.strokes import checked_strokes
+from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
+from latticescope_app.document.files import SUFFIX, load_document
+from latticescope_app.document.page import Page, Source
+from latticescope_app.document.strokes import Strokes
+from latticescope_app.workspaces.segment import WORKSPACE
+from latticescope_app.workspaces.segment.outcome import Segmented
+from latticescope_app.workspaces.segment.settings import (
+    CONFIDENCE,
+    EXPORTS,
+    FOREGROUND,
+    IGNORED,
+    NAMES,
+    OUTPUT,
+    PARAMETERS,
+    TRUTH,
+    operator_of,
+)
+from latticescope_app.workspaces.segment.workspace import Photo
+
+OPTIONS = ("probabilities", "kind", "axes", "pydensecrf", "truth", "names", "write", "keep")
+_WHITE = 255, 255, 255
+
+
+def declare(parser: Parser) -> None:
+    parser.add_argument(
+        "--probabilities",
+        metavar="FILE",
+        type=Path,
+        help=f"refine a network's output for an image with the dense CRF: NPY, NPZ, TIFF, PNG or a {SUFFIX} document",
+    )
+    parser.add_argument("--kind", choices=KINDS, help="what that file holds. Default auto.")
+    parser.add_argument("--axes", choices=AXES, help="where its classes come among its axes. Default auto.")
+    parser.add_argument("--pydensecrf", metavar="FILE", type=Path, help="take the CRF's settings from a Python script")
+    parser.add_argument("--truth", metavar="FILE", type=Path, help="print the scores against this mask")
+    parser.add_argument("--names", metavar="FILE", type=Path, help="class names, perhaps with numbers and colours")
+    parser.add_argument(
+        "--write",
+        choices=EXPORTS,
+        help="what an image's OUT holds. Default labels; for NPZ probabilities, and for PY pydensecrf's settings.",
+    )
+    parser.add_argument("--keep", metavar="N", type=int, help="the label to cut out. Default: all but the background.")
+
+
+def is_image(name: str) -> bool:
+    return bool(WORKSPACE.source_named(name).sample) or kinds.is_image(name)
+
+
+def run(arguments: Namespace, flags: tuple[Parameter, ...], codes: Mapping[int, int]) -> None:
+    """`flags` are the parameters that the command declares."""
+    given, stages = WORKSPACE.load(WORKSPACE.source_named(arguments.input)), Stages(4 << 30)
+    page = _first_page(arguments, given, stages)
+    for number in codes.keys() - {each.number for each in page.classes if arguments.strokes}:
+        raise UsageError(f"--codes names the number {number}, which no stroke has.")
+    classes = tuple(replace(each, code=codes.get(each.number, each.code)) for each in page.classes)
+    page = replace(page, classes=classes, parameters=_parameters(arguments, flags, page), view=_view(arguments, page))
+    for role, path in (NAMES, arguments.names), (TRUTH, arguments.truth):
+        page = WORKSPACE.attach(page, given, role, Source.of_file(path), stages) if path else page
+    WORKSPACE.export(page, given, stages, arguments.output, overwrite=arguments.overwrite)
+    if TRUTH in page.attachments:
+        _print_scores(WORKSPACE.compute(page, given, stages))
+
+
+def _first_page(arguments: Namespace, given: Photo, stages: Stages) -> Page:
+    path = arguments.strokes or arguments.probabilities
+    if path.suffix.lower() == SUFFIX:
+        page = load_document(path).pages.get(WORKSPACE.name)
+        if page is None or not (page.strokes if arguments.strokes else OUTPUT in page.attachments):
+            lacks = "strokes on a photo" if arguments.strokes else "network's output"
+            raise ValueError(f"{path} holds no {lacks}. Add that in the Segment workspace, and save it.")
+        if not page.source.holds_the_same_as(given.source):
+            raise ValueError(f"{path} was made for {page.source.label}, which {given.source.label} is not.")
+        page = WORKSPACE.reopened(page, given)
+        return page.with_attachment(OUTPUT, None) if arguments.strokes else page
+    page = WORKSPACE.reopened(Page(given.source), given)
+    if arguments.probabilities:
+        return WORKSPACE.attach(page, given, OUTPUT, Source.of_file(path), stages)
+    marks, has_palette = _read_strokes(path, arguments.names)
+    strokes = Strokes.from_dense(checked_strokes(marks, given.image.shape[:2]).ravel())
+    classes = tuple(PointClass(each, f"Class {each}", each) for each in np.unique(strokes.numbers).tolist())
+    page = replace(page, classes=classes, strokes=strokes)
+    return page.with_attachment(NAMES, Source.of_file(path)) if has_palette else page
+
+
+def _read_strokes(path: Path, names: Path | None) -> tuple[np.ndarray, bool]:
+    """In a picture with a colour for each class, black is unmarked, and so is a white sheet."""
+    if path.suffix.lower() == ".npy":
+        return io.read_labels(path), False
+    named = read_class_names(names) if names else ()
+    mask = read_mask(path).in_colours({each.number: each.colour for each in named if each.colour}, ignored=0)
+    for number, colour in mask.palette.items():
+        if mask.is_colour_coded and colour == _WHITE and np.mean(mask.labels == number) > 0.5:
+            return np.where(mask.labels == number, 0, mask.labels), True
+    return mask.labels, bool(mask.palette)
+
+
+def _parameters(arguments: Namespace, flags: tuple[Parameter, ...], page: Page) -> dict[str, float]:
+    own = (*operator_of(page).parameters, IGNORED, *[CONFIDENCE] * (OUTPUT in page.attachments))
+    others = {each.name for each in flags} - {each.name for each in own}
+    others |= set() if OUTPUT in page.attachments else {"kind", "axes", "pydensecrf"}
+    refuse(arguments, others, "a network's output" if OUTPUT in page.attachments else "strokes on an image")
+    imported = read_pydensecrf(arguments.pydensecrf) if arguments.pydensecrf else {}
+    return resolve(PARAMETERS, {**page.parameters, **imported, **given_parameters(own, arguments)})
+
+
+def refuse(arguments: Namespace, names: set[str], job: str) -> None:
+    """These flags have no meaning for the job."""
+    for name in sorted(name for name in names if getattr(arguments, name) is not None):
+        raise UsageError(f"--{name.replace('_', '-')} does not apply to {job}. See `latticescope segment --help`.")
+
+
+def _view(arguments: Namespace, page: Page) -> dict[str, object]:
+    usual = {".npz": "probabilities", ".py": "pydensecrf"}.get(arguments.output.suffix.lower(), "labels")
+    what = arguments.write or (usual if arguments.keep is None else "cut-out")
+    if what != "cut-out":
+        refuse(arguments, {"keep"}, f"--write {what}")
+    reading = {key: getattr(arguments, key) or page.view[key] for key in ("kind", "axes")}
+    return {
+        **WORKSPACE.default_view,
+        **reading,
+        "export": what,
+        "keep": FOREGROUND if arguments.keep is None else arguments.keep,
+    }
+
+
+def _print_scores(outcome: Segmented) -> None:
+    if (score := outcome.score) is None:
+        raise ValueError(outcome.trouble)
+    before, after = (dict(zip(each.labels.tolist(), each.iou, strict=True)) for each in (score.before, score.now))
+    lines = [
+        (outcome.key.name_of(label), before[label], after[label])
+        for label in score.now.labels[score.now.counts.any(axis=1)].tolist()
+    ]
+    lines += [("mIoU", score.before.miou, score.now.miou), ("Accuracy", score.before.accuracy, score.now.accuracy)]
+    width = max(len(name) for name, _, _ in lines)
+    print(f"{'IoU':<{width}}  before  after")
+    for name, first, last in lines:
+        print(f"{name:<{width}}   {first:.3f}  {last:.3f}")
+    print("{:,} pixels fixed, and {:,} broken".format(*outcome.changes))
