@@ -126,7 +126,7 @@ def test_zeros_and_any_number_of_labels_give_a_right_result(refine, labels):
 def test_millions_of_votes_for_one_vertex_are_all_counted():
     probabilities, settings = np.tile(np.float32([0.45, 0.55]), (1200, 1200, 1)), {"weight_smooth": 0, "iterations": 1}
     found = ls.dense_crf(probabilities, np.zeros((1200, 1200), np.uint8), sigma_space=1e7, weight=5, **settings)
-    assert found[600, 600, 1] == pytest.approx(softmax(np.log([0.45, 0.55]) + [2.25, 2.75])[1], abs=2e-3)
+    assert found[600, 600, 1] == pytest.approx(softmax(np.add(np.log([0.45, 0.55]), [2.25, 2.75]))[1], abs=2e-3)
 
 
 def test_a_trial_redoes_only_what_it_changes(small, monkeypatch):

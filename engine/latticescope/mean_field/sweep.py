@@ -19,6 +19,7 @@ from latticescope.backend.lanes import (
     maximum,
     multiply_add,
     numbered,
+    prefetch,
     span,
     where,
 )
@@ -29,9 +30,12 @@ IMPOSSIBLE = np.float32(1e30)  # stands in for an infinite cost, and can be subt
 _NEGLIGIBLE = np.float32(-40)  # in log-odds. Smaller beliefs become 0, since subnormal numbers are slow to filter
 _LEAST_MASS = np.float32(1e-20)
 _PLANE_AXES = 3
+_POINTS_AHEAD = 64
+_LINE_NUMBERS = 16  # in a line of the cache
 _SURE = np.float32(1e-7)  # a belief this near 0 adds nothing to an entropy
 
 Span = Callable[[Any], Any]
+Block = tuple[int, int, int, int, int]  # its first point, their count, their first row of work, lanes and width
 
 
 class Voice(NamedTuple):
@@ -85,6 +89,7 @@ def _sweep(
 ) -> None:
     for first in range(start, stop, LANES):
         block = first, min(stop - first, LANES), first % len(work), lanes, width
+        _look_ahead(first + _POINTS_AHEAD, voices, task)
         _prior(block, at, task, work)
         for voice in voices:
             axes = voice.vertices.shape[1] if voice.strength else 0
@@ -107,7 +112,16 @@ def _sweep(
             _write(block, work, task.beliefs)
 
 
-Block = tuple[int, int, int, int, int]  # its first point, their count, their first row of work, lanes and width
+@formula
+def _look_ahead(first: int, voices: tuple[Voice, ...], task: Task) -> None:
+    """The streams are read in bursts, which the processor does not foresee."""
+    for offset in range(0, LANES * task.labels, _LINE_NUMBERS):
+        prefetch(task.costs, first * task.labels + offset)
+    for voice in voices:
+        axes = voice.vertices.shape[1]
+        for offset in range(0, LANES * axes, _LINE_NUMBERS):
+            prefetch(voice.vertices, first * axes + offset)
+            prefetch(voice.weights, first * axes + offset)
 
 
 @formula

@@ -15,7 +15,7 @@ Sigmas = tuple[float, float]  # in space, as a share of the picture's size, and 
 
 _BLOCKS = 25_000
 _CHUNK_NUMBERS = 1 << 22
-_UPSAMPLING_SIGMAS = (0.012, 0.06)
+_UPSAMPLING_SIGMAS = (0.016, 0.08)
 _CHROMA_GAIN = 2.0  # shading changes brightness within an object, and hue hardly at all
 
 
