@@ -1,5 +1,6 @@
 """`latticescope segment` on an image: from strokes, or from a network's output."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Mapping
 from dataclasses import replace
@@ -154,3 +155,5 @@ def _print_scores(outcome: Segmented) -> None:
     for name, first, last in lines:
         print(f"{name:<{width}}   {first:.3f}  {last:.3f}")
     print("{:,} pixels fixed, and {:,} broken".format(*outcome.changes))
+    if outcome.advice:
+        print(f"latticescope: {outcome.advice} See --ignore.", file=sys.stderr)

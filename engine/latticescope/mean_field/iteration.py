@@ -132,7 +132,7 @@ class Inference:
 
     def _splat(self, step: int) -> list[np.ndarray]:
         """For each kernel, the sums of ν·Q on its vertices."""
-        sums, *others = self._sweep(step, self.device.empty((0, 0), np.float32), 1 / self.temperature, speaks=True)
+        sums, *others = self._sweep(step, self.device.empty((0, 1), np.float32), 1 / self.temperature, speaks=True)
 
         def gather(rows: range) -> None:
             for other in others:
@@ -166,7 +166,7 @@ class Inference:
 
     def _voices(self, step: int) -> tuple[Voice, ...]:
         """At least two, of which some may be mute, so that up to two kernels meet the same compiled sweep."""
-        nothing = self.device.empty((0, 0), np.float32)
+        nothing = self.device.empty((0, 1), np.float32)
         heard = self._heard[step] if step and self._voting else [nothing] * len(self._voting)
         voices = [
             Voice(pairwise.vertices, pairwise.weights, grid, np.float32(weight if step else 0), row)

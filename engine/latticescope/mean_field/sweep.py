@@ -101,7 +101,7 @@ def _sweep(
                 _hear(block, at, axes, voice, work)
         _softmax(block, at, work)
         for voice in voices:
-            axes = voice.vertices.shape[1] if task.speaks else 0
+            axes = voice.vertices.shape[1] if task.speaks and len(voice.vertices) else 0
             if axes == COLOUR_AXES:
                 _speak(block, at, COLOUR_AXES, voice, work, sums)
             elif axes == _PLANE_AXES:

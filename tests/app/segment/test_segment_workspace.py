@@ -54,6 +54,9 @@ def test_it_opens_on_a_finished_example_whose_views_all_differ(start):
     assert len(pictures) == 7
     choose(window.desk.attachments["output"].list, "None: paint strokes")
     assert shown.outcome.score.now.accuracy > 0.8
+    assert window.desk.export.visibleRegion().boundingRect() == window.desk.export.rect()
+    driver.click(panel.controls.more)
+    assert window.desk.sliders["texture"].isVisible()
 
 
 def test_tuning_from_dropped_files_to_an_export(tuning, flag, answers, tmp_path):
@@ -116,6 +119,7 @@ def test_the_reading_and_the_ignored_label_are_settings_with_undo(tuning):
     driver.type_into(reading.ignored, "0")
     settle(tuning)
     assert shown.outcome.score.now.counts.sum() == np.count_nonzero(ls.read_labels("truth.png"))
+    assert "no class 255" in shown.outcome.advice
     choose(reading.lists["kind"], "Probabilities")
     assert "Try logits" in driver.take_message(tuning)
     assert shown.outcome.columns is None

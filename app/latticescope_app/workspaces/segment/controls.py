@@ -85,8 +85,9 @@ class ExportControls(QWidget):
         self.list = Dropdown("What to export")
         self.list.setToolTip("What Export writes")
         self.list.activated.connect(self._choose)
+        self.more = button("", lambda: editor.look(more=int(not editor.page.view["more"])))
         self._peer = holding(row(self.terms, None, self.importer))
-        self.setLayout(column(self._peer, self.list, None, spacing=4))
+        self.setLayout(column(self.more, self._peer, self.list, None, spacing=4))
 
     def show_classes(self, labels: np.ndarray, key: Key) -> None:
         self._cut_outs = {("cut-out", each): f"Cut-out of {key.name_of(each)}" for each in labels.tolist()}
@@ -94,6 +95,8 @@ class ExportControls(QWidget):
     def show_page(self, page: Page) -> None:
         is_crf, what = OUTPUT in page.attachments, page.view["export"]
         self._peer.setVisible(is_crf)
+        self.more.setVisible(not is_crf)
+        self.more.setText("Fewer settings" if page.view["more"] else "More settings")
         self.terms.setText(f"pydensecrf's srgb, of 255: {255 * page.parameters['sigma_color']:.3g}")
         entries = {(each, FOREGROUND): each.capitalize() for each in ("labels", "probabilities", "overlay")}
         entries |= {("pydensecrf", FOREGROUND): "Settings for pydensecrf"} if is_crf else {}

@@ -77,6 +77,14 @@ class Segmented(Outcome):
     changes: tuple[int, int] = (0, 0)  # how many pixels are fixed, and broken
     energies: np.ndarray | None = None  # (3, iterations + 1) unary, pairwise and entropy, each as a mean for a pixel
 
+    @property
+    def advice(self) -> str:
+        """A true label that the output cannot give is usually meant to be ignored."""
+        if not (self.score and self.solution and self.solution.reading) or self.solution.reading.kind == "labels":
+            return ""
+        beyond = np.setdiff1d(self.score.now.labels, self.solution.labels)
+        return f"The output has no class {beyond[-1]}. Is that the label to ignore?" if len(beyond) else ""
+
 
 def energies_of(refined: Refined) -> np.ndarray:
     inference, found = refined.inference, []

@@ -74,7 +74,7 @@ class Painting(QWidget):
         if len(classes) != self.tree.topLevelItemCount():
             self.tree.clear()
             self.tree.addTopLevelItems([QTreeWidgetItem() for _ in classes])
-        self.tree.setFixedHeight(min(max(len(classes), 2), 6) * ROW + 2)
+        self.tree.setFixedHeight(min(max(len(classes), 2), 5) * ROW + 2)
         for item, each in zip(self._items, classes, strict=True):
             pixmap = QPixmap(12, 12)
             pixmap.fill(QColor(*key.colour_of(each.code)))

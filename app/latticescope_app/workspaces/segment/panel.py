@@ -120,6 +120,7 @@ class SegmentPanel:
         strokes = page.strokes.painted(pixels_along(line, radius, self._shape), number)
         if strokes == page.strokes:
             self.canvas.forget_line()
+        self._editor.pin(None)  # its circle would hide what the stroke does
         self._editor.edit("Paint" if number else "Erase", strokes=strokes)
 
     def _step_by(self, change: int) -> None:
@@ -138,4 +139,5 @@ class SegmentPanel:
     def _choose_cell(self, true: int, predicted: int) -> None:
         """A second click lets it go."""
         cell = [1, true, predicted]
+        self._editor.pin(None)
         self._editor.look(cell=[0, 0, 0] if self._editor.page.view["cell"] == cell else cell)

@@ -56,6 +56,7 @@ IGNORED = Parameter(
 _SHARED = crf.TEMPERATURE, crf.ITERATIONS
 _OWN = (each for each in (*DENSE_CRF.parameters, *SEGMENT_IMAGE.parameters) if each not in _SHARED)
 SLIDERS = (*_OWN, *_SHARED)
+MAIN_SLIDERS = "locality", "agreement", "iterations"  # of those for strokes, which share the panel with the classes
 PARAMETERS = (*SLIDERS, CONFIDENCE, IGNORED)
 
 VIEWS = {

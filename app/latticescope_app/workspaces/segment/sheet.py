@@ -35,7 +35,9 @@ class PixelNotes(Notes):
     """Who voted, the sum that their votes went into, and the belief that came of it at each iteration."""
 
     def show_pixel(self, shown: PixelExplanation | None) -> None:
-        self.rewrite(lambda _: self._write(shown) if shown else None)
+        """Without one it keeps its room, so that the figures below stay put as the pointer comes and goes."""
+        room = self._top
+        self.rewrite(lambda _: self._write(shown) if shown else self.add(room, lambda *_: None, 0))
 
     def _write(self, shown: PixelExplanation) -> None:
         claims = shown.beliefs.max(axis=0) + 2 * (shown.labels == shown.true_label) + 2 * (shown.labels == shown.label)
@@ -126,12 +128,12 @@ class ScoreFigure(Figure):
         super().__init__()
         self.score: Score | None = None
         self._key, self._changes, self._cell = Key({}, {}), (0, 0), [0, 0, 0]
+        self._advice = ""
         self._rows = np.zeros(0, int)  # of the matrix that the truth has
-        self.redraw(0)
 
     def show_outcome(self, outcome: Segmented) -> None:
         self.score, self._key, self._changes = outcome.score, outcome.key, outcome.changes
-        self._cell = outcome.page.view["cell"]
+        self._cell, self._advice = outcome.page.view["cell"], outcome.advice
         self._rows = np.flatnonzero(self.score.now.counts.any(axis=1)) if self.score else np.zeros(0, int)
         self.redraw(LINE * (3 + len(self._rows)) if self.score else 0)
 
@@ -154,7 +156,8 @@ class ScoreFigure(Figure):
             return
         now, before, (fixed, broken) = self.score.now, self.score.before, self._changes
         self.caption(0, f"mIoU {now.miou:.3f}, from {before.miou:.3f}", f"{fixed:,} fixed, {broken:,} broken")
-        self.write(QRectF(0, LINE, width, LINE), "Per cent of each true class. Click a cell for its pixels.", "muted")
+        hint = self._advice or "Per cent of each true class. Click a cell for its pixels."
+        self.write(QRectF(0, LINE, width, LINE), hint, "positive" if self._advice else "muted")
         self.write(QRectF(0, 2 * LINE, width, LINE), "Labelled as", "muted")
         self.write(QRectF(0, 2 * LINE, width, LINE), "IoU, and gain", "muted", Align.AlignRight)
         for column, colour in enumerate(self._key.colours_of(now.labels).tolist()):
@@ -199,6 +202,8 @@ class SegmentSheet(Sheet):
         figures = PixelNotes(), EnergyNotes(), ScoreFigure()
         super().__init__(Heading(_TITLE), figures)
         self.pixel, self.energies, self.score = figures
+        for each in figures:
+            each.redraw(0)
 
     def show_pixel(self, explanation: PixelExplanation | None, *, pinned: bool, click: str) -> None:
         self.pixel.show_pixel(explanation)

@@ -35,7 +35,7 @@ from latticescope_app.workspaces.segment.solving import Solution, Truth, key_of,
 _DRAFT_ABOVE_PIXELS = 1_500_000
 _DRAFT_PIXELS = 300_000
 _EXAMPLE_BRUSH = 3
-_EXAMPLE_PROBES = {GARAGE: (505, 340), "coffee": (330, 190)}  # (x, y)
+_EXAMPLE_PROBES = {GARAGE: (126, 376), "coffee": (70, 345)}  # (x, y)
 _EXAMPLE_SETTINGS = {"sigma_space": 24, "sigma_color": 0.05, "weight": 8, "weight_smooth": 2}
 _FIRST_CLASSES = PointClass(1, "Background", 0), PointClass(2, "Object", 1)
 _NO_CELL = [0, 0, 0]  # whether one is chosen, its true label and its predicted one
@@ -68,7 +68,7 @@ class SegmentWorkspace(Workspace):
     default_view: ClassVar = {
         "show": "Labels", "step": settings.LAST_STEP, "cell": _NO_CELL, "kind": "auto", "axes": "auto",
         "tool": "Brush", "chosen": 1, "brush": 6, "export": "labels", "keep": settings.FOREGROUND,
-        "zoom": 1.0, "centre": [0.5, 0.5],
+        "more": 0, "zoom": 1.0, "centre": [0.5, 0.5],
     }  # fmt: skip
     choices: ClassVar = {
         "show": tuple(settings.VIEWS),
@@ -84,7 +84,8 @@ class SegmentWorkspace(Workspace):
         return settings.SLIDERS
 
     def sliders_in_use(self, page: Page, given: Photo) -> Collection[str]:
-        return settings.values_of(page)
+        is_folded = OUTPUT not in page.attachments and not page.view["more"]
+        return settings.MAIN_SLIDERS if is_folded else settings.values_of(page)
 
     def usual_export_tag(self, page: Page) -> str:
         return str(page.view["export"])
