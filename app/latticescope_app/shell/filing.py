@@ -43,9 +43,9 @@ class Filing(QObject):
         suffixes = [SUFFIX, *(suffix for each in workspaces().values() for suffix in each.suffixes)]
         kinds = f"{_kind('Photos, clouds and documents', suffixes)};;All files (*)"
         if chosen := QFileDialog.getOpenFileName(self._window, "Open", str(self._folder), kinds)[0]:
-            self.open(Path(chosen))
+            self.open(Path(chosen), may_attach=False)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, *, may_attach: bool = True) -> None:
         """Nothing changes until the file has been read whole."""
         if path.suffix.lower() == SUFFIX:
             if self.may_discard():
@@ -53,7 +53,12 @@ class Filing(QObject):
                     lambda: self._read_document(path), lambda found: self._show_document(path, *found)
                 )
             return
-        if self._session.is_ready and (role := self._session.workspace.role_of(path)):
+        if (
+            may_attach
+            and path not in self.recent
+            and self._session.is_ready
+            and (role := self._session.workspace.role_of(path))
+        ):
             # After any input that was dropped along with it.
             QTimer.singleShot(0, self, lambda: self.attach(role, Source.of_file(path)))
             return

@@ -17,6 +17,7 @@ VOID = 255  # the usual label to ignore
 
 _MOST_COLOURS = 256
 _VOC_CLASSES = 21
+_BUSIEST = 0.08  # the share of a mask's pixels that differ from the next
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +106,15 @@ def mask_of(name: str, samples: np.ndarray, palette: Mapping[int, Colour] | None
     return Mask(name, numbers[codes.searchsorted(packed)], own, is_colour_coded=True, is_numbered=is_voc)
 
 
+def looks_like_mask(path: Path) -> bool:
+    """Whether a PNG is grey or has a palette, and is nearly all flat patches."""
+    from latticescope.io.pictures import _opened
+
+    with reading(path, (".png",)), _opened(path) as picture:
+        rows = np.asarray(picture)[::8] if picture.mode in ("P", "L", "1") else None
+    return rows is not None and np.count_nonzero(rows[:, 1:] != rows[:, :-1]) <= max(_BUSIEST * rows.size, len(rows))
+
+
 def palette_of(path: Path) -> dict[int, Colour]:
     """Empty if the picture has none."""
     if path.suffix.lower() in TIFF_SUFFIXES:
@@ -112,7 +122,7 @@ def palette_of(path: Path) -> dict[int, Colour]:
 
         with TiffFile(path) as file:
             stored = file.pages.first.colormap
-        table = np.zeros((0, 3)) if stored is None else quantised(unit_colours(stored.T), np.uint8)
+        table: np.ndarray = np.zeros((0, 3)) if stored is None else quantised(unit_colours(stored.T), np.uint8)
     else:
         from latticescope.io.pictures import _opened
 

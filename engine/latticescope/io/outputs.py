@@ -146,7 +146,8 @@ def _stored(path: Path) -> tuple[np.ndarray, dict[int, Colour], bool]:
 
         with TiffFile(path) as file:
             first, pages = file.pages.first, len(file.pages)
-            if pages > 1 or first.ndim > 2 and (first.dtype.kind == "f" or first.shape[2] > 4):  # noqa: RUF021
+            has_bands = first.ndim > 2 and (np.dtype(first.dtype).kind == "f" or first.shape[2] > 4)
+            if pages > 1 or has_bands:
                 require_room(pages * first.nbytes, f"A stack of {pages} pages")
                 whole = file.series[0].asarray() if len(file.series) == 1 else file.asarray(key=slice(None))
                 return as_numbers(whole, "A network's output"), {}, False

@@ -61,7 +61,8 @@ def read_pydensecrf(path: AnyPath) -> dict[str, float]:
         names = [name for name, _ in calls]
         if "addPairwiseEnergy" in names or not {"addPairwiseGaussian", "addPairwiseBilateral"} & set(names):
             raise Unreadable("it must set its kernels with addPairwiseGaussian and addPairwiseBilateral.")
-        bindings, found = _bindings(nodes), {}
+        bindings = _bindings(nodes)
+        found: dict[str, float] = {}
         for name, call in calls:
             for parameter, value in _settings_of(name, call, bindings).items():
                 if found.setdefault(parameter, value) != value or (names.count(name) > 1 and name != "inference"):

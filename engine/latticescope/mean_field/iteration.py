@@ -184,8 +184,9 @@ def _aligned_rows(width: int) -> np.ndarray:
 
 def _shares(count: int, vertices: int) -> list[range]:
     """Each has sums of its own for every vertex, so it must hold enough points to be worth them."""
-    sums_per_thread = math.ceil(count / cpu.THREADS / _POINTS_IN_A_SUM) if count > 32 * vertices else 1
-    return cpu.split(count, max(_POINTS_WORTH_A_THREAD, min(vertices, count // 2)), sums_per_thread)
+    shares = cpu.split(count, max(_POINTS_WORTH_A_THREAD, min(vertices, count // 2)))
+    most = max(_POINTS_IN_A_SUM, 32 * cpu.LANES * math.ceil(vertices / cpu.LANES))
+    return [share[first : first + most] for share in shares for first in range(0, len(share), most)]
 
 
 def _affinity(compatibility: ArrayLike, labels: int, width: int) -> np.ndarray:

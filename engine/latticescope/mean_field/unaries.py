@@ -50,7 +50,8 @@ def unary_from_logits(logits: ArrayLike) -> np.ndarray:
     device = device_of(logits)
     given = _as_rows(logits, "logits", device)
     refuse_nan(given, "logits")
-    costs = -given.reshape(len(given), -1).astype(np.float64 if given.dtype == np.float64 else np.float32, copy=False)
+    wide = given if given.dtype == np.float64 else given.astype(np.float32, copy=False)
+    costs = -wide.reshape(len(given), -1)
     if costs.shape[1] == 1:
         costs = device.xp.concatenate([device.zeros(costs.shape, costs.dtype), costs], axis=1)
     return checked_unary(costs, device)

@@ -150,6 +150,15 @@ def test_a_document_brings_its_attachments_back_and_opens_without_one(tuning, st
     assert window.session.shown.outcome.score.now.miou == 1
 
 
+def test_a_dropped_grey_picture_is_the_truth_only_if_it_is_flat(bare, flag, rng):
+    for name, samples in ("mask.png", flag), ("noise.png", rng.integers(0, 256, flag.shape)):
+        ls.write_image(name, samples.astype(np.uint8))
+    driver.drop(bare, Path("mask.png").absolute())
+    assert (bare.session.page.source.label, bare.session.page.attachments["truth"].label) == ("flag.png", "mask.png")
+    driver.drop(bare, Path("noise.png").absolute())
+    assert (bare.session.page.source.label, bare.session.page.attachments) == ("noise.png", {})
+
+
 def test_a_truth_of_another_size_changes_nothing(tuning):
     before = tuning.session.page
     ls.write_labels("small.png", [[0, 1]])

@@ -30,7 +30,8 @@ class Painting(QWidget):
         self._editor = editor
         self._shown: tuple[tuple[PointClass, ...], Key] | None = None
         self.tools = Choice(_TOOLS, lambda name: editor.look(tool=name))
-        self.size_slider = QSlider(Qt.Orientation.Horizontal, minimum=BRUSH_RADII[0], maximum=BRUSH_RADII[-1])
+        self.size_slider = QSlider(Qt.Orientation.Horizontal)
+        self.size_slider.setRange(BRUSH_RADII[0], BRUSH_RADII[-1])
         self.size_slider.setAccessibleName("Brush size")
         self.size_slider.setToolTip("The size of the brush")
         self.size_slider.valueChanged.connect(lambda radius: editor.look(brush=radius))

@@ -1,7 +1,5 @@
 """The Segment workspace in the window."""
 
-from dataclasses import astuple
-
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QKeySequence, QShortcut
@@ -77,10 +75,10 @@ class SegmentPanel:
         hint = "Paint at least two classes, or open a network's output" if is_bare else ""
         if (output := page.attachments.get(OUTPUT)) and output.sample:
             hint = "This output is generated from the truth, with blur and noise"
-        self.canvas.show_labels(outcome.picture, outcome.legend and Legend(*astuple(outcome.legend)), hint)
+        self.canvas.show_labels(outcome.picture, Legend(**vars(outcome.legend)) if outcome.legend else None, hint)
         self.sheet.show_outcome(outcome)
         if not outcome.is_draft:
-            self.reading.show_reading(page, solution and solution.reading)
+            self.reading.show_reading(page, solution.reading if solution else None)
             self.controls.show_classes(solution.labels if solution else np.zeros(0), outcome.key)
         self.show_page(self._editor.page)
         if outcome.trouble and outcome.energies is None:
@@ -111,7 +109,7 @@ class SegmentPanel:
         if OUTPUT in page.attachments or page.view["tool"] == "Probe":
             return None
         chosen = chosen_class(page.classes, page.view["chosen"])
-        return _ERASER if page.view["tool"] == "Eraser" else chosen and QColor(*self._key.colour_of(chosen.code))
+        return QColor(*self._key.colour_of(chosen.code)) if chosen and page.view["tool"] == "Brush" else _ERASER
 
     def _paint(self, line: np.ndarray, radius: float) -> None:
         page = self._editor.page

@@ -182,7 +182,7 @@ class ScoreFigure(Figure):
             "raised",
             2,
         )
-        for column in np.flatnonzero(now.counts[row]):
+        for column in np.flatnonzero(now.counts[row]).tolist():
             share, area = now.counts[row, column] / now.counts[row].sum(), self.cell_area(line, column)
             area.adjust(0, 0, -min(1, area.width() / 4), -1)
             hue = self.theme["negative" if column == row else "positive"]
@@ -207,7 +207,7 @@ class SegmentSheet(Sheet):
 
     def show_pixel(self, explanation: PixelExplanation | None, *, pinned: bool, click: str) -> None:
         self.pixel.show_pixel(explanation)
-        self._heading.show_probe(explanation and str(explanation.pixel), pinned=pinned, click=click)
+        self._heading.show_probe(str(explanation.pixel) if explanation else None, pinned=pinned, click=click)
         hint = self._heading.hint if explanation or click == "Click" else f"{click} a pixel to see who voted for it."
         self.show_heading(_TITLE, self._heading.place, hint)
 

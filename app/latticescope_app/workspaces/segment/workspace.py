@@ -12,7 +12,7 @@ import numpy as np
 
 from latticescope import io
 from latticescope.io.class_names import NAME_SUFFIXES, NamedClass, read_class_names
-from latticescope.io.masks import MASK_SUFFIXES, Mask, palette_of, read_mask
+from latticescope.io.masks import MASK_SUFFIXES, Mask, looks_like_mask, read_mask
 from latticescope.io.outputs import AXES, KINDS, Output, read_output
 from latticescope.io.samples import segmentation as examples
 from latticescope.operators import Parameter, Stages, resolve
@@ -110,8 +110,8 @@ class SegmentWorkspace(Workspace):
         suffix = path.suffix.lower()
         if suffix in (".npy", ".npz", *NAME_SUFFIXES):
             return NAMES if suffix in NAME_SUFFIXES else OUTPUT
-        with suppress(Exception):  # opening it as a photo will name the cause
-            if suffix == ".png" and palette_of(path):
+        with suppress(OSError):  # opening it as a photo will name the cause
+            if looks_like_mask(path):
                 return TRUTH
         return None
 
@@ -188,7 +188,9 @@ class SegmentWorkspace(Workspace):
             return replace(_drawn(page, given, solution, None, stages), trouble=str(error))
 
     def complete(self, outcome: Segmented, given: Photo, stages: Stages) -> Segmented | None:
-        return outcome.solution and replace(outcome, energies=stages.run(energies_of, outcome.solution.refined))
+        if outcome.solution is None:
+            return None
+        return replace(outcome, energies=stages.run(energies_of, outcome.solution.refined))
 
     def explain(self, outcome: Segmented, given: Photo, index: int, stages: Stages) -> PixelExplanation | None:
         return explain_pixel(outcome, index)
@@ -233,7 +235,7 @@ def _drawn(page: Page, given: Photo, solution: Solution, truth: Truth | None, st
     stage, backdrop = stages.run(Stage.of, refined, step), stages.run(pictures.backdrop, given)
     first = stages.run(Stage.of, refined, 0) if truth or show in ("Unary", "Changes") else stage
     labels = solution.labels.take(stage.columns)
-    score = truth and Score.of(truth, labels, solution.labels.take(first.columns))
+    score = Score.of(truth, labels, solution.labels.take(first.columns)) if truth else None
     if truth and page.view["cell"][0]:
         image, legend = pictures.cell_view(backdrop, labels, truth, page.view["cell"][1:], key)
     elif show == "Truth" and truth and score:
@@ -261,5 +263,5 @@ def _drawn(page: Page, given: Photo, solution: Solution, truth: Truth | None, st
         columns=stage.columns,
         truth=truth,
         score=score,
-        changes=(np.count_nonzero(score.fixed), np.count_nonzero(score.broken)) if score else (0, 0),
+        changes=(int(np.count_nonzero(score.fixed)), int(np.count_nonzero(score.broken))) if score else (0, 0),
     )
