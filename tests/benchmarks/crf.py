@@ -1,6 +1,8 @@
 """The dense CRF and strokes on photos: how fast beside pydensecrf2 and GrabCut, and how well."""
 
 import os
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +10,10 @@ import numpy as np
 import latticescope as ls
 from latticescope.io import PHOTOS
 from latticescope.metrics import confusion, miou
-from latticescope.operators import resolve
+from latticescope.operators import Stages, resolve
 from latticescope.segment import DENSE_CRF, fitted
+from latticescope_app.document.page import Source
+from latticescope_app.workspaces import workspaces
 from tests import peers
 from tests.benchmarks.harness import Row, best_seconds
 
@@ -111,8 +115,32 @@ def stroke_rows(folder):
             yield Row(f"segment_image, {kind} strokes, every eighth photo", measured, "10×", theirs / ours >= 10)
 
 
+def workspace_rows():
+    """From a change to the finished picture and scores, on the opening example."""
+    workspace, stages, turns = workspaces()["segment"], Stages(), count(1)
+    given = workspace.load(Source(sample="garage"))
+    page = workspace.new_page(given, None)
+
+    def slide(name):
+        nudged = page.parameters[name] * (1 + next(turns) / 1000)
+        return replace(page, parameters={**page.parameters, name: nudged})
+
+    def paint():
+        strokes = page.strokes.painted(np.array([next(turns) * 997]), 1)
+        return replace(page.with_attachment("output", None), strokes=strokes)
+
+    for what, change in (
+        ("a weight", lambda: slide("weight")),
+        ("a width", lambda: slide("sigma_color")),
+        ("a stroke", paint),
+    ):
+        seconds = best_seconds(lambda change=change: workspace.compute(change(), given, stages))
+        yield Row(f"Segment workspace, 741×500, 5 classes, after {what}", f"{seconds * 1e3:.0f} ms")
+
+
 def rows():
     yield from speed_rows()
+    yield from workspace_rows()
     if folder := os.environ.get("LATTICESCOPE_DATA"):
         yield from accuracy_rows(folder)
         yield from stroke_rows(folder)

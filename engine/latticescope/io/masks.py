@@ -112,7 +112,7 @@ def looks_like_mask(path: Path) -> bool:
 
     with reading(path, (".png",)), _opened(path) as picture:
         rows = np.asarray(picture)[::8] if picture.mode in ("P", "L", "1") else None
-    return rows is not None and np.count_nonzero(rows[:, 1:] != rows[:, :-1]) <= max(_BUSIEST * rows.size, len(rows))
+    return rows is not None and int(np.sum(rows[:, 1:] != rows[:, :-1])) <= max(_BUSIEST * rows.size, len(rows))
 
 
 def palette_of(path: Path) -> dict[int, Colour]:

@@ -185,10 +185,11 @@ def _speak(block: Block, at: Span, axes: int, voice: Voice, work: np.ndarray, su
     first, count, row, lanes, width = block
     for each in range(count):
         point = np.uint64(first + each)
-        for remainder in range(axes):
-            vertex, weight = voice.first_row + voice.vertices[point, remainder], voice.weights[point, remainder]
-            for column in range(0, width, lanes):
-                accumulate(sums, (vertex, at(column)), work[row + each, at(column)] * weight)
+        for column in range(0, width, lanes):
+            belief = work[row + each, at(column)]
+            for remainder in range(axes):
+                vertex = voice.first_row + voice.vertices[point, remainder]
+                accumulate(sums, (vertex, at(column)), belief * voice.weights[point, remainder])
 
 
 @formula
