@@ -31,6 +31,7 @@ class SegmentPanel:
         self._editor, self._key = editor, Key({}, {})
         self._shape: tuple[int, ...] = ()
         self._explanation: PixelExplanation | None = None
+        self._click = "Click"  # that pins the probe
         self.canvas, self.sheet = SegmentView(), SegmentSheet()
         self.reading, self.painting, self.controls = ReadingControls(editor), Painting(editor), ExportControls(editor)
         self.middle = self.reading, self.painting
@@ -66,8 +67,8 @@ class SegmentPanel:
         self.painting.setVisible(OUTPUT not in page.attachments)
         self.painting.show_page(page, self._key)
         self.canvas.show_brush(min(max(page.view["brush"], BRUSH_RADII[0]), BRUSH_RADII[-1]), self._ink(page))
-        if self._explanation is None:
-            self._show_pixel()
+        self._click = "Right-click" if self._ink(page) else "Click"
+        self._show_pixel()
 
     def show_outcome(self, outcome: Segmented) -> None:
         page, solution, self._key = outcome.page, outcome.solution, outcome.key
@@ -88,11 +89,10 @@ class SegmentPanel:
         self._explanation = explanation
         if explanation is None:
             self.canvas.show_probe(None)
-            self.sheet.show_pixel(None, pinned=False, click="Click")
         else:
             glow = Picture([explanation.glow[..., None]], 1)
             self.canvas.show_probe(explanation.pixel, explanation.radius, glow, explanation.corner)
-            self._show_pixel()
+        self._show_pixel()
 
     def show_theme(self, theme: Theme) -> None:
         self.canvas.show_theme(theme)
@@ -100,9 +100,8 @@ class SegmentPanel:
         self.reading.confidence.show_hue(theme["accent"])
 
     def _show_pixel(self) -> None:
-        page = self._editor.page
-        pinned = page.probe is not None and self._explanation is not None
-        self.sheet.show_pixel(self._explanation, pinned=pinned, click="Right-click" if self._ink(page) else "Click")
+        pinned = self._explanation is not None and self._editor.page.probe is not None
+        self.sheet.show_pixel(self._explanation, pinned=pinned, click=self._click)
 
     def _ink(self, page: Page) -> QColor | None:
         """The colour of the tool in hand, if it paints."""
