@@ -1,6 +1,6 @@
 import json
 import os
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -86,6 +86,12 @@ def has_gpu():
 def gpu(request):
     """For small inputs: the simulator, and also the real GPU where there is one."""
     return request.getfixturevalue("simulated") if request.param == "simulator" else devices.gpu()
+
+
+@pytest.fixture
+def assert_same(device):
+    """For two runs of one sum: equal on the CPU, and on a GPU but for the order in which its threads add."""
+    return partial(np.testing.assert_allclose, rtol=0 if device is cpu else 2e-6, atol=0 if device is cpu else 1e-7)
 
 
 @pytest.fixture

@@ -12,14 +12,7 @@ MINUTES = 8
 TEST_SECONDS = 380
 # Each group is a process, and all run at once. The simulator's tests and the windows' own are left to `./run test`.
 GROUPS = [
-    "lattice",
-    "filters",
-    "neighbours",
-    "mean_field",
-    "segment",
-    "networks",
-    "convolution",
-    "backend",
+    *("lattice", "filters", "gauss", "neighbours", "mean_field", "segment", "networks", "convolution", "backend"),
     "app/test_cuda_devices.py",
 ]
 CHOSEN = "not simulator and not compiles"

@@ -14,7 +14,7 @@ from numba.cuda import simulator
 from numba.cuda.simulator.kernel import _get_kernel_context
 
 from latticescope.backend import simd, threads
-from latticescope.backend.cuda import Launcher
+from latticescope.backend.launcher import with_arrays
 from latticescope.backend.linker import Linker
 
 FUNCTIONS = (
@@ -93,7 +93,7 @@ class ImitatedCupy:
 
     def __init__(self):
         self.downloaded, self.uploaded = [], []  # sizes, in elements
-        self.free_bytes, self.stream = 1 << 34, SimpleNamespace(ptr=0, synchronize=lambda: None)
+        self.free_bytes, self.stream = 1 << 34, SimpleNamespace(synchronize=lambda: None)
         for name in FUNCTIONS.split():
             setattr(self, name, on_device(getattr(np, name)))
         # Fresh memory on a GPU holds anything.
@@ -127,35 +127,22 @@ class CurrentThread:
         return getattr(_get_kernel_context(), name)
 
 
-class SimulatedLauncher(Launcher):
+class SimulatedLauncher:
     """Notes each kernel's arguments, so that it can be compiled for a real GPU with the same types."""
 
     def __init__(self):
-        super().__init__(simulator)
-        self.launches, self.streams = [], set()
+        self.launches = []
+        self._linker = Linker(threads.VOCABULARY, lambda function: function, on_gpu=True, cuda=CurrentThread())
 
-    def linker(self):
-        return Linker(threads.VOCABULARY, lambda function: function, on_gpu=True, cuda=CurrentThread())
-
-    def stream(self, pointer):
-        self.streams.add(pointer)
-        return 0
-
-    def array(self, array):
-        return unwrapped(array)
-
-    def start(self, entry, kernel, stream, thread_count, arguments):
-        self.launches.append((entry, kernel, self.wrapped(arguments)))
-        super().start(entry, kernel, stream, thread_count, arguments)
-
-    def linked(self, entry, kernel):
-        linked = super().linked(entry, kernel)
+    def __call__(self, entry, kernel, blocks, arguments):
+        linked, arguments = threads.linked(self._linker, entry, kernel), with_arrays(arguments, unwrapped)
+        self.launches.append((entry, kernel, arguments))
 
         def wrapping_around(*arguments):
             with np.errstate(all="ignore"):  # keys are meant to overflow
                 linked(*arguments)
 
-        return wrapping_around
+        simulator.jit(wrapping_around)[blocks, threads.BLOCK_THREADS](*arguments)
 
 
 class SerialLauncher:
@@ -166,15 +153,16 @@ class SerialLauncher:
         linker = Linker(words, numba.njit(forceinline=True, error_model="numpy"), on_gpu=True)
         self._compiled = cache(lambda kernel: numba.njit(error_model="numpy")(linker.link(kernel)))
 
-    wrapped, array = Launcher.wrapped, SimulatedLauncher.array
+    def __call__(self, entry, kernel, blocks, arguments):
+        getattr(self, entry.__name__)(self._compiled(kernel), *with_arrays(arguments, unwrapped))
 
-    def each_item(self, kernel, stream, first, count, arguments):
-        self._compiled(kernel)(first, first + count, *self.wrapped(arguments))
+    def each_item(self, run, first, count, arguments):
+        run(first, first + count, *arguments)
 
-    def each_run(self, kernel, stream, count, arguments, sums, width):
-        block, total = threads.BLOCK_THREADS * threads.RUN_ITEMS, unwrapped(sums).reshape(-1, width)
-        step = max(block, len(total))  # a block's sums are gathered apart, as on a GPU
+    def each_sum(self, run, count, arguments, sums, width, crowded):
+        total = sums.reshape(-1, width)
+        step = max(threads.BLOCK_THREADS, len(total))  # a block's sums are gathered apart, as on a GPU
         for start in range(0, count, step):
             partial = np.zeros_like(total)
-            self._compiled(kernel)(start, min(start + step, count), *self.wrapped(arguments), partial)
+            run(start, min(start + step, count), *arguments, partial)
             total += partial

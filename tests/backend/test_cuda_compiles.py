@@ -14,7 +14,9 @@ import pytest
 import latticescope as ls
 from latticescope.backend import devices
 from latticescope.backend.gpu import Gpu
+from latticescope.backend.launcher import flatten
 from latticescope.backend.linker import KERNELS
+from latticescope.backend.threads import entry_name
 from latticescope.mean_field import Pairwise, mean_field, unary_from_probabilities
 from latticescope_app.views import picture
 from tests.networks.untrained import SMALL, untrained
@@ -26,6 +28,7 @@ PARTS = [
 ]
 # Merging the CPU threads' own tables, the float64 yardstick, and serial steps that are done once for a scan or stroke.
 CPU_ONLY = [
+    "transfer.splat",  # which a GPU does in strands
     "convolution.panels",  # which a GPU leaves to its BLAS
     *("table._absorb", "blur._look_behind", "transfer.add_rows", "transfer.take_rows", "lattice.steps", "gauss.exact"),
     *("neighbours.tree", "neighbours.components", "neighbours.voxels", ".points.", "segment.geodesic"),
@@ -82,38 +85,40 @@ def wide(ordinary):
     return {key: launch for key, launch in launches_of(float64_work).items() if key not in ordinary}
 
 
-@pytest.fixture(scope="module")
-def launcher():
+@pytest.fixture
+def cuda(monkeypatch):
     from numba.cuda import dispatcher
 
-    from latticescope.backend.cuda import Launcher
+    from latticescope.backend import cuda
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(dispatcher, "get_current_device", lambda: SimpleNamespace(compute_capability=(9, 0)))
-        yield Launcher()
+    monkeypatch.setattr(dispatcher, "get_current_device", lambda: SimpleNamespace(compute_capability=(9, 0)))
+    return cuda
 
 
-def compiled(launcher, launches, capability):
-    from latticescope.backend.cuda import compile_ptx
-
+def compiled(cuda, launches, capability):
+    """Each is also held to the words that the launcher passes it."""
     for entry, kernel, arguments in launches.values():
-        ptx = compile_ptx(launcher.linked(entry, kernel), arguments, capability)
-        assert f".target sm_{capability[0]}{capability[1]}" in ptx
+        ptx, words = cuda.compile_ptx(entry, kernel, arguments, capability), []
+        assert f".target sm_{capability}" in ptx
+        flatten(arguments, np.ndarray, words, [])
+        declared = re.findall(rf"\.param \.\w(\d+) .*{entry_name(entry, kernel)}_param_\d+", ptx)
+        assert list(map(int, declared)) == [64 if np.ndim(each) else 8 * np.asarray(each).itemsize for each in words]
         yield kernel.__name__, ptx
 
 
-@pytest.mark.parametrize("capability", [(7, 5), (9, 0)], ids=["sm_75", "sm_90"])
-def test_cuda_ordinary_kernels_compile_with_no_float64(launcher, ordinary, capability):
-    found = list(compiled(launcher, ordinary, capability))
+@pytest.mark.parametrize("capability", [75, 90])
+def test_cuda_ordinary_kernels_compile_with_no_float64(cuda, ordinary, capability):
+    found = list(compiled(cuda, ordinary, capability))
     assert {name: set(re.findall(r"\S+\.f64\S*", ptx)) for name, ptx in found if ".f64" in ptx} == {}
     by_name = dict(found)
     assert re.search(r"atom\S*\.cas\.b64", by_name["place_sized"])
-    assert re.search(r"atom\.shared\S*\.add\.f32", by_name["splat_sized"])
+    assert re.search(r"atom\.shared\S*\.add\.f32", by_name["splat_strands"])
+    assert cuda.assemble(by_name["splat_strands"], capability).startswith(b"\x7fELF")
 
 
-@pytest.mark.parametrize("capability", [(7, 5), (9, 0)], ids=["sm_75", "sm_90"])
-def test_cuda_float64_kernels_compile(launcher, wide, capability):
-    by_name = dict(compiled(launcher, wide, capability))
+@pytest.mark.parametrize("capability", [75, 90])
+def test_cuda_float64_kernels_compile(cuda, wide, capability):
+    by_name = dict(compiled(cuda, wide, capability))
     assert all(".f64" in by_name[name] for name in ("describe_simplices", "place_sized", "_search"))
 
 

@@ -16,6 +16,7 @@ from latticescope.mean_field import Pairwise, mean_field, unary_from_probabiliti
 from latticescope.operators import Stages
 from latticescope.segment import SEGMENT_CLOUD
 from tests import reference
+from tests.conftest import has_gpu
 from tests.routing import route_through
 
 
@@ -83,7 +84,7 @@ def test_cuda_colliding_hashes_never_merge_vertices(gpu, rng, monkeypatch):
     assert_allclose(back(result), reference.Lattice(positions).filter(values), atol=1e-5)
 
 
-@pytest.mark.parametrize("cells", [2048, 4])
+@pytest.mark.parametrize("cells", [1024, 1])
 def test_cuda_splats_are_combined_within_a_block(simulated, rng, monkeypatch, cells):
     from numba.cuda.simulator.kernelapi import FakeCUDAAtomic
 
@@ -96,7 +97,7 @@ def test_cuda_splats_are_combined_within_a_block(simulated, rng, monkeypatch, ce
     result = back(lattice.filter(values))
     assert_allclose(result, ls.Lattice(back(lattice._structure.parts[0].positions.features)).filter(values), atol=1e-5)
     to_global_memory = sum(size != cells for size in sizes)
-    assert to_global_memory <= 2 * 2 * lattice.vertex_count if cells > 4 else to_global_memory > 100
+    assert to_global_memory <= 2 * 2 * lattice.vertex_count if cells > 1 else to_global_memory > 100
 
 
 @pytest.mark.parametrize(
@@ -125,12 +126,20 @@ def test_cuda_bilateral_in_bands_with_a_guide(gpu, photo, monkeypatch):
     )
 
 
-def test_cuda_work_stays_on_the_device_and_on_the_current_stream(simulated, photo):
+def test_cuda_work_stays_on_the_device(simulated, photo):
     image, cupy = simulated.put(photo), simulated.xp
     cupy.uploaded.clear()
-    cupy.stream.ptr = 777
     assert is_on_gpu(ls.bilateral(image, 9, 0.3))
-    assert (cupy.downloaded, max(cupy.uploaded), simulated._launcher.streams) == ([], 6, {777})
+    assert (cupy.downloaded, max(cupy.uploaded)) == ([], 6)
+
+
+@pytest.mark.skipif(not has_gpu(), reason="it needs a card")
+def test_cuda_work_follows_the_current_stream():
+    gpu, image = devices.gpu(), np.tile(PHOTOS["astronaut"](), (4, 4, 1))
+    expected = ls.bilateral(image, 16)
+    with gpu.xp.cuda.Stream(non_blocking=True):
+        for _ in range(3):
+            assert_allclose(back(ls.bilateral(gpu.put(image), 16)), expected, atol=1e-4)
 
 
 def test_cuda_takes_other_libraries_arrays_through_dlpack(simulated):
@@ -160,7 +169,7 @@ def test_cuda_mean_field_matches_the_cpu(gpu, rng):
 
 @pytest.mark.parametrize(
     ("count", "d", "k", "dtype"),
-    [(1, 3, 1, "f4"), (17, 1, 17, "f4"), (83, 3, 6, "f4"), (150, 2, 3, "f8"), (40, 70, 2, "f4")],
+    [(1, 3, 1, "f4"), (17, 1, 17, "f4"), (83, 3, 6, "f4"), (40, 2, 33, "f4"), (150, 2, 3, "f8"), (40, 70, 2, "f4")],
 )
 def test_cuda_knn_matches_the_cpu(gpu, rng, count, d, k, dtype):
     points = rng.normal(size=(count, d)).astype(dtype)

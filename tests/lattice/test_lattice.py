@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 import latticescope as ls
 from latticescope.backend.devices import to_host
@@ -156,18 +156,18 @@ def test_the_weights_of_an_output_make_it(rng):
     assert_allclose(lattice.weights_of(17) @ values, lattice.filter(values)[17], atol=1e-5)
 
 
-def test_layout_and_dtype_do_not_matter_and_inputs_are_not_kept(rng):
+def test_layout_and_dtype_do_not_matter_and_inputs_are_not_kept(rng, assert_same):
     positions, values = scatter(rng, 200, 3), rng.integers(0, 9, (200, 2)).astype(np.float32)
     expected = ls.Lattice(positions).filter(values)
     for change in np.asfortranarray, np.float64, lambda a: a.repeat(2, 0)[::2], lambda a: a.astype(">f4"):
-        assert_array_equal(ls.Lattice(change(positions)).filter(change(values)), expected)
+        assert_same(ls.Lattice(change(positions)).filter(change(values)), expected)
     lattice = ls.Lattice(positions)
     positions[:] = 0
-    assert_array_equal(lattice.filter(values.astype(np.uint8)), expected)
+    assert_same(lattice.filter(values.astype(np.uint8)), expected)
     assert len(np.unique(lattice.vertices, axis=0)) == lattice.vertex_count
 
 
-def test_calls_from_several_threads_do_not_affect_each_other(rng):
+def test_calls_from_several_threads_do_not_affect_each_other(rng, assert_same):
     shared = ls.Lattice(scatter(rng, 30_000, 3, 4))
     jobs = [(scatter(rng, 30_000, 3, 4), rng.random((30_000, 3))) for _ in range(8)]
 
@@ -175,7 +175,7 @@ def test_calls_from_several_threads_do_not_affect_each_other(rng):
         return np.hstack([shared.filter(job[1]), ls.Lattice(job[0]).filter(job[1])])
 
     with ThreadPoolExecutor(4) as pool:
-        assert_array_equal(list(pool.map(both, jobs)), [both(job) for job in jobs])
+        assert_same(list(pool.map(both, jobs)), [both(job) for job in jobs])
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from importlib.util import find_spec
 from typing import Any, Protocol
 
 import numpy as np
@@ -52,13 +53,12 @@ def gpu() -> Any:
         ) from None
     if not cupy.is_available():
         raise NoGpu("CUDA finds no NVIDIA GPU with a working driver. Use the CPU.")
-    try:
-        from latticescope.backend.cuda import Launcher
-    except ImportError:
-        raise NoGpu("CUDA needs numba-cuda beside CuPy. Install the extra cuda12 or cuda13.") from None
+    if find_spec("numba_cuda") is None:
+        raise NoGpu("CUDA needs numba-cuda beside CuPy. Install the extra cuda12 or cuda13.")
     from latticescope.backend.gpu import Gpu
+    from latticescope.backend.launcher import Launcher
 
-    return Gpu(cupy, Launcher())
+    return Gpu(cupy, Launcher(cupy))
 
 
 def is_on_gpu(array: Any) -> bool:

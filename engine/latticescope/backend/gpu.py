@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from latticescope.backend import threads
 from latticescope.backend.devices import is_on_gpu
 
 _ALWAYS_FITS_BYTES = 256 << 20  # asking the driver costs more than such a job does
@@ -48,11 +49,15 @@ class Gpu:
     def launch(self, kernel: Callable[..., Any], count: int, *arguments: Any, grain: int = 0, first: int = 0) -> None:
         """One thread for each of `count` items from `first`. It returns at once, and what a kernel returns is lost."""
         if count:
-            self._launcher.each_item(kernel, self._stream, first, count, arguments)
+            self._launcher(threads.each_item, kernel, _blocks(count), (first, count, arguments))
 
-    def launch_summing(self, kernel: Callable[..., Any], count: int, *arguments: Any, sums: Any) -> None:
-        """For a kernel that only `accumulate`s into its last argument. Each block adds up its own share first."""
-        self._launcher.each_run(kernel, self._stream, count, arguments, sums.reshape(-1), sums.shape[1])
+    def launch_summing(self, kernel: Callable[..., Any], count: int, *arguments: Any, sums: Any, crowded: bool) -> None:
+        """For a kernel that only `accumulate`s into its last argument.
+
+        crowded: many items share each sum, so each block adds up its own share first.
+        """
+        given = count, arguments, sums.reshape(-1), sums.shape[1], crowded
+        self._launcher(threads.each_sum, kernel, _blocks(count), given)
 
     def synchronize(self) -> None:
         self.xp.cuda.get_current_stream().synchronize()
@@ -64,6 +69,6 @@ class Gpu:
         runtime = self.xp.cuda.runtime
         return f"CUDA, {runtime.getDeviceProperties(runtime.getDevice())['name'].decode()}"
 
-    @property
-    def _stream(self) -> int:
-        return self.xp.cuda.get_current_stream().ptr
+
+def _blocks(count: int) -> int:
+    return -(-count // threads.BLOCK_THREADS)

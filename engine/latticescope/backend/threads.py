@@ -1,21 +1,30 @@
 """What a GPU's threads do around a kernel, and those words of `lanes.py` that differ there.
 
-`cuda` and `KERNEL` stand for the compiler's module and for one kernel. `cuda.py` binds them.
+`cuda` and `KERNEL` stand for the compiler's module and for one kernel. `linked` binds them.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from latticescope.backend.linker import formula
+from latticescope.backend.linker import Linker, bound, formula
 
 cuda: Any = None
 KERNEL: Any = None
 
 BLOCK_THREADS = 128
-RUN_ITEMS = 8  # for each thread that sums, so that neighbouring threads seldom add to one cell at once
-_CELLS = 2048  # of a block's partial sums: 24 kB of shared memory
+_CELLS = 1024  # of a block's partial sums: 12 kB of shared memory
 _FREE = -1
+
+
+def entry_name(entry: Callable[..., Any], kernel: Callable[..., Any]) -> str:
+    return f"{entry.__name__}_{kernel.__module__.rpartition('.')[2]}_{kernel.__name__}"
+
+
+def linked(linker: Linker, entry: Callable[..., Any], kernel: Callable[..., Any]) -> Callable[..., Any]:
+    """`entry`, which is one of the next two, around `kernel`."""
+    return linker.link(bound(entry, entry_name(entry, kernel), KERNEL=linker.inlined(kernel)))
 
 
 def each_item(first: int, count: int, arguments: tuple[Any, ...]) -> None:
@@ -24,17 +33,19 @@ def each_item(first: int, count: int, arguments: tuple[Any, ...]) -> None:
         KERNEL(item, item + 1, *arguments)
 
 
-def each_run(count: int, arguments: tuple[Any, ...], sums: np.ndarray, width: int) -> None:
-    """Gather the block's sums in shared memory, and only then add them to the flat `sums`."""
+def each_sum(count: int, arguments: tuple[Any, ...], sums: np.ndarray, width: int, crowded: bool) -> None:
+    """If `crowded`, gather the block's sums in shared memory, and only then add them to the flat `sums`."""
     owners = cuda.shared.array(_CELLS, np.int64)
     partial = cuda.shared.array(_CELLS, np.float32)
-    for cell in range(cuda.threadIdx.x, _CELLS, BLOCK_THREADS):
+    cells = _CELLS if crowded else 0
+    for cell in range(cuda.threadIdx.x, cells, BLOCK_THREADS):
         owners[cell], partial[cell] = _FREE, 0
     cuda.syncthreads()
-    start = min(cuda.grid(1) * RUN_ITEMS, count)
-    KERNEL(start, min(start + RUN_ITEMS, count), *(arguments + ((owners, partial, sums, width),)))  # noqa: RUF005
+    item = cuda.grid(1)
+    if item < count:
+        KERNEL(item, item + 1, *(arguments + ((owners, partial, sums, width, crowded),)))  # noqa: RUF005
     cuda.syncthreads()
-    for cell in range(cuda.threadIdx.x, _CELLS, BLOCK_THREADS):
+    for cell in range(cuda.threadIdx.x, cells, BLOCK_THREADS):
         if owners[cell] != _FREE:
             cuda.atomic.add(sums, owners[cell], partial[cell])
 
@@ -42,8 +53,11 @@ def each_run(count: int, arguments: tuple[Any, ...], sums: np.ndarray, width: in
 @formula
 def accumulate(block: tuple[Any, ...], index: tuple[int, int], value: np.float32) -> None:
     """The first sum to want a cell owns it. Any other that falls on that cell goes straight to global memory."""
-    owners, partial, sums, width = block
+    owners, partial, sums, width, crowded = block
     element = np.int64(index[0]) * width + index[1]
+    if not crowded:
+        cuda.atomic.add(sums, element, value)
+        return
     cell = element & (_CELLS - 1)
     owner = owners[cell]
     if owner == _FREE:

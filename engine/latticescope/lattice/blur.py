@@ -10,9 +10,9 @@ from latticescope.lattice.table import ABSENT, Table, find_all
 from latticescope.operators import checkpoint
 
 
-def find_neighbours(table: Table, multipliers: np.ndarray) -> np.ndarray:
+def find_neighbours(table: Table, size: int, multipliers: np.ndarray) -> np.ndarray:
     """(2, d+1, vertices + 1): the vertex at +u_j, then at −u_j, of each vertex. Either may be `ABSENT`."""
-    device, axes, rows = device_of(table.keys), len(multipliers), table.size + 1
+    device, axes, rows = device_of(table.keys), len(multipliers), size + 1
     device.require_memory(8 * axes * rows, f"A lattice of {rows - 1:,} vertices")
     neighbours = device.empty((2, axes, rows), np.uint32)
     ahead, behind = neighbours[0], neighbours[1]

@@ -47,7 +47,8 @@ class Structure:
 
     @cached_property
     def vertex_count(self) -> int:
-        return self.table.size
+        first = self.parts[0]
+        return first.vertex_count if isinstance(first, GpuPart) else self.table.size  # asking a GPU waits for it
 
     @cached_property
     def coordinates(self) -> np.ndarray:
@@ -55,7 +56,7 @@ class Structure:
 
     @cached_property
     def neighbours(self) -> np.ndarray:
-        neighbours = find_neighbours(self.table, self.multipliers)
+        neighbours = find_neighbours(self.table, self.vertex_count, self.multipliers)
         if self.hashed:
             confirm.drop_false_neighbours(neighbours, self.coordinates)
         return neighbours

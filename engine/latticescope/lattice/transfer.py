@@ -42,6 +42,12 @@ def grid_width(channels: int, *, homogeneous: bool, device: Device = cpu) -> int
     return -(-(channels + homogeneous) // device.CHANNEL_LANES) * device.CHANNEL_LANES
 
 
+@formula
+def value_of(values: Values, point: int, column: int) -> Pack:
+    stored = values.rows[point, ragged_channels(column, values.channels)]
+    return where(numbered(channel_span(column)) < values.channels, cast(stored, np.float32) / values.full_scale, _ONE)
+
+
 @kernel
 @common_sizes(*_IMAGE_SIZES)
 def splat(
@@ -51,9 +57,7 @@ def splat(
     axes, width = sizes
     for point in range(start, stop):
         for column in range(0, width, CHANNEL_LANES):
-            channels = channel_span(column)
-            stored = values.rows[point, ragged_channels(column, values.channels)]
-            value = where(numbered(channels) < values.channels, cast(stored, np.float32) / values.full_scale, _ONE)
+            channels, value = channel_span(column), value_of(values, point, column)
             for remainder in range(axes):
                 entry = entry_of(axes, point - footprints.first, remainder)
                 accumulate(sums, (footprints.vertices[entry], channels), value * footprints.weights[entry])

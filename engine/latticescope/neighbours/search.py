@@ -30,6 +30,7 @@ from latticescope.operators.arrays import as_numbers, read_only, require_finite
 
 _MOST_POINTS = 2**31 - 64  # indices are int32
 _DEEPEST = 64
+_SHORT_LIST = 32
 # Squared distances must neither overflow nor vanish.
 _SINGLE_PRECISION_REACH = (1e-9, 1e15)
 _DOUBLE_PRECISION_REACH = 1e150
@@ -143,6 +144,20 @@ def insert(best: Found, name: int, distance: Pack) -> None:
         best.indices[place, ALL] = where(shifted, named_ahead, where(behind, name, named))
 
 
+@on_gpu(insert)
+def insert_from_behind(best: Found, name: int, distance: Pack) -> None:
+    """With one list, the work can stop at the point's place."""
+    place = np.uint32(len(best.indices) - 1)
+    if distance < best.distances[place, ALL]:
+        while place:
+            ahead = np.uint32(place - 1)
+            if not distance < best.distances[ahead, ALL]:
+                break
+            best.distances[place, ALL], best.indices[place, ALL] = best.distances[ahead, ALL], best.indices[ahead, ALL]
+            place = ahead
+        best.distances[place, ALL], best.indices[place, ALL] = distance, name
+
+
 @formula
 def visit_leaf(tree: Tree, leaf: int, askers: Tree, first: int, own_leaf: bool, best: Found) -> None:
     """Offer a leaf's points. Those that no lane wants are sifted out first, with no branch to mispredict."""
@@ -159,8 +174,28 @@ def visit_leaf(tree: Tree, leaf: int, askers: Tree, first: int, own_leaf: bool, 
 
 
 @formula
+def next_leaf(
+    tree: Tree, askers: Tree, home: int, first: int, farthest: Pack, waiting: np.ndarray, count: int
+) -> tuple[int, int]:
+    """The next leaf whose box is nearer to some lane than `farthest`, or 0, and how many nodes still wait."""
+    leaf = 0
+    while count and not leaf:
+        count -= 1
+        node = waiting[count]
+        if any_lane(squared_distance_to_box(tree, node, askers, first) < farthest):
+            if node >> tree.depth:
+                leaf = node
+            else:
+                axis = tree.cut_axes[node]
+                nearer = 2 * node + (askers.boxes[home, LOW, axis] >= tree.boxes[2 * node + 1, LOW, axis])
+                waiting[count], waiting[count + 1] = nearer ^ 1, nearer
+                count += 2
+    return leaf, count
+
+
+@formula
 def search_leaf(tree: Tree, askers: Tree, home: int, first: int, same: bool, best: Found) -> None:
-    """Visit every node whose box is nearer to some lane than its last neighbour, nearer nodes first."""
+    """Nearer leaves first. Finding one is apart from visiting it, so that a GPU's threads all visit at once."""
     waiting = scratch(_DEEPEST, np.int32)
     waiting[0], count = ROOT, 1
     if same:  # begin at home, and work outwards through the siblings of its ancestors
@@ -168,43 +203,44 @@ def search_leaf(tree: Tree, askers: Tree, home: int, first: int, same: bool, bes
             waiting[level] = (home >> (tree.depth - 1 - level)) ^ 1
         waiting[tree.depth], count = home, tree.depth + 1
     while count:
-        count -= 1
-        node = waiting[count]
-        farthest = best.distances[len(best.distances) - 1, ALL]
-        if not any_lane(squared_distance_to_box(tree, node, askers, first) < farthest):
-            continue
-        if node >> tree.depth:
-            visit_leaf(tree, first_slot(tree, tree.depth, node), askers, first, same and node == home, best)
-        else:
-            axis = tree.cut_axes[node]
-            nearer = 2 * node + (askers.boxes[home, LOW, axis] >= tree.boxes[2 * node + 1, LOW, axis])
-            waiting[count], waiting[count + 1] = nearer ^ 1, nearer
-            count += 2
+        leaf, count = next_leaf(tree, askers, home, first, best.distances[len(best.distances) - 1, ALL], waiting, count)
+        if leaf:
+            visit_leaf(tree, first_slot(tree, tree.depth, leaf), askers, first, same and leaf == home, best)
 
 
 @formula
-def lists_of(room: Found, first: int) -> Found:
-    """Where the pack that begins at slot `first` keeps its lists. A CPU thread uses its own for each pack in turn."""
-    return room
+def search_pack(tree: Tree, askers: Tree, first: int, same: bool, best: Found, found: Found) -> None:
+    real, k = tree.boxes.dtype, len(best.indices)
+    for place in range(k):
+        best.distances[place, ALL] = spread(cast(np.inf, real))
+    search_leaf(tree, askers, leaf_of(askers, first), first, same, best)
+    for place in range(k):
+        best.distances[place, ALL] = sqrt(maximum(best.distances[place, ALL], cast(0, real)))
+    for lane in range(min(LANES, askers.size - first)):
+        row = np.uint32(askers.names[first + lane])
+        for place in range(k):
+            found.indices[row, place] = best.indices[place, lane]
+            found.distances[row, place] = best.distances[place, lane]
 
 
-@on_gpu(lists_of)
-def column_of(room: Found, first: int) -> Found:
-    return Found(room.indices[:, first:], room.distances[:, first:])
+@formula
+def search_in(room: Found, tree: Tree, askers: Tree, first: int, same: bool, found: Found) -> None:
+    """A CPU thread uses its own room for each pack's lists in turn."""
+    search_pack(tree, askers, first, same, room, found)
+
+
+@on_gpu(search_in)
+def search_in_column(room: Found, tree: Tree, askers: Tree, first: int, same: bool, found: Found) -> None:
+    """A short list stays in the thread's own memory, where finding an element takes far fewer instructions."""
+    indices, distances = scratch((_SHORT_LIST, LANES), np.int32), scratch((_SHORT_LIST, LANES), tree.boxes.dtype)
+    k = len(room.indices)
+    if k <= _SHORT_LIST:
+        search_pack(tree, askers, first, same, Found(indices[:k], distances[:k]), found)
+    else:
+        search_pack(tree, askers, first, same, Found(room.indices[:, first:], room.distances[:, first:]), found)
 
 
 @kernel
 def _search(start: int, stop: int, tree: Tree, askers: Tree, same: bool, room: Found, found: Found) -> None:
-    real, k = tree.boxes.dtype, len(room.indices)
     for first in range(start, stop, LANES):
-        home, best = leaf_of(askers, first), lists_of(room, first)
-        for place in range(k):
-            best.distances[place, ALL] = spread(cast(np.inf, real))
-        search_leaf(tree, askers, home, first, same, best)
-        for place in range(k):
-            best.distances[place, ALL] = sqrt(maximum(best.distances[place, ALL], cast(0, real)))
-        for lane in range(min(LANES, askers.size - first)):
-            row = np.uint32(askers.names[first + lane])
-            for place in range(k):
-                found.indices[row, place] = best.indices[place, lane]
-                found.distances[row, place] = best.distances[place, lane]
+        search_in(room, tree, askers, first, same, found)

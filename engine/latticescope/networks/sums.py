@@ -8,6 +8,7 @@ from latticescope.backend.lanes import LANES, accumulate, maximum, multiply_add,
 from latticescope.networks.links import Links
 
 _ZERO = np.float32(0)
+_CROWDED = 8  # rows for each target
 
 
 def mixed(x: np.ndarray, links: Links, shift: np.ndarray | None = None) -> np.ndarray:
@@ -25,7 +26,8 @@ def scattered(x: np.ndarray, links: Links) -> np.ndarray:
     if device is cpu:  # on one thread, since rows share their targets
         cpu.compiled(_scatter)(0, len(x), x, links.indices, links.weights, sums)
     else:
-        device.launch_summing(_scatter, len(x), x, links.indices, links.weights, sums=sums)  # type: ignore[attr-defined]
+        given, crowded = (x, links.indices, links.weights), len(x) > _CROWDED * links.sources
+        device.launch_summing(_scatter, len(x), *given, sums=sums, crowded=crowded)  # type: ignore[attr-defined]
     return sums
 
 
