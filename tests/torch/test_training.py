@@ -70,17 +70,23 @@ def test_a_resumed_run_ends_as_an_unbroken_one():
         assert_array_equal(ls.load_model("model.safetensors").weights[name], weight)
 
 
-def test_refining_moves_the_weights_a_little_and_keeps_the_normalisation():
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+def test_batches_made_ahead_are_those_made_in_turn(monkeypatch):
+    from latticescope.torch import batches
     from latticescope.torch.folders import examples_of
-    from latticescope.torch.scoring import overlap_loss
-    from latticescope.torch.trainer import train
 
-    small_job().run()
-    before = ls.load_model("model.safetensors").weights
-    train(examples_of(small_job()), "refined.safetensors", Plan(2, 1, 1e-3, validations=1), refine=before)
-    after = ls.load_model("refined.safetensors").weights
-    assert_array_equal(after["head.mean"], before["head.mean"])
-    assert 0 < np.abs(after["head.weight"] - before["head.weight"]).max() < 0.01
+    monkeypatch.setattr(batches, "_WORTH_PROCESSES", 0)
+    monkeypatch.setattr(batches.cpu, "THREADS", 2)
+    examples = examples_of(small_job())
+    ahead, in_turn = (list(batches.batches(examples, Plan(4, 2, device=name), 2)) for name in ("cuda", "cpu"))
+    assert len(ahead) == 3
+    for first, second in zip(ahead, in_turn, strict=True):
+        assert_array_equal(first.inputs.features, second.inputs.features)
+
+
+def test_the_overlap_loss_counts_points_of_one_class():
+    from latticescope.torch.scoring import overlap_loss
+
     logits = torch.tensor([[40.0, 0]] * 3)
     assert overlap_loss(logits, np.array([1, 2, 3])).item() == pytest.approx(1 - (6 / 7 + 5 / 6) / 2)
 

@@ -94,7 +94,7 @@ class Crops:
             rows = rows[kept] if kept.any() else rows
             if len(rows) > self._nodes or whole:
                 crop = Labelled(scene.points.take(rows).about(centre), labels[rows])
-                nodes = _thinned(self._augmented(crop, spacing, rng) if augment else crop, rng)
+                nodes = _thinned(self.augmented(crop, spacing, rng) if augment else crop, rng)
                 if len(nodes.points) >= self._nodes or whole:
                     return self._middle_of(nodes)
             radius *= 1.4
@@ -103,7 +103,8 @@ class Crops:
         middle = nodes.take(np.sort(np.square(nodes.points.xyz[:, :2]).sum(axis=1).argsort()[: self._nodes]))
         return example_of(middle.points, middle.allowed, self.description)
 
-    def _augmented(self, crop: Labelled, spacing: float, rng: np.random.Generator) -> Labelled:
+    def augmented(self, crop: Labelled, spacing: float, rng: np.random.Generator) -> Labelled:
+        """A crop about the origin, as it might have been. A recipe that knows its classes can add to this."""
         for _ in range(rng.integers(_PLANTINGS) if self._things else 0):
             things = self._things[min(rng.geometric(0.55), len(self._things)) - 1]  # mostly of the rarest class
             thing, own_spacing = things[rng.integers(len(things))]

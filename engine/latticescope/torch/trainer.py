@@ -13,12 +13,12 @@ import torch
 
 from latticescope.io.errors import AnyPath
 from latticescope.metrics.confusion import Confusion
-from latticescope.networks.links import joined
 from latticescope.networks.network import Logits, forward
 from latticescope.networks.smoothing import smoothed
-from latticescope.networks.weights import Tensors, description_to_json, read_tensors, write_tensors
+from latticescope.networks.weights import description_to_json, read_tensors, write_tensors
 from latticescope.operators import report
 from latticescope.operators.progress import hushed
+from latticescope.torch.batches import batches
 from latticescope.torch.examples import Example, Examples
 from latticescope.torch.layers import TorchLayers
 from latticescope.torch.plan import Plan, Progress, checked_checkpoint
@@ -40,26 +40,23 @@ def train(
     path: AnyPath,
     plan: Plan = Plan(),  # noqa: B008
     *,
-    refine: Tensors | None = None,
     resume: bool = False,
     overwrite: bool = False,
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> list[Progress]:
-    """Write the model to `path`, and return every step. Until then a checkpoint lies beside it, to `resume` from.
-
-    refine: a trained model's weights to go on from. Its normalisation is kept, and the loss gains an IoU term.
-    """
+    """Write the model to `path`, and return every step. Until then a checkpoint lies beside it, to `resume` from."""
     saved = checked_checkpoint(path, resume=resume, overwrite=overwrite)
     report("Training", 0)
     with hushed():
-        trainer = _Trainer(examples, plan, refine)
+        trainer = _Trainer(examples, plan)
     if resume:
         trainer.restore(saved)
     for progress in trainer.history:
         on_progress(progress)
+    coming = batches(examples, plan, len(trainer.history) + 1)
     while len(trainer.history) < plan.steps:
         with hushed():
-            progress = trainer.advance(saved)
+            progress = trainer.advance(next(coming), saved)
         on_progress(progress)
         report("Training", progress.step / plan.steps)
     with hushed():
@@ -77,7 +74,7 @@ def _differences(name: str, saved: object, given: object) -> Iterator[str]:
 
 
 class _Trainer:
-    def __init__(self, examples: Examples, plan: Plan, refine: Tensors | None) -> None:
+    def __init__(self, examples: Examples, plan: Plan) -> None:
         if plan.device != "cpu" and not (plan.device == "cuda" and torch.cuda.is_available()):
             raise ValueError(f"PyTorch has no device {plan.device!r} here. Train on the CPU.")
         self._examples, self._description, self._plan = examples, examples.description, plan
@@ -88,23 +85,28 @@ class _Trainer:
         self._class_weights = class_weights(labels, len(self._description.classes))
         run = {"description": description_to_json(self._description), "plan": asdict(replace(plan, device="cpu"))}
         self._run = json.loads(json.dumps(run)) | {"data": hashlib.sha256(labels.tobytes()).hexdigest()}
-        self._refining = self._run["starting point"] = refine is not None
-        self._layers = TorchLayers(refine, seed=plan.seed, device=plan.device)
+        self._layers = TorchLayers(seed=plan.seed, device=plan.device)
         self._forward(trials[0])  # makes the weights
-        parameters = self._layers.parameters.values()
-        groups = [
-            {"params": [each for each in parameters if each.ndim == rank], "weight_decay": decay}
-            for rank, decay in ((1, 0.0), (2, _WEIGHT_DECAY))
-        ]
-        self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+        groups: dict[tuple[float, float], list[torch.Tensor]] = {}
+        for name, parameter in self._layers.parameters.items():
+            pace = self._pace(name, parameter)
+            parameter.detach().mul_(pace)
+            groups.setdefault((pace, _WEIGHT_DECAY if parameter.ndim == 2 else 0.0), []).append(parameter)
+        listed = [{"params": own, "pace": pace, "weight_decay": decay} for (pace, decay), own in groups.items()]
+        self._optimiser = torch.optim.AdamW(listed, betas=(0.9, 0.98), fused=True)
+
+    def _pace(self, name: str, parameter: torch.Tensor) -> float:
+        """Scales a weight's start and its steps. q·k sums C products, and would soon saturate the softmax."""
+        is_scalar = getattr(self._description.settings, "attention", "") == "scalar"
+        return parameter.shape[-1] ** -0.5 if is_scalar and ".query." in name else 1.0
 
     def _forward(self, example: Example) -> Logits:
         return forward(self._layers, as_tensors(example.inputs, self._plan.device), self._description)
 
-    def advance(self, saved: Path) -> Progress:
+    def advance(self, batch: Example, saved: Path) -> Progress:
         """One step. Now and then it is validated, and the state is saved."""
         step, steps, validations = len(self.history) + 1, self._plan.steps, self._plan.validations
-        progress = Progress(step, steps, self.learn(step))
+        progress = Progress(step, steps, self.learn(batch, step))
         due = step * validations // steps > (step - 1) * validations // steps
         self.history.append(
             replace(progress, **self._summary(self._scores(self._validation_logits()))) if due else progress
@@ -113,24 +115,24 @@ class _Trainer:
             self.save(saved)
         return self.history[-1]
 
-    def learn(self, step: int) -> float:
-        rng, done = np.random.default_rng([self._plan.seed, step]), step / (self._plan.steps + 1)
-        batch = joined([self._examples.draw(rng) for _ in range(self._plan.batch)])
+    def learn(self, batch: Example, step: int) -> float:
+        done = step / (self._plan.steps + 1)
         # A few crops have statistics of their own, so the last steps learn to live with the remembered ones.
-        self._layers.adapting = done < _FROZEN_FROM and not self._refining
+        self._layers.adapting = done < _FROZEN_FROM
         logits = self._forward(batch)
         loss = loss_of(logits.points, batch.allowed, self._class_weights)
-        if self._refining:
+        if self._description.task == "segmentation":
             loss = loss + overlap_loss(logits.points, batch.allowed)
-        if logits.pixels is not None:
+        if logits.pixels is not None and batch.allowed_pixels is not None:
             loss = loss + _PIXELS_WEIGHT * loss_of(logits.pixels, batch.allowed_pixels, self._class_weights)
         if not math.isfinite(loss.item()):
             raise ValueError(f"The loss is not finite at step {step}. Lower the learning rate.")
         self._optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(list(self._layers.parameters.values()), 1.0)
+        rate = self._plan.learning_rate * min(done / _WARM_UP, 1) * (1 + math.cos(math.pi * done)) / 2
         for group in self._optimiser.param_groups:
-            group["lr"] = self._plan.learning_rate * min(done / _WARM_UP, 1) * (1 + math.cos(math.pi * done)) / 2
+            group["lr"] = rate * group["pace"]
         self._optimiser.step()
         return loss.item()
 
