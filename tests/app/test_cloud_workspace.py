@@ -46,7 +46,7 @@ def visible_points(window, step=9):
 
 
 def choose_class(window, place):
-    tree = window.desk.panel.classes.tree
+    tree = window.desk.panel.strokes.classes.tree
     driver.click(tree.viewport(), tree.visualItemRect(tree.topLevelItem(place)).center().toTuple())
 
 
@@ -144,12 +144,12 @@ def test_the_probe_s_numbers_are_the_engine_s(window):
     assert window.session.page.probe == index
     strokes = window.session.page.strokes.dense(len(town))
     probe, solved = SEGMENT_CLOUD.probe(town, strokes, index), SEGMENT_CLOUD.run(town, strokes)
-    assert_array_equal(panel.neighbours.explanation.probe.sources, probe.sources)
-    assert_allclose(panel.simplex.weights, ls.locate([probe.position]).weights[0])
-    for opinion in panel.opinions.opinions:
+    assert_array_equal(panel.strokes.neighbours.explanation.probe.sources, probe.sources)
+    assert_allclose(panel.strokes.simplex.weights, ls.locate([probe.position]).weights[0])
+    for opinion in panel.strokes.opinions.opinions:
         assert opinion.belief == pytest.approx(solved.belief_of(index)[opinion.number - 1])
         assert opinion.classifier == pytest.approx(solved.unary_of(index)[opinion.number - 1])
-    assert sum(opinion.neighbours for opinion in panel.opinions.opinions) == pytest.approx(1, abs=1e-4)
+    assert sum(opinion.neighbours for opinion in panel.strokes.opinions.opinions) == pytest.approx(1, abs=1e-4)
 
 
 def test_with_a_brush_the_hint_names_the_button_that_pins(window):
@@ -179,17 +179,17 @@ def test_orbit_pan_and_zoom_move_the_camera_and_not_the_work(window):
 def test_every_field_colours_the_cloud_with_a_legend(window):
     panel, pictures = window.desk.panel, set()
     assert tuple(geometry_fields(window.session.shown.given.cloud)) == GEOMETRY_FIELDS
-    panel.fields.setFocus()
-    for _ in range(panel.fields.count() - 1):
+    panel.strokes.fields.setFocus()
+    for _ in range(panel.strokes.fields.count() - 1):
         driver.press(window, "Down")
-        name, legend = panel.fields.currentText(), panel.canvas.legend
+        name, legend = panel.strokes.fields.currentText(), panel.canvas.legend
         assert legend is None if name == "Colour" else legend.title == name
         pictures.add(pixels_of(panel.canvas)[:500].tobytes())
-    assert len(pictures) == panel.fields.count() - 1 > 10
+    assert len(pictures) == panel.strokes.fields.count() - 1 > 10
 
 
 def test_classes_can_be_added_renamed_recoded_and_removed(window, answers, tmp_path):
-    classes = window.desk.panel.classes
+    classes = window.desk.panel.strokes.classes
     classes.menu.aboutToShow.emit()
     next(each for each in classes.menu.actions() if each.text().startswith("Water")).trigger()
     assert (window.session.page.classes[-1].name, window.session.page.classes[-1].code) == ("Water", 9)

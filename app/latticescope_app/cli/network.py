@@ -5,18 +5,21 @@ from argparse import Namespace
 from pathlib import Path
 
 from latticescope import io
-from latticescope.networks import MODELS, load_model, relabelled
+from latticescope.networks import MODELS, relabelled
 from latticescope.networks.relabel import spares
+from latticescope.segment.model import SUFFIX, StrokeModel
 from latticescope_app.cli.arguments import Parser
 from latticescope_app.cli.progress import progress_bar
 from latticescope_app.document.placement import on_best_device
+from latticescope_app.workspaces.cloud.models import classes_of, read_model, relabelled_by_strokes
 
 
 def declare(parser: Parser) -> None:
     parser.add_argument(
         "--model",
         metavar="NAME",
-        help=f"label a cloud with no strokes: {', '.join(MODELS)}, or a file from `latticescope train`",
+        help=f"label a cloud with no strokes: {', '.join(MODELS)}, a file from `latticescope train`, "
+        f"or a {SUFFIX} file of what the strokes on another tile taught",
     )
     parser.add_argument(
         "--relabel-all",
@@ -30,17 +33,22 @@ def run(arguments: Namespace) -> None:
     io.check_writable(output, arguments.overwrite)
     if name in io.PHOTOS or Path(name).suffix.lower() in io.IMAGE_SUFFIXES:
         raise ValueError(f"{name} is an image, and --model labels clouds. Use --strokes.")
-    model, as_array = load_model(arguments.model), output.suffix.lower() == ".npy"
+    model, as_array = read_model(arguments.model), output.suffix.lower() == ".npy"
     with progress_bar("Reading"):
         cloud = io.CLOUDS[name]() if name in io.CLOUDS else io.read_cloud(name)
         if not as_array:
-            io.check_cloud_output(output, cloud, [each.code for each in model.description.classes])
-        prediction = on_best_device(lambda device: model.run(cloud, device=device.NAME), len(cloud))
-        codes = relabelled(cloud, prediction.labels, model.description, everything=arguments.relabel_all)
+            io.check_cloud_output(output, cloud, [each.code for each in classes_of(model)])
+        if isinstance(model, StrokeModel):
+            codes = relabelled_by_strokes(cloud, model, everything=arguments.relabel_all)
+        else:
+            prediction = on_best_device(lambda device: model.run(cloud, device=device.NAME), len(cloud))
+            codes = relabelled(cloud, prediction.labels, model.description, everything=arguments.relabel_all)
         if as_array:
             io.write_labels(output, codes, overwrite=arguments.overwrite)
         else:
             io.write_cloud(output, cloud, classification=codes, overwrite=arguments.overwrite)
+    if isinstance(model, StrokeModel):
+        return
     if prediction.notice:
         print(f"latticescope: {prediction.notice}", file=sys.stderr)
     if spares(model.description, cloud) and not arguments.relabel_all:

@@ -16,6 +16,12 @@ class Camera(NamedTuple):
     x: float = 0  # the target
     y: float = 0
     z: float = 0
+    is_flat: bool = False  # orthographic, at the scale that perspective has at the target
+
+    @property
+    def orbit(self) -> list[float]:
+        """As a page's view holds it."""
+        return list(self[:6])
 
     @property
     def target(self) -> np.ndarray:
@@ -46,8 +52,16 @@ class Camera(NamedTuple):
         """(n, 3) as `project` gives for each of (n, 3) points."""
         to_eye = self.to_eye
         right, up, ahead = (points @ to_eye[:3, :3] + to_eye[3, :3]).T
-        scale = focal_pixels(width, height) / np.where(ahead > 0, ahead, np.inf)
+        scale = focal_pixels(width, height) / self.apparent_distance(ahead)
         return np.column_stack([width / 2 + right * scale, height / 2 - up * scale, scale])
+
+    def apparent_distance(self, ahead: np.ndarray) -> np.ndarray:
+        """What the size of things so far `ahead` is divided by."""
+        return np.full_like(ahead, self.distance) if self.is_flat else np.where(ahead > 0, ahead, np.inf)
+
+    def unproject(self, x: float, y: float, width: float, height: float) -> np.ndarray:
+        """The point at this place in the view that is as far ahead as the target."""
+        return self.panned(width / 2 - x, height / 2 - y, focal_pixels(width, height)).target
 
     def limited(self) -> "Camera":
         elevation, distance = min(max(self.elevation, -90), 90), min(max(self.distance, _NEAREST), _FURTHEST)
@@ -69,7 +83,7 @@ class Camera(NamedTuple):
         return closer.aimed_at(toward + (self.target - toward) * closer.distance / self.distance)
 
     def aimed_at(self, target: np.ndarray) -> "Camera":
-        return Camera(self.azimuth, self.elevation, self.distance, *target.tolist())
+        return self._replace(**dict(zip("xyz", target.tolist(), strict=True)))
 
 
 def focal_pixels(width: float, height: float) -> float:

@@ -8,12 +8,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter
 
-from latticescope_app.views.camera import Camera
+from latticescope_app.views.camera import Camera, focal_pixels
 from latticescope_app.views.canvas import Canvas
 from latticescope_app.views.legend import Legend
 from latticescope_app.views.opengl import texture
 from latticescope_app.views.overlay import Overlay
 from latticescope_app.views.point_buffer import DEPTH_SPAN, PointBuffer
+from latticescope_app.views.scale_bar import draw_scale_bar
 from latticescope_app.views.scene import Scene
 
 Align = Qt.AlignmentFlag
@@ -24,10 +25,12 @@ _REFINE_AFTER_MS = 70
 _DOME_STRENGTH = 110
 _GRAIN = 1.0
 _LEAST_PROBE_PX = 14
+_TAG_PITCH = 26
+_STRIP_PX = 34  # the buttons along the top
 
 
 class CloudView(Canvas):
-    """Reads `orbit` and `point_size` from the page's view. `CloudTools` gives it a pointer."""
+    """Reads `orbit`, `flat` and `point_size` from the page's view. `CloudTools` gives it a pointer."""
 
     def __init__(self) -> None:
         super().__init__("cloud.frag")
@@ -35,7 +38,9 @@ class CloudView(Canvas):
         self.view: Mapping[str, Any] = {}
         self.legend: Legend | None = None
         self.overlay: Overlay | None = None
-        self.note = self.hint = ""
+        self.note = self.hint = self.cursor_text = ""
+        self.only: np.ndarray | None = None  # the slots of the points that are drawn, if not all are
+        self.strip_count = 0
         self._tint: np.ndarray | None = None
         self._lit: np.ndarray | None = None
         self._points = PointBuffer()
@@ -50,11 +55,15 @@ class CloudView(Canvas):
 
     @property
     def camera(self) -> Camera:
-        return Camera(*self.view["orbit"]).limited()
+        return Camera(*self.view["orbit"])._replace(is_flat=bool(self.view.get("flat"))).limited()
 
     @property
     def is_settled(self) -> bool:
         return self.scene is None or (self._sketched == self._framing and self._points.is_complete)
+
+    @property
+    def points_drawn(self) -> int:
+        return self._points.drawn
 
     def show_scene(self, scene: Scene, note: str) -> None:
         self.scene, self.note, self.legend, self._sketched, self._probe = scene, note, None, None, None
@@ -62,7 +71,7 @@ class CloudView(Canvas):
         # Texel 0 is the background's.
         texels = math.ceil((len(scene.shown) + 1) / _TABLE_WIDTH) * _TABLE_WIDTH
         self._tables = {name: np.zeros((texels, 4), np.uint8) for name in self._tables}
-        self.overlay = self._lit = None
+        self.overlay = self._lit = self.only = None
         self._fill_colours(scene, None)
         self._changed("marks")
 
@@ -70,6 +79,25 @@ class CloudView(Canvas):
         self._tint, colours = tint, scene.colours if tint is None else tint
         self._tables["colours"][1 : len(scene.shown) + 1, :3] = 128 if colours is None else colours
         self._changed("colours")
+
+    def show_only(self, wanted: np.ndarray | None) -> None:
+        """Leave out the shown points for which this is false, so that what lies behind them can be seen and painted."""
+        only = None if wanted is None else np.flatnonzero(wanted)
+        if only is not self.only and (only is None or self.only is None or not np.array_equal(only, self.only)):
+            self.only, self._sketched = only, None
+            self._points.draw_only(only)
+            self.redraw()
+
+    def show_hint(self, text: str) -> None:
+        if text != self.hint:
+            self.hint = text
+            self.update()
+
+    def show_cursor(self, text: str) -> None:
+        """Where the pointer is."""
+        if text != self.cursor_text:
+            self.cursor_text = text
+            self.update()
 
     def show_view(self, view: Mapping[str, Any]) -> None:
         if view != self.view:
@@ -194,13 +222,19 @@ class CloudView(Canvas):
 
     def annotate(self, painter: QPainter) -> None:
         self.mark_probe(painter)
+        above_note = QRectF(self.rect()).adjusted(0, 0, 0, -_TAG_PITCH * bool(self.note))
+        if self.scene and not (self.overlay and self.overlay.near):  # whose loupe is in that corner
+            pixels = focal_pixels(self.width(), self.height()) / self.camera.distance / self.scene.radius
+            draw_scale_bar(painter, above_note, pixels, self.scene.unit, is_exact=self.camera.is_flat)
+            if self.cursor_text:
+                corner = Align.AlignBottom | Align.AlignLeft
+                self.tag(painter, self.cursor_text, corner, above_note.adjusted(0, 0, 0, -_TAG_PITCH))
         if self.overlay and self.scene:
             self.overlay.draw(painter, self.scene, self.camera, QRectF(self.rect()))
         if self.legend:
             self.legend.draw(painter, QRectF(self.rect()))
-        for text, corner in (
-            (self.note, Align.AlignBottom | Align.AlignLeft),
-            (self.hint, Align.AlignTop | Align.AlignHCenter),
-        ):
-            if text:
-                self.tag(painter, text, corner)
+        if self.note:
+            self.tag(painter, self.note, Align.AlignBottom | Align.AlignLeft)
+        if self.hint:
+            under_strips = QRectF(self.rect()).adjusted(0, _STRIP_PX * self.strip_count, 0, 0)
+            self.tag(painter, self.hint, Align.AlignTop | Align.AlignHCenter, under_strips)

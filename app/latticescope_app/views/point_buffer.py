@@ -13,6 +13,7 @@ from latticescope_app.views.scene import Scene
 DEPTH_SPAN = math.log(1e5)  # the natural logarithm of the furthest distance over the nearest
 _BATCH = 16_384
 _BUDGET_SECONDS = 0.014
+_LEAST_BATCHES = 13  # over 200,000 points, below which a survey cannot be read while it moves
 
 
 class PointBuffer:
@@ -24,14 +25,25 @@ class PointBuffer:
         self._batches: dict[int, gloo.VertexBuffer] = {}
         self._batch_seconds = _BUDGET_SECONDS
         self._scene: Scene
+        self._only: np.ndarray | None = None
+        self._is_first = True
         self._full_size = 0.0
+        self.drawn = 0  # points in the front
         self._refined = self._batch_count = 0
         self._slots: np.ndarray | None = None
 
     def load(self, scene: Scene) -> None:
-        # The first frame shares the cores with measuring the new cloud, and so is as small as can be.
-        self._scene, self._batches, self._batch_seconds = scene, {}, _BUDGET_SECONDS
-        self._refined = self._batch_count = math.ceil(len(scene.shown) / _BATCH)
+        self._scene, self._is_first = scene, True
+        self.draw_only(None)
+
+    def draw_only(self, slots: np.ndarray | None) -> None:
+        """These of the scene's points, ascending, from the next sketch on. None is all."""
+        self._only, self._batches = slots, {}
+        self._refined = self._batch_count = math.ceil(self._count / _BATCH)
+
+    @property
+    def _count(self) -> int:
+        return len(self._scene.shown if self._only is None else self._only)
 
     @property
     def is_complete(self) -> bool:
@@ -43,6 +55,7 @@ class PointBuffer:
         focal = focal_pixels(*size)
         self._program["u_to_eye"] = camera.to_eye.astype(np.float32)
         self._program["u_focal"] = 2 * focal / size[0], -2 * focal / size[1]
+        self._program["u_flat_distance"] = camera.distance * camera.is_flat
         self._program["u_depth_range"] = camera.distance / 100, DEPTH_SPAN
         self._program["u_size_limits"] = (
             max(1.5 * device_ratio * point_size, 1),
@@ -50,7 +63,8 @@ class PointBuffer:
         )
         self._full_size = 1.7 * point_size * self._scene.spacing * focal
         count = min(self._affordable, self._batch_count)
-        self._draw(self.front, range(count), self._full_size * math.sqrt(self._batch_count / count))
+        self._draw(self.front, range(count), self._full_size * math.sqrt(self._batch_count / max(count, 1)))
+        self.drawn, self._is_first = min(count * _BATCH, self._count), False
         self._refined, self._slots = (count if count == self._batch_count else 0), None
 
     def refine(self) -> None:
@@ -60,6 +74,7 @@ class PointBuffer:
             self._refined += 1
         if self.is_complete:
             self.front, self._back, self._slots = self._back, self.front, None
+            self.drawn = self._count
 
     def slots(self) -> np.ndarray:
         """(height, width): the place in the scene of the point at each device pixel, or −1."""
@@ -69,7 +84,8 @@ class PointBuffer:
 
     @property
     def _affordable(self) -> int:
-        return max(int(_BUDGET_SECONDS / self._batch_seconds), 1)
+        # The first frame shares the cores with measuring the new cloud, and so is small.
+        return 2 if self._is_first else max(int(_BUDGET_SECONDS / self._batch_seconds), _LEAST_BATCHES)
 
     def _draw(self, target: Frame, batches: range, point_size: float) -> None:
         started = time.perf_counter()
@@ -81,15 +97,13 @@ class PointBuffer:
                 self._program.bind(self._batch(batch))
                 self._program.draw("points")
             gloo.finish()
-        self._batch_seconds += ((time.perf_counter() - started) / len(batches) - self._batch_seconds) / 2
+        self._batch_seconds += ((time.perf_counter() - started) / max(len(batches), 1) - self._batch_seconds) / 2
 
     def _batch(self, batch: int) -> gloo.VertexBuffer:
         if batch not in self._batches:
-            positions = self._scene.positions[batch * _BATCH : (batch + 1) * _BATCH]
-            vertices = np.empty(len(positions), [("a_position", np.float32, 3), ("a_number", np.float32)])
-            vertices["a_position"], vertices["a_number"] = (
-                positions,
-                np.arange(len(positions)) + batch * _BATCH + 1,
-            )
+            slots = np.arange(batch * _BATCH, min((batch + 1) * _BATCH, self._count))
+            slots = slots if self._only is None else self._only[slots]
+            vertices = np.empty(len(slots), [("a_position", np.float32, 3), ("a_number", np.float32)])
+            vertices["a_position"], vertices["a_number"] = self._scene.positions.take(slots, axis=0), slots + 1
             self._batches[batch] = gloo.VertexBuffer(vertices)
         return self._batches[batch]

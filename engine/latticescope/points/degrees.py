@@ -26,3 +26,8 @@ def in_metres(degrees: np.ndarray) -> np.ndarray:
     east, north, _ = (degrees - degrees[:1]).T
     east = ((east + 180) % 360 - 180) * np.cos(np.radians(degrees[:1, 1]))
     return np.column_stack([east * _METRES_PER_DEGREE, north * _METRES_PER_DEGREE, degrees[:, 2]])
+
+
+def metres_per_degree(degrees: np.ndarray) -> np.ndarray:
+    """(3,) what `in_metres` multiplies each axis by."""
+    return np.array([_METRES_PER_DEGREE * np.cos(np.radians(degrees[0, 1])), _METRES_PER_DEGREE, 1])

@@ -15,18 +15,26 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return odds
 
 
-def fit(features: np.ndarray, classes: np.ndarray, weights: np.ndarray, start: np.ndarray) -> np.ndarray:
+def fit(
+    features: np.ndarray,
+    classes: np.ndarray,
+    weights: np.ndarray,
+    start: np.ndarray,
+    *,
+    penalty: float = PENALTY,
+    steps: int = _STEPS,
+) -> np.ndarray:
     """(L, f) coefficients that improve on `start`, from (f, n) `features` and (n,) classes and weights.
 
     One estimate of the curvature serves every step (after Böhning 1992), and momentum makes up for it.
     """
     weighted = features * (weights / weights.sum()).astype(np.float32)
-    curvature = weighted @ features.T / 4 + PENALTY * np.eye(len(features))
+    curvature = weighted @ features.T / 4 + penalty * np.eye(len(features))
     inverse = np.linalg.inv(curvature).astype(np.float32)
     wanted = (classes == np.arange(len(start))[:, None]).astype(np.float32)
     coefficients = ahead = start
-    for step in range(_STEPS):
-        gradient = (softmax(ahead @ features) - wanted) @ weighted.T + PENALTY * ahead
+    for step in range(steps):
+        gradient = (softmax(ahead @ features) - wanted) @ weighted.T + penalty * ahead
         earlier, coefficients = coefficients, ahead - gradient @ inverse
         ahead = coefficients + step / (step + 3) * (coefficients - earlier)
     return coefficients

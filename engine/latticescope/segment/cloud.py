@@ -1,6 +1,8 @@
 """Segment a cloud from strokes: a classifier and geodesic paths give a unary, and mean-field spreads it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,11 +12,12 @@ from latticescope.mean_field import mean_field
 from latticescope.operators import Operator, Parameter, Probe, Stages, register, resolve
 from latticescope.points.cloud import Cloud
 from latticescope.segment.classifier import softmax
+from latticescope.segment.correction import Correction, checked_labels, start_of
 from latticescope.segment.evidence import unary_of
 from latticescope.segment.features import node_features
 from latticescope.segment.paths import surface_graph
 from latticescope.segment.remoteness import remoteness
-from latticescope.segment.scene import AXES, pairwise_of, positions_of, scene_of
+from latticescope.segment.scene import AXES, Scene, pairwise_of, positions_of, scene_of
 from latticescope.segment.strokes import Marks, checked_strokes, marks_of, seeds_of
 
 PARAMETERS = (
@@ -75,20 +78,47 @@ PARAMETERS = (
 
 @dataclass(frozen=True, eq=False)
 class SegmentedCloud:
-    """A painted point is certain of its class. One that is not finite has label 0 and probabilities 0."""
+    """A painted point is certain of its class. One that is not finite has probabilities 0, and label 0 or its start."""
 
     labels: np.ndarray  # (n,) numbered as the strokes are
-    confidence: np.ndarray  # (n,) float32: the belief in each point's label
     vertex_count: int
     marks: Marks
-    owners: np.ndarray  # (n,) each point's row in the two below
-    unary: np.ndarray  # (m, L)
+    scene: Scene
+    unary: np.ndarray  # (m, L) a row for each of the scene's nodes
     beliefs: np.ndarray  # (m, L)
+    kept: np.ndarray | None = None  # (n,) above 0 where the label was given
 
     @property
     def numbers(self) -> np.ndarray:
         """(L,) the class number of each column of probabilities, ascending."""
         return self.marks.numbers
+
+    @property
+    def owners(self) -> np.ndarray:
+        """(n,) each point's node."""
+        return self.scene.nodes.owners
+
+    @cached_property
+    def confidence(self) -> np.ndarray:
+        """(n,) float32: the belief in each point's label."""
+        return self.confidence_at(np.arange(len(self.labels)))
+
+    def confidence_at(self, points: np.ndarray) -> np.ndarray:
+        nodes = self.owners[points]
+        believed = self.beliefs[nodes, self.columns_at(points)] * (nodes >= 0)
+        believed[self.is_given[points]] = 1
+        return believed
+
+    def columns_at(self, points: np.ndarray) -> np.ndarray:
+        """The column of each one's label."""
+        return self.numbers.searchsorted(self.labels[points]).clip(max=len(self.numbers) - 1)
+
+    @cached_property
+    def is_given(self) -> np.ndarray:
+        """(n,) whether a point was painted or kept."""
+        given = np.zeros(len(self.labels), bool) if self.kept is None else self.kept > 0
+        given[self.marks.places] = True
+        return given
 
     def belief_of(self, index: int) -> np.ndarray:
         """(L,) a point's probabilities after the mean-field."""
@@ -99,18 +129,27 @@ class SegmentedCloud:
         return self._unless_known(index, softmax(-self.unary[self.owners[_checked_index(index, len(self.owners))]]))
 
     def _unless_known(self, index: int, probabilities: np.ndarray) -> np.ndarray:
-        if (painted := self.marks.class_at(index)) is not None:
-            return (np.arange(len(self.numbers)) == painted).astype(np.float32)
+        if self.is_given[index]:
+            return (self.numbers == self.labels[index]).astype(np.float32)
         return probabilities if self.owners[index] >= 0 else np.zeros_like(probabilities)
 
 
 def segment_cloud(
-    cloud: Cloud | ArrayLike, strokes: ArrayLike, *, device: str | None = None, **parameters: float
+    cloud: Cloud | ArrayLike,
+    strokes: ArrayLike,
+    *,
+    start: ArrayLike | None = None,
+    keep: ArrayLike | None = None,
+    device: str | None = None,
+    **parameters: float,
 ) -> np.ndarray:
     """(n,) a class for every point, numbered as the strokes are. A point that is not finite gets 0.
 
     cloud: a `Cloud`, or (n, 3) coordinates. Only coordinates, colour, intensity and returns are read.
     strokes: (n,) whole numbers, 0 where unmarked. Painted points keep their number.
+    start: (n,) labels to correct, such as a file's or a network's, numbered as the strokes are. A stroke then changes
+        only the patch that it lies on, and points whose start is 0 are labelled afresh.
+    keep: (n,) labels that unpainted points keep whatever the result, and 0 for the rest. They teach nothing.
     device: "cpu" or "cuda", for the lattice and the mean-field. By default, where the arrays are.
     parameters: `locality`, `reach`, `sigma_space`, `weight` and `iterations`; see `SEGMENT_CLOUD.parameters`.
 
@@ -119,29 +158,62 @@ def segment_cloud(
     [2, 6]
     """
     home, whole = device_of(cloud, strokes), cloud if isinstance(cloud, Cloud) else Cloud(cloud)
-    return home.put(solve_cloud(whole, strokes, stages=None, device=device or home.NAME, **parameters).labels)
+    name = device or home.NAME
+    return home.put(solve_cloud(whole, strokes, start=start, keep=keep, stages=None, device=name, **parameters).labels)
 
 
 def solve_cloud(
-    cloud: Cloud, strokes: ArrayLike, *, stages: Stages | None = None, device: str = "cpu", **parameters: float
+    cloud: Cloud,
+    strokes: ArrayLike,
+    *,
+    start: ArrayLike | None = None,
+    keep: ArrayLike | None = None,
+    stages: Stages | None = None,
+    device: str = "cpu",
+    **parameters: float,
 ) -> SegmentedCloud:
     """`segment_cloud`, with its reasons. With `stages`, a later call redoes only what its changes affect."""
-    values, painted = resolve(PARAMETERS, parameters), checked_strokes(strokes, (len(cloud),))
-    stages = stages or Stages()
+    values, stages = resolve(PARAMETERS, parameters), stages or Stages()
+    kept = None if keep is None else checked_labels(keep, len(cloud), "keep")
+    begun = None if start is None else stages.recent(checked_labels, start, len(cloud), "start")
+    if begun is None or not begun.any():
+        begun, painted = None, checked_strokes(strokes, (len(cloud),))
+    else:
+        painted = checked_labels(strokes, len(cloud), "strokes")
     scene = stages.run(scene_of, cloud)
-    marks = marks_of(painted, scene.nodes.owners)
-    seeds = stages.run(seeds_of, marks.fingerprint(scene.nodes.owners))
-    graph, features = stages.run(surface_graph, scene), stages.run(node_features, scene)
-    remote = stages.run(remoteness, graph, scene.geometry, seeds, values["reach"])
-    unary = stages.run(unary_of, features, remote, seeds, values["locality"])
-    pairwise = stages.run(pairwise_of, scene, values["sigma_space"], device)
-    resident = stages.run(device_named(device).put, unary)
+    if begun is None:
+        marks, correction = marks_of(painted, scene.nodes.owners), None
+        unary = _unary_from_strokes(scene, marks, values, stages)
+    else:
+        correction = Correction(scene, stages.recent(start_of, scene, begun), painted)
+        marks, unary = correction.marks, correction.unary(values["reach"], values["locality"], stages)
+    pairwise = stages.recent(pairwise_of, scene, values["sigma_space"], device)
+    resident = stages.recent(_put, unary, device)
     beliefs = to_host(mean_field(resident, [(pairwise, values["weight"])], int(values["iterations"])))
     best = beliefs.argmax(axis=1)
-    labels = scene.nodes.to_points(marks.numbers[best], 0)
-    confidence = scene.nodes.to_points(beliefs[np.arange(len(best)), best], 0)
-    labels[marks.places], confidence[marks.places] = marks.numbers[marks.classes], 1
-    return SegmentedCloud(labels, confidence, pairwise.lattice.vertex_count, marks, scene.nodes.owners, unary, beliefs)
+    labels = scene.nodes.to_points(marks.numbers[best], 0) if correction is None else correction.labels(best)
+    if kept is not None:
+        labels = np.where(kept > 0, kept, labels)
+    labels[marks.places] = marks.numbers[marks.classes]
+    return SegmentedCloud(labels, pairwise.lattice.vertex_count, marks, scene, unary, beliefs, kept)
+
+
+def _unary_from_strokes(scene: Scene, marks: Marks, values: Mapping[str, float], stages: Stages) -> np.ndarray:
+    seeds = stages.recent(seeds_of, marks.fingerprint(scene.nodes.owners))
+    graph, features = stages.run(surface_graph, scene), stages.run(node_features, scene)
+    remote = stages.recent(remoteness, graph, scene.geometry, seeds, values["reach"])
+    return stages.recent(unary_of, features, remote, seeds, values["locality"])
+
+
+def prepare_for_strokes(cloud: Cloud, stages: Stages) -> None:
+    """Do in advance what the first stroke would wait for."""
+    scene = stages.run(scene_of, cloud)
+    stages.run(surface_graph, scene)
+    stages.run(node_features, scene)
+
+
+def _put(unary: np.ndarray, device: str) -> np.ndarray:
+    return device_named(device).put(unary)
 
 
 def probe_cloud(
@@ -159,7 +231,7 @@ def probe_cloud(
     node = scene.nodes.owners[_checked_index(index, len(cloud))]
     if node < 0:
         raise ValueError(f"Point {index} has no neighbours, since its coordinates are not finite.")
-    weights = to_host(stages.run(pairwise_of, scene, sigma_space, device).weights_of(node)) / scene.nodes.sizes
+    weights = to_host(stages.recent(pairwise_of, scene, sigma_space, device).weights_of(node)) / scene.nodes.sizes
     position = positions_of(scene, sigma_space, slice(node, node + 1))[0]
     return Probe.from_response(index, scene.nodes.to_points(weights, 0), position, AXES)
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from latticescope.operators import report
 from latticescope.segment.classifier import fit, softmax
+from latticescope.segment.features import Features
 from latticescope.segment.strokes import Seeds
 
 _DOUBT = 0.02  # added to the classifier's probabilities, so that it can never rule a class out
@@ -16,10 +17,11 @@ _PUPILS_WEIGHT = 3.0  # all together, where the painted examples weigh 1
 _STEP = "Learning from the strokes"
 
 
-def unary_of(features: np.ndarray, remote: np.ndarray, seeds: Seeds, locality: float) -> np.ndarray:
+def unary_of(described: Features, remote: np.ndarray, seeds: Seeds, locality: float) -> np.ndarray:
     """(m, L) costs. The classifier learns from the seeds, and then again from its own conclusions."""
-    pupils = _spread_over(np.arange(features.shape[1]), _PUPILS)
-    taught = _examples(seeds)
+    features = described.rows
+    pupils = spread_over(np.arange(features.shape[1]), _PUPILS)
+    taught = examples_of(seeds)
     examples = features.take(np.concatenate([taught.nodes, pupils]), axis=1)
     balanced = 1 / (np.bincount(taught.classes)[taught.classes] * seeds.class_count)
     coefficients = np.zeros((seeds.class_count, len(features)), np.float32)
@@ -27,29 +29,29 @@ def unary_of(features: np.ndarray, remote: np.ndarray, seeds: Seeds, locality: f
     looks, nearby = examples[:, len(balanced) :], locality * remote[:, pupils]
     for done in range(_ROUNDS):
         report(_STEP, done / _ROUNDS)
-        logits = _logits(coefficients, looks, nearby)
+        logits = logits_of(coefficients, looks, nearby)
         classes, weights = _conclusions(softmax(logits + _log_shares(logits)))
         coefficients = fit(examples, np.append(taught.classes, classes), np.append(balanced, weights), coefficients)
-    logits = _logits(coefficients, features, locality * remote)
+    logits = logits_of(coefficients, features, locality * remote)
     logits += _log_shares(logits[:, pupils])
     unary = np.negative(logits.T, order="C")
     seeds.enforce(unary)
     return unary
 
 
-def _spread_over(items: np.ndarray, most: int) -> np.ndarray:
+def spread_over(items: np.ndarray, most: int) -> np.ndarray:
     """At most `most` of them. The steps are uneven, or they could keep time with a scanner's rows."""
     if len(items) <= most:
         return items
     return items[((np.arange(most) + np.random.default_rng(0).random(most)) * len(items) / most).astype(np.intp)]
 
 
-def _examples(seeds: Seeds) -> Seeds:
-    groups = [_spread_over(nodes, _SEEDS_A_CLASS) for nodes in seeds.by_class()]
+def examples_of(seeds: Seeds) -> Seeds:
+    groups = [spread_over(nodes, _SEEDS_A_CLASS) for nodes in seeds.by_class()]
     return Seeds(np.repeat(np.arange(len(groups)), [len(each) for each in groups]), np.concatenate(groups))
 
 
-def _logits(coefficients: np.ndarray, features: np.ndarray, remote: np.ndarray) -> np.ndarray:
+def logits_of(coefficients: np.ndarray, features: np.ndarray, remote: np.ndarray | float) -> np.ndarray:
     logits = softmax(coefficients @ features)
     logits += _DOUBT
     np.log(logits, out=logits)

@@ -47,7 +47,7 @@ def remoteness(graph: Graph, geometry: Geometry, seeds: Seeds, reach: float) -> 
 def _territories_a_class(nearest: np.ndarray, geometry: Geometry, seeds: Seeds) -> float:
     """Into how many separate pieces the nodes nearest to a class's strokes fall, on average."""
     around = np.ascontiguousarray(geometry.neighbours[:, :8])
-    territories = components(around, nearest.take(around) == nearest[:, None])
+    territories = components(around, nearest[around] == nearest[:, None])
     return len(np.unique(territories[seeds.nodes])) / seeds.class_count
 
 

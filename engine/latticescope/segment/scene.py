@@ -24,7 +24,10 @@ class Scene:
 
 
 def scene_of(cloud: Cloud) -> Scene:
-    nodes = subsample(cloud)
+    return scene_of_nodes(subsample(cloud))
+
+
+def scene_of_nodes(nodes: Subsample) -> Scene:
     geometry = local_geometry(nodes.xyz)
     return Scene(nodes, geometry, np.arcsinh(2 * geometry.height))
 
@@ -42,19 +45,24 @@ def pairwise_of(scene: Scene, sigma_space: float, device: str) -> Pairwise:
 
 
 def geometry_fields(cloud: Cloud, stages: Stages | None = None) -> dict[str, np.ndarray]:
-    """(n,) float32 measures by name, NaN where a point is not finite. Lengths are in the cloud's own unit."""
-    stages = stages or Stages()
-    return dict(stages.run(_fields_of, stages.run(scene_of, cloud)))
+    """(n,) float32 measures by name, NaN where a point is not finite. Lengths are in its horizontal unit."""
+    scene = (stages or Stages()).run(scene_of, cloud)
+    return {name: scene.nodes.to_points(values, np.nan) for name, values in _node_fields(scene).items()}
 
 
-def _fields_of(scene: Scene) -> dict[str, np.ndarray]:
+def geometry_field(cloud: Cloud, name: str, points: np.ndarray, stages: Stages) -> np.ndarray:
+    """One of `geometry_fields`, at some finite `points`."""
+    scene = stages.run(scene_of, cloud)
+    return _node_fields(scene)[name][scene.nodes.owners[points]]
+
+
+def _node_fields(scene: Scene) -> dict[str, np.ndarray]:
     shapes, voxel = scene.geometry.scales[1], scene.nodes.voxel_size
-    fields = {
-        "Height above ground": scene.geometry.height * voxel,
+    return {
+        "Height above ground": scene.geometry.height * np.float32(voxel),
         "Planarity": shapes.planarity,
         "Linearity": shapes.linearity,
         "Scattering": shapes.scattering,
         "Verticality": shapes.verticality,
-        "Roughness": shapes.roughness * voxel,
+        "Roughness": shapes.roughness * np.float32(voxel),
     }
-    return {name: scene.nodes.to_points(values, np.nan) for name, values in fields.items()}

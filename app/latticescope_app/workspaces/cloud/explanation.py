@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from latticescope import Cloud, locate
+from latticescope import locate
 from latticescope.lattice import Location
 from latticescope.operators import Probe
 from latticescope.segment import SegmentedCloud
 from latticescope_app.views.glow import glow_levels
+from latticescope_app.workspaces.cloud.scan import Scan
 
 _DRAWN_NEIGHBOURS = 400
 _ENCLOSED_WEIGHT = 0.995
@@ -30,6 +31,7 @@ class PointExplanation:
     location: Location
     xyz: np.ndarray  # (3,) as in the file
     local: np.ndarray  # (3,) as in `Cloud.cartesian`
+    is_in_degrees: bool
     radius: float  # of the sphere that holds nearly all the weight
     glow: np.ndarray  # (sources,) uint8
     # Some of the neighbours within the radius, to draw, the lightest first.
@@ -40,11 +42,12 @@ class PointExplanation:
     opinions: tuple[Opinion, ...]  # the most believed first
 
 
-def explain_point(cloud: Cloud, probe: Probe, segmentation: SegmentedCloud | None) -> PointExplanation:
+def explain_point(given: Scan, probe: Probe, segmentation: SegmentedCloud | None) -> PointExplanation:
+    cloud = given.cloud
     # A point alone in its voxel has all of that voxel's weight, and would leave the rest in the dark.
     brightest = float(np.quantile(probe.weights, 0.7, method="inverted_cdf", weights=probe.weights))
     local, glow = cloud.cartesian[probe.index], glow_levels(probe.weights, brightest)
-    offsets = cloud.cartesian[probe.sources] - local
+    offsets = (cloud.cartesian[probe.sources] - local) * given.scene.stretch
     distances = np.linalg.norm(offsets, axis=1)
     outward = distances.argsort()
     enclosing = outward[min(probe.weights[outward].cumsum().searchsorted(_ENCLOSED_WEIGHT), len(outward) - 1)]
@@ -56,6 +59,7 @@ def explain_point(cloud: Cloud, probe: Probe, segmentation: SegmentedCloud | Non
         location=locate(probe.position[None]),
         xyz=cloud.xyz[probe.index],
         local=local,
+        is_in_degrees=cloud.cartesian is not cloud.xyz,
         radius=float(distances[enclosing]),
         glow=glow,
         offsets=offsets[chosen],

@@ -29,7 +29,7 @@ class Tint:
 
     title: str
     colours: np.ndarray  # (shown points, 3) uint8
-    names: tuple[str, ...]  # of the three
+    names: tuple[str, ...]  # of the three, or none if they are true colours
 
     @classmethod
     def of(cls, title: str, values: np.ndarray, names: tuple[str, ...]) -> "Tint":
@@ -63,7 +63,7 @@ def by_class(title: str, labels: np.ndarray, classes: tuple[PointClass, ...]) ->
 def by_code(title: str, codes: np.ndarray) -> Colouring:
     """A file's own classification."""
     present = np.unique(codes)
-    if codes.dtype.kind not in "iu" or present[0] < 0 or len(present) > LEVELS:
+    if codes.dtype.kind not in "iu" or present.min(initial=0) < 0 or len(present) > LEVELS:
         return by_value(title, codes)
     classes = tuple(PointClass(code + 1, ASPRS_NAMES.get(code, f"Class {code}"), code) for code in present.tolist())
     return by_class(title, codes.astype(np.int64) + 1, classes)

@@ -15,7 +15,8 @@ def show_colouring(canvas: CloudView, colouring: Colouring | Tint | None) -> Non
     if colouring is None:
         canvas.show_field(None, None)
     elif isinstance(colouring, Tint):
-        canvas.show_field(None, Legend(colouring.title, _PRIMARIES, colouring.names), colouring.colours)
+        legend = Legend(colouring.title, _PRIMARIES, colouring.names) if colouring.names else None
+        canvas.show_field(None, legend, colouring.colours)
     elif colouring.ends:
         canvas.show_field(colouring.levels, Legend(colouring.title, ramp(LEVELS), ends=colouring.ends))
     else:

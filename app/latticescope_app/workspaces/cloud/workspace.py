@@ -1,75 +1,121 @@
 """What the Cloud workspace computes."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from latticescope import Cloud, Lattice, io, knn
-from latticescope.backend.devices import Device
-from latticescope.networks import MODELS, relabelled
+from latticescope.networks import MODELS, Model, relabelled
 from latticescope.networks.relabel import spares
 from latticescope.operators import Parameter, Stages, resolve
 from latticescope.points.classes import PointClass, codes_of
-from latticescope.segment import SEGMENT_CLOUD, SegmentedCloud
+from latticescope.segment import SEGMENT_CLOUD, SegmentedCloud, model, scene
+from latticescope.segment.cloud import prepare_for_strokes
+from latticescope.segment.model import StrokeModel
 from latticescope_app.document.page import Page, Source
-from latticescope_app.document.placement import device_for, on_best_device
+from latticescope_app.document.placement import device_for
 from latticescope_app.document.strokes import require_two_classes
-from latticescope_app.document.workspace import Outcome, Workspace
-from latticescope_app.workspaces.cloud import fields
-from latticescope_app.workspaces.cloud.explanation import PointExplanation, explain_point
-from latticescope_app.workspaces.cloud.fields import CONFIDENCE, LABELS, Colouring
+from latticescope_app.document.workspace import Input, Workspace
+from latticescope_app.workspaces.cloud import guards, models, start
+from latticescope_app.workspaces.cloud.explanation import PointExplanation
+from latticescope_app.workspaces.cloud.fields import LABELS
+from latticescope_app.workspaces.cloud.labelling import (
+    SegmentedScan,
+    explain_label,
+    parameters_of,
+    segment,
+    segmented_scan,
+)
 from latticescope_app.workspaces.cloud.network import settings
 from latticescope_app.workspaces.cloud.network.explanations import Explained, explain_network
 from latticescope_app.workspaces.cloud.network.outcome import FEATURES, NetworkOutcome, network_outcome
 from latticescope_app.workspaces.cloud.network.running import loaded, predict
-from latticescope_app.workspaces.cloud.scan import Scan
+from latticescope_app.workspaces.cloud.scan import NO_SECTION, Scan
+from latticescope_app.workspaces.cloud.smoothing import settings as smoothing
+from latticescope_app.workspaces.cloud.smoothing.outcome import (
+    SmoothedPoint,
+    SmoothedScan,
+    explain_smoothing,
+    smooth,
+    smoothed_scan,
+)
 
-Result = TypeVar("Result")
+AnyOutcome = SegmentedScan | NetworkOutcome | SmoothedScan
 
+STROKES, NETWORK, SMOOTHING = "strokes", "network", "smoothing"
+PRODUCTS = _LABELLED_CLOUD, _MODEL = "The labelled cloud", "A model for other tiles"
+_TOOLS = ("Orbit", "Brush", "Lasso", "Box", "Erase", "Section")
 _FIRST_CODES = (2, 5, 6, 1)  # ground, high vegetation, building, and the rest
 _REHEARSED_STEP = 16
 _FROM_THE_SENSOR = [0.0, -90.0, 3.8, 0.0, 0.0, 0.0]
+_LARGE_POINTS = 1_000_000
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class SegmentedScan(Outcome):
-    segmentation: SegmentedCloud | None  # None until two classes have strokes
-    counts: dict[int, int]  # of points, by class number
-    colouring: Colouring | None  # None shows the points' own colours
+def mode_of(page: Page) -> str:
+    return SMOOTHING if smoothing.smooths(page) else NETWORK if settings.uses_network(page) else STROKES
 
 
 class CloudWorkspace(Workspace):
     name, title, place = "cloud", "Cloud", 5
-    operator = replace(SEGMENT_CLOUD, parameters=(*SEGMENT_CLOUD.parameters, *settings.PARAMETERS))
+    operator = replace(
+        SEGMENT_CLOUD, parameters=(*SEGMENT_CLOUD.parameters, *settings.PARAMETERS, *smoothing.PARAMETERS)
+    )
     samples = tuple(io.CLOUDS)
     suffixes = io.CLOUD_SUFFIXES
-    export_suffixes, export_tag = (*io.CLOUD_SUFFIXES, ".npy"), "labelled"
+    export_suffixes, export_tag = (*io.CLOUD_SUFFIXES, ".npy", model.SUFFIX), "labelled"
+    roles: ClassVar = {start.OWN_MODEL: start.ROLE}
     default_view: ClassVar = {
         "orbit": [20.0, 45.0, 3.8, 0.0, 0.0, 0.0],
+        "flat": 0,
+        "section": NO_SECTION,
         "point_size": 1.0,
         "colour": LABELS,
         "tool": "Orbit",
         "brush": 10.0,
         "chosen": 0,
+        "product": _LABELLED_CLOUD,
+        **start.DEFAULT_VIEW,
+        **guards.DEFAULT_VIEW,
         **settings.DEFAULT_VIEW,
+        **smoothing.DEFAULT_VIEW,
     }
-    choices = settings.CHOICES
-    framing = ("orbit",)
+    choices: ClassVar = {
+        **settings.CHOICES,
+        "tool": _TOOLS,
+        "product": PRODUCTS,
+        "start": start.TITLES,
+        "compare": smoothing.SIDES,
+    }
+    framing = ("orbit", "flat", "section")
 
     @property
     def sliders(self) -> tuple[Parameter, ...]:
         return SEGMENT_CLOUD.parameters
 
     def sliders_in_use(self, page: Page, given: Scan) -> Collection[str]:
-        return () if settings.uses_network(page) else page.parameters
+        return page.parameters if mode_of(page) == STROKES else ()
+
+    def roles_in_use(self, page: Page) -> Collection[str]:
+        return [page.view["start"]] if mode_of(page) == STROKES else ()
+
+    def usual_export_suffix(self, page: Page) -> str:
+        wants_model = mode_of(page) == STROKES and page.view["product"] == _MODEL
+        return model.SUFFIX if wants_model else super().usual_export_suffix(page)
+
+    def load_attachment(self, role: str, source: Source) -> Model | StrokeModel:
+        return models.read_model(source.path)
+
+    def attach(self, page: Page, given: Scan, role: str, source: Source, stages: Stages) -> Page:
+        page = super().attach(page, given, role, source, stages)
+        return start.starting_from(page, role, given, models.classes_of(self.attached(page, role, stages)))
 
     def load(self, source: Source) -> Scan:
         cloud = io.CLOUDS[source.sample]() if source.sample else io.read_cloud(source.path)
-        if not np.isfinite(cloud.xyz).all(1).any():
+        if not any(np.isfinite(rows).all(1).any() for rows in (cloud.xyz[:1], cloud.xyz)):
             raise ValueError(f"{source.label} has no point with finite coordinates. Export it again.")
         if source.path:
             # Of the coordinates and not the file: strokes still fit a scan whose classes have been written back.
@@ -77,78 +123,108 @@ class CloudWorkspace(Workspace):
         return Scan(source=source, count=len(cloud), summary=f"{len(cloud):,} points", cloud=cloud)
 
     def prepare(self, given: Scan) -> None:
-        _ = given.scene, given.stored_fields, given.example
+        _ = given.scene, given.smoothable, given.codes_in_use, given.example
 
     def new_page(self, given: Scan, previous: Page | None) -> Page:
         parameters = settings.unperturbed(previous.parameters) if previous else resolve(self.operator.parameters, {})
         # The next scan is labelled and looked into as the last was.
-        kept = {key: value for key, value in previous.view.items() if key in settings.DEFAULT_VIEW} if previous else {}
+        carried = {*settings.DEFAULT_VIEW, *smoothing.DEFAULT_VIEW}
+        kept = {key: value for key, value in previous.view.items() if key in carried} if previous else {}
         view = self.reopened(Page(given.source, view=kept), given).view
         if given.example:
             return replace(given.example, parameters=parameters, view={**view, **given.example.view})
-        # The next tile of a survey wants the classes of the last.
-        classes = previous.classes if previous and previous.source.path else tuple(map(PointClass.asprs, _FIRST_CODES))
         orbit = _FROM_THE_SENSOR if given.scene.faces_a_camera else self.default_view["orbit"]
-        return Page(given.source, parameters, classes, view={**view, "tool": "Brush", "orbit": orbit})
+        view = {**view, "tool": "Brush", "orbit": orbit}
+        if not (previous and previous.source.path):
+            return Page(given.source, parameters, tuple(map(PointClass.asprs, _FIRST_CODES)), view=view)
+        # The next tile of a survey wants the classes of the last, and the same start.
+        view |= {key: previous.view.get(key, default) for key, default in start.DEFAULT_VIEW.items()}
+        page = Page(given.source, parameters, previous.classes, view=view, attachments=previous.attachments)
+        return _fitted(page, given)
+
+    def reopened(self, page: Page, given: Input) -> Page:
+        assert isinstance(given, Scan)
+        checked = super().reopened(page, given)
+        if not page.source.holds_the_same_as(given.source):
+            checked = replace(checked, view={**checked.view, "locked": ""})
+        return _fitted(checked, given)
 
     def wanted(self, page: Page) -> object:
-        own = settings.view_wanted(page) if settings.uses_network(page) else [each.number for each in page.classes]
-        return super().wanted(page), page.view["colour"], own
+        own = {
+            NETWORK: settings.view_wanted(page),
+            SMOOTHING: [page.view[key] for key in (*smoothing.DEFAULT_VIEW, "section")],
+            STROKES: [page.view[key] for key in (*start.DEFAULT_VIEW, "locked", "section")],
+        }[mode_of(page)]
+        numbers = [each.number for each in page.classes] if mode_of(page) == STROKES else ()
+        return super().wanted(page), page.view["colour"], own, numbers
 
-    def compute(self, page: Page, given: Scan, stages: Stages) -> SegmentedScan | NetworkOutcome:
-        if settings.uses_network(page):
-            return network_outcome(page, given, stages)
-        segmentation, counts, facts = None, {}, [f"{len(page.strokes):,} points painted"]
-        if page.strokes.class_count >= 2:
-            segmentation = _segment(page, given, stages)
-            counts = {int(each): int(np.count_nonzero(segmentation.labels == each)) for each in segmentation.numbers}
-            facts.append(f"{segmentation.vertex_count:,} vertices")
-        colouring = _colouring(page, given, segmentation, stages)
-        return SegmentedScan(
-            page=page, facts=tuple(facts), segmentation=segmentation, counts=counts, colouring=colouring
-        )
+    def compute(self, page: Page, given: Scan, stages: Stages) -> AnyOutcome:
+        stages.forget(lambda value: _points_in(value) not in (0, given.count))
+        if mode_of(page) == STROKES:
+            return segmented_scan(page, given, self._start(page, given, stages), stages)
+        return network_outcome(page, given, stages) if mode_of(page) == NETWORK else smoothed_scan(page, given, stages)
 
-    def assess(self, outcome: SegmentedScan | NetworkOutcome, given: Scan, stages: Stages) -> str:
-        # Measure the geometry while the user decides where to paint.
+    def _start(self, page: Page, given: Scan, stages: Stages) -> np.ndarray | None:
+        own = self.attached(page, start.OWN_MODEL, stages) if page.view["start"] == start.OWN_MODEL else None
+        return start.start_labels(page, given, own, stages)
+
+    def assess(self, outcome: AnyOutcome, given: Scan, stages: Stages) -> str:
         if isinstance(outcome, SegmentedScan) and outcome.segmentation is None:
+            # Measure the geometry while the user decides where to paint.
             self.explain(outcome, given, int(given.scene.shown[0]), stages)
+            prepare_for_strokes(given.cloud, stages)
+        elif isinstance(outcome, SegmentedScan):
+            _ = outcome.doubts
         return ""
 
     def explain(
-        self, outcome: SegmentedScan | NetworkOutcome, given: Scan, index: int, stages: Stages
-    ) -> PointExplanation | Explained:
+        self, outcome: AnyOutcome, given: Scan, index: int, stages: Stages
+    ) -> PointExplanation | Explained | SmoothedPoint:
         if isinstance(outcome, NetworkOutcome):
             return explain_network(outcome, given, index)
-        strokes = outcome.page.strokes.dense(given.count)
-        probe = _run(SEGMENT_CLOUD.probe, outcome.page, given, stages, strokes, index)
-        return explain_point(given.cloud, probe, outcome.segmentation)
+        if isinstance(outcome, SmoothedScan):
+            return explain_smoothing(outcome, given, index, stages)
+        return explain_label(outcome, given, index, stages)
 
     def export(self, page: Page, given: Scan, stages: Stages, path: Path, *, overwrite: bool) -> None:
         io.check_writable(path, overwrite)
-        as_array = path.suffix.lower() == ".npy"
+        page, suffix = replace(page, view={**self.default_view, **page.view}), path.suffix.lower()
+        if mode_of(page) == SMOOTHING:
+            io.check_cloud_output(path, given.cloud)
+            return io.write_cloud(path, smooth(page, given, stages).cloud, overwrite=overwrite)
+        if suffix == model.SUFFIX:
+            if mode_of(page) != STROKES:
+                raise ValueError("That kind of model is made from strokes. Choose Strokes under “Label with”.")
+            result = self._segment(page, given, stages)
+            taught = StrokeModel.taught(given.cloud, result, page.classes, stages=stages, **parameters_of(page))
+            return taught.save(path, overwrite=overwrite)
 
         def check(classes: Iterable[PointClass]) -> None:
-            if not as_array:
+            if suffix != ".npy":
                 io.check_cloud_output(path, given.cloud, [each.code for each in classes])
 
-        if settings.uses_network(page):
-            model = loaded(settings.model_of(page), stages)
-            if spares(model.description, given.cloud):
+        if mode_of(page) == NETWORK:
+            network = loaded(settings.model_of(page), stages)
+            if spares(network.description, given.cloud):
                 raise ValueError(
                     "This model classifies whole clouds, and its one label would replace the file's classes. "
                     "To do that, use `latticescope segment --relabel-all`."
                 )
-            check(model.description.classes)
-            perturbation = settings.perturbation_of(page, model.description.settings)
-            codes = relabelled(given.cloud, predict(model, given.cloud, perturbation, stages).labels, model.description)
+            check(network.description.classes)
+            perturbation = settings.perturbation_of(page, network.description.settings)
+            labels = predict(network, given.cloud, perturbation, stages).labels
+            codes = relabelled(given.cloud, labels, network.description)
         else:
-            require_two_classes(page.strokes.class_count)
             check(each for each in page.classes if each.number in page.strokes.numbers)
-            codes = codes_of(_segment(page, given, stages).labels, page.classes)
-        if as_array:
-            io.write_labels(path, codes, overwrite=overwrite)
-        else:
-            io.write_cloud(path, given.cloud, classification=codes, overwrite=overwrite)
+            codes = codes_of(self._segment(page, given, stages).labels, page.classes)
+        if suffix == ".npy":
+            return io.write_labels(path, codes, overwrite=overwrite)
+        return io.write_cloud(path, given.cloud, classification=codes, overwrite=overwrite)
+
+    def _segment(self, page: Page, given: Scan, stages: Stages) -> SegmentedCloud:
+        if (begun := self._start(page, given, stages)) is None:
+            require_two_classes(page.strokes.class_count)
+        return segment(page, given, begun, stages)
 
     def rehearse(self) -> None:
         given, stages = self.load(Source(sample="town")), Stages()
@@ -158,20 +234,23 @@ class CloudWorkspace(Workspace):
         for reach in 1, 1e4:
             Lattice(device_for(0).put([[0], [reach]]), keys="hashed").weights_of(0)
         knn(given.cloud.xyz[:99], 2)
-        self._rehearse_networks(given.cloud)
+        self._rehearse_other_modes(given.cloud)
 
-    def _rehearse_networks(self, town: Cloud) -> None:
+    def _rehearse_other_modes(self, town: Cloud) -> None:
         rows, stages = slice(None, None, _REHEARSED_STEP), Stages()
         assert town.rgb is not None
         cloud = Cloud(town.xyz[rows], town.rgb[rows], {name: each[rows] for name, each in town.fields.items()})
         given = Scan(source=Source(), count=len(cloud), summary="", cloud=cloud)
         page = self.new_page(given, None)
+        for what in given.smoothable:
+            changed = replace(page, parameters={**page.parameters, "task": 1}, view={**page.view, "smooth": what})
+            self.explain(self.compute(changed, given, stages), given, 0, stages)
         for name in MODELS:
-            model = loaded(name, stages)
+            network = loaded(name, stages)
             # A user's own model may end in the CRF, whether or not these do.
-            model.run(cloud, device=device_for(0).NAME, smoothing=1)
+            network.run(cloud, device=device_for(0).NAME, smoothing=1)
             changes = {settings.NETWORK.name: settings.NETWORK.parse(name), settings.ONTO_OTHERS.name: 1}
-            for topic in settings.topics_of(model.description.settings):
+            for topic in settings.topics_of(network.description.settings):
                 view = {**page.view, "topic": topic, "colour": FEATURES, "layer": "encoder2.down"}
                 changed = replace(page, parameters={**page.parameters, **changes}, view=view)
                 self.explain(self.compute(changed, given, stages), given, 0, stages)
@@ -182,23 +261,14 @@ class CloudWorkspace(Workspace):
         return CloudPanel
 
 
-def _segment(page: Page, given: Scan, stages: Stages) -> SegmentedCloud:
-    return _run(SEGMENT_CLOUD.run, page, given, stages, page.strokes.dense(given.count))
+def _fitted(page: Page, given: Scan) -> Page:
+    """A start must have a class for each of this file's codes, or their points would be labelled afresh."""
+    if page.view["start"] == start.FILE and not given.codes_in_use:
+        return replace(page, view={**page.view, "start": start.NOTHING})
+    return page if page.view["start"] == start.NOTHING else start.with_classes(page, given)
 
 
-def _run(step: Callable[..., Result], page: Page, given: Scan, stages: Stages, *inputs: object) -> Result:
-    parameters = {each.name: page.parameters[each.name] for each in SEGMENT_CLOUD.parameters}
-
-    def job(device: Device) -> Result:
-        return step(given.cloud, *inputs, stages=stages, device=device.NAME, **parameters)
-
-    return on_best_device(job, given.count, stages)
-
-
-def _colouring(page: Page, given: Scan, segmentation: SegmentedCloud | None, stages: Stages) -> Colouring | None:
-    name, shown = given.field_or_labels(page.view["colour"]), given.scene.shown
-    if name == LABELS and segmentation:
-        return fields.by_class(name, segmentation.labels[shown], page.classes)
-    if name == CONFIDENCE and segmentation:
-        return fields.by_value(name, segmentation.confidence[shown])
-    return given.colouring(name, stages)
+def _points_in(value: object) -> int:
+    """Of a stage's result or input that stands for a whole large scan, and otherwise 0. Two tiles are gigabytes."""
+    count = len(value) if isinstance(value, Cloud) else len(value.nodes.owners) if isinstance(value, scene.Scene) else 0
+    return count if count > _LARGE_POINTS else 0

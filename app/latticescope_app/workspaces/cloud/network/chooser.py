@@ -10,7 +10,7 @@ from latticescope_app.views.controls import Dropdown, row
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.cloud.network.settings import NETWORK, OWN_FILE, TITLES, unperturbed
-from latticescope_app.workspaces.cloud.network.widgets import offer, set_parameter, title
+from latticescope_app.workspaces.cloud.network.widgets import offer, set_parameter
 from latticescope_app.workspaces.cloud.training.dialog import TrainingDialog
 
 OPEN, TRAIN = "Open a model…", "Train a model…"
@@ -25,9 +25,7 @@ class Chooser(QWidget):
         self.dropdown = Dropdown(NETWORK.label)
         self.dropdown.setToolTip(NETWORK.help)
         self.dropdown.activated.connect(self._choose)
-        layout = row(title(NETWORK.label), self.dropdown)
-        layout.setContentsMargins(0, 0, 0, 2)
-        self.setLayout(layout)
+        self.setLayout(row(self.dropdown))
 
     def show_theme(self, theme: Theme) -> None:
         self._theme = theme

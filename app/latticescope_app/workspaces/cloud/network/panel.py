@@ -116,4 +116,4 @@ class NetworkPanel:
         overlay, scene = self._canvas.overlay, self._canvas.scene
         if overlay and overlay.near and scene:
             camera = self._canvas.camera._replace(distance=_CLOSE_UP * overlay.near.radius / scene.radius)
-            self._editor.look(orbit=list(camera.aimed_at(scene.place(overlay.near.centre)).limited()))
+            self._editor.look(orbit=camera.aimed_at(scene.place(overlay.near.centre)).limited().orbit)
