@@ -45,6 +45,7 @@ class CloudView(Canvas):
         self._lit: np.ndarray | None = None
         self._points = PointBuffer()
         self._sketched: object = None
+        self._probe_dims = True
         self._probe: tuple[np.ndarray, float] | None = None  # in the scene's units
         self._tables = {"colours": np.zeros((1, 4), np.uint8), "marks": np.zeros((1, 4), np.uint8)}
         self._palette = np.zeros((2, 256, 3), np.uint8)
@@ -122,10 +123,11 @@ class CloudView(Canvas):
     def show_strokes(self, points: np.ndarray, levels: np.ndarray, colours: np.ndarray) -> None:
         self._mark_points(_STROKE, points, levels, colours)
 
-    def show_probe(self, xyz: np.ndarray, radius: float, points: np.ndarray, glow: np.ndarray) -> None:
-        """`xyz` and `radius` are in the cloud's units."""
+    def show_probe(self, xyz: np.ndarray, radius: float, points: np.ndarray, glow: np.ndarray | None) -> None:
+        """`xyz` and `radius` are in the cloud's units. With no `glow` it is only a ring, and dims nothing."""
+        self._probe_dims = glow is not None
         self._probe = None if self.scene is None else (self.scene.place(xyz), radius / self.scene.radius)
-        self._mark_points(_GLOW, points, glow, None)
+        self._mark_points(_GLOW, points, np.zeros(len(points), np.uint8) if glow is None else glow, None)
 
     def hide_probe(self) -> None:
         if self._probe is not None:
@@ -205,6 +207,11 @@ class CloudView(Canvas):
         self.screen_pass["u_dome_step"] = 1.4 / self.width(), 1.4 / self.height()
         self.screen_pass["u_dome_strength"] = _DOME_STRENGTH * DEPTH_SPAN
         return True
+
+    def draw_passes(self) -> None:
+        if not self._probe_dims:
+            self.screen_pass["u_probe"] = 0, 0, 0
+        super().draw_passes()
 
     def _refine(self) -> None:
         if self._sketched == self._framing and not self._points.is_complete:

@@ -1,5 +1,6 @@
 """The bilateral filter on a cloud: positions (x, y, z)/σs, and colour, a field or the normal over σr."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,6 +43,10 @@ _CODES = {
     *("synthetic", "key_point", "withheld", "overlap", "scanner_channel", "scan_direction_flag", "edge_of_flight_line"),
 }
 _NORMAL_NEIGHBOURS = 16
+_NORMAL_LENGTH = 0.4  # so that one σr suits normals and colours
+_REACH = 5.0  # in σ: the lattice gives no weight worth counting beyond it
+_TILE_POINTS = 150_000
+_NO_ROWS = np.zeros(0, np.int32)
 _NARROWEST = 1e-4  # points are already out of each other's reach
 _FARTHEST_VALUE = 1e4  # in usual ranges. Beyond it lie marks for no data
 
@@ -49,7 +54,7 @@ _FARTHEST_VALUE = 1e4  # in usual ranges. Beyond it lie marks for no data
 @dataclass(frozen=True, eq=False)
 class FilteredCloud:
     cloud: Cloud
-    vertex_count: int
+    vertex_count: int  # of those built, so one that two tiles share counts twice
     spacing: float  # in the cloud's horizontal unit
 
 
@@ -79,7 +84,7 @@ def bilateral_cloud(
     what: "rgb", a field's name, or "xyz", which moves each point along its normal towards the surface around it.
         A field keeps its dtype. Points and values that are not finite stay as they are, and affect nothing.
     sigma_space: in point spacings. Raising it averages over more points.
-    sigma_value: colours run from 0 to 1, and so does a field between its 1st and 99th percentiles; normals are 1
+    sigma_value: colours run from 0 to 1, and so does a field between its 1st and 99th percentiles; normals are 0.4
         apart at 60°. Raising it blurs stronger edges.
     device: "cpu" or "cuda", for the lattice.
 
@@ -100,25 +105,28 @@ def filter_cloud(
     cloud: Cloud, what: str, *, stages: Stages | None = None, device: str = "cpu", **parameters: float
 ) -> FilteredCloud:
     """`bilateral_cloud`, with what it took."""
-    signal, lattice, _ = _space(cloud, what, stages, device, parameters)
-    report("Smoothing", 0)
-    values = np.hstack([signal.places, signal.likeness]) if what == XYZ else signal.likeness
-    means = to_host(lattice.filter(lattice.device.put(values)))
+    signal, sigmas = _checked(cloud, what, stages, parameters)
+    results, vertex_count, done = np.empty_like(signal.likeness), 0, 0
+    for own, margin in _tiles(signal.places, np.arange(len(results), dtype=np.int32), _REACH * sigmas[0]):
+        report("Smoothing", done / len(results))
+        places, likeness = (each.take(np.append(own, margin), axis=0) for each in (signal.places, signal.likeness))
+        lattice = Lattice(device_named(device).put(_positions(places, likeness, sigmas)))
+        values = np.hstack([places - places[0], likeness]) if what == XYZ else likeness
+        means = to_host(lattice.filter(lattice.device.put(values)))[: len(own)]
+        results[own] = _along_normals(means[:, :3] - values[: len(own), :3], means[:, 3:]) if what == XYZ else means
+        vertex_count, done = vertex_count + lattice.vertex_count, done + len(own)
     xyz, rgb, fields = cloud.xyz, cloud.rgb, dict(cloud.fields)
     if what == XYZ:
-        # Only along the normal, or points would also slide into clumps and away from the cloud's edges.
-        normals = means[:, 3:] / np.linalg.norm(means[:, 3:], axis=1, keepdims=True).clip(1e-6)
-        heights = np.einsum("nk,nk->n", means[:, :3] - signal.places, normals)
         xyz = xyz.copy()
-        xyz[signal.rows] += normals * heights[:, None] * (signal.spacing / stretch_of(cloud) * _units_of_xyz(cloud))
+        xyz[signal.rows] += results * (signal.spacing / stretch_of(cloud) * _units_of_xyz(cloud))
     elif what == RGB and rgb is not None:
         rgb = rgb.copy()
-        rgb[signal.rows] = means.clip(0, 1)
+        rgb[signal.rows] = results.clip(0, 1)
     else:
         field = fields[what] = fields[what].copy()
-        smooth = (signal.low + means[:, 0] * np.float64(signal.span)).clip(*_ends(field[signal.rows]))
+        smooth = (signal.low + results[:, 0] * np.float64(signal.span)).clip(*_ends(field[signal.rows]))
         field[signal.rows] = smooth if field.dtype.kind == "f" else np.rint(smooth)
-    return FilteredCloud(Cloud(xyz, rgb, fields, source=cloud.source), lattice.vertex_count, signal.spacing)
+    return FilteredCloud(Cloud(xyz, rgb, fields, source=cloud.source), vertex_count, signal.spacing)
 
 
 def probe_filtered_cloud(
@@ -127,34 +135,57 @@ def probe_filtered_cloud(
     """Which points made point `index`. One that takes no part was made by itself alone."""
     if not 0 <= index < len(cloud):
         raise ValueError(f"There is no point {index} in a cloud of {len(cloud):,}.")
-    signal, lattice, sigmas = _space(cloud, what, stages, device, parameters)
+    signal, sigmas = _checked(cloud, what, stages, parameters)
     row, axes = min(int(signal.rows.searchsorted(index)), len(signal.rows) - 1), ("x", "y", "z", *signal.axes)
     if signal.rows[row] != index:
         return Probe(index, np.array([index]), np.ones(1, np.float32), np.zeros(len(axes)), axes)
-    position = _positions(signal, *sigmas, slice(row, row + 1))[0]
-    among_rows = Probe.from_response(index, to_host(lattice.weights_of(row)), position, axes)
-    return Probe(index, signal.rows[among_rows.sources], among_rows.weights, position, axes)
+    reach, here = _REACH * sigmas[0], signal.places[row]
+    near = np.flatnonzero(np.abs(signal.places[:, 0] - here[0]) <= reach)
+    near = near[(np.abs(signal.places[near] - here) <= reach).all(axis=1)]
+    positions, own = _positions(signal.places[near], signal.likeness[near], sigmas), int(near.searchsorted(row))
+    weights = to_host(Lattice(device_named(device).put(positions)).weights_of(own))
+    nearby = Probe.from_response(index, weights, positions[own], axes)
+    return Probe(index, signal.rows[near[nearby.sources]], nearby.weights, nearby.position, axes)
 
 
-def _space(
-    cloud: Cloud, what: str, stages: Stages | None, device: str, parameters: dict[str, float]
-) -> tuple[_Signal, Lattice, tuple[float, float]]:
+def _checked(
+    cloud: Cloud, what: str, stages: Stages | None, parameters: dict[str, float]
+) -> tuple[_Signal, tuple[float, float]]:
     values, stages = resolve(PARAMETERS, parameters), stages or Stages()
     if what not in (choices := smoothable(cloud)):
         cause = "holds codes, which have no mean" if what.lower() in _CODES else "is not in this cloud"
         raise ValueError(f"Cannot smooth {what!r}: it {cause}. Choose one of {', '.join(choices)}.")
     sigmas = max(values[SIGMA_SPACE.name], _NARROWEST), max(values[SIGMA_VALUE.name], _NARROWEST)
-    signal = stages.recent(_signal_of, cloud, what)
-    return signal, stages.recent(_lattice_of, signal, sigmas, device), sigmas
+    return stages.recent(_signal_of, cloud, what), sigmas
 
 
-def _lattice_of(signal: _Signal, sigmas: tuple[float, float], device: str) -> Lattice:
-    report("Building the lattice", 0)
-    return Lattice(device_named(device).put(_positions(signal, *sigmas)))
+def _positions(places: np.ndarray, likeness: np.ndarray, sigmas: tuple[float, float]) -> np.ndarray:
+    return np.hstack([places / np.float32(sigmas[0]), likeness / np.float32(sigmas[1])])
 
 
-def _positions(signal: _Signal, sigma_space: float, sigma_value: float, rows: slice = slice(None)) -> np.ndarray:
-    return np.hstack([signal.places[rows] / np.float32(sigma_space), signal.likeness[rows] / np.float32(sigma_value)])
+def _tiles(
+    places: np.ndarray, own: np.ndarray, reach: float, margin: np.ndarray = _NO_ROWS
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Rows, and the others within `reach` of them. A lattice has more vertices than a scan has points, and is large."""
+    sample = places[own[:: len(own) // 1000 + 1]]
+    low, middle, high = np.quantile(sample, [0.05, 0.5, 0.95], axis=0)
+    axis = (high - low).argmax()
+    if len(own) <= _TILE_POINTS or (high - low)[axis] < 8 * reach:
+        yield own, margin
+        return
+    # Where most points share the median, the halves would be all and nothing.
+    cut = middle[axis] if low[axis] < middle[axis] else (low[axis] + high[axis]) / 2
+    beyond, margin_beyond = places[own, axis] - cut, places[margin, axis] - cut
+    for inside, side in (beyond < 0, 1), (beyond >= 0, -1):
+        border = np.append(own[~inside & (side * beyond <= reach)], margin[side * margin_beyond <= reach])
+        yield from _tiles(places, own[inside], reach, border)
+
+
+def _along_normals(moves: np.ndarray, normals: np.ndarray) -> np.ndarray:
+    """Or points would also slide into clumps, and away from the cloud's edges."""
+    return (
+        normals * (np.einsum("nk,nk->n", moves, normals) / np.einsum("nk,nk->n", normals, normals).clip(1e-9))[:, None]
+    )
 
 
 def _signal_of(cloud: Cloud, what: str) -> _Signal:
@@ -163,7 +194,7 @@ def _signal_of(cloud: Cloud, what: str) -> _Signal:
     rows = np.arange(len(cloud), dtype=np.int32)[kept]
     if what == XYZ:
         normals = local_shapes(places, knn(places, min(len(places), _NORMAL_NEIGHBOURS))[0]).normals
-        return _Signal(rows, places, normals, ("nx", "ny", "nz"), spacing)
+        return _Signal(rows, places, normals * np.float32(_NORMAL_LENGTH), ("nx", "ny", "nz"), spacing)
     if what == RGB and cloud.rgb is not None:
         return _Signal(rows, places, cloud.rgb[kept], ("R", "G", "B"), spacing)
     values = cloud.fields[what][kept].astype(np.float64)

@@ -40,7 +40,7 @@ class ClassList(QWidget):
         self._icons = {name: icon(name) for name in ("eye", "eye-shut", "lock", "lock-open")}
         self._guarded: object = None
         self._classes: tuple[PointClass, ...] = ()
-        self.tree = class_table({"Code": 34, "Points": 50, "": 22, " ": 22})
+        self.tree = class_table({"Code": 34, "Points": 44, "": 20, " ": 20})
         self.tree.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tree.setMinimumHeight(3 * ROW + 16)
         self.tree.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)

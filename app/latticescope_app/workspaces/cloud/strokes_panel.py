@@ -39,6 +39,7 @@ class StrokesPanel:
         self._given: Scan
         self.outcome: SegmentedScan | None = None
         self._visited: list[int] = []  # doubts
+        self._doubt = -1  # the last
         self.starts, self.fields, self.products = Dropdown("Start from"), Dropdown("Colour by"), Dropdown("Export")
         self.starts.setToolTip(
             "Classes for the strokes to correct. A stroke then changes only the patch that it is on."
@@ -65,7 +66,7 @@ class StrokesPanel:
             QShortcut(key, canvas).activated.connect(action)
 
     def show_input(self, given: Scan) -> None:
-        self._given, self._visited = given, []
+        self._given, self._visited, self._doubt = given, [], -1
         self.fields.clear()
         self.fields.addItems(given.field_names)
         self.classes.show_counts({})
@@ -126,7 +127,8 @@ class StrokesPanel:
         if page.probe is None and page.view["tool"] != strips.ORBIT:  # a preview would dim what is to be painted
             self._canvas.hide_probe()
         else:
-            self._canvas.show_probe(explanation.local, explanation.radius, explanation.probe.sources, explanation.glow)
+            glow = None if page.probe == self._doubt else explanation.glow  # whose labels are there to be judged
+            self._canvas.show_probe(explanation.local, explanation.radius, explanation.probe.sources, glow)
         self.neighbours.show_point(explanation, colours)
         self.opinions.show_point(explanation, {each.number: each.name for each in page.classes}, colours)
         self.simplex.show_location(explanation.probe, explanation.location)
@@ -143,7 +145,8 @@ class StrokesPanel:
         if not (doubts := [each for each in outcome.doubts.tolist() if labels[each] not in guarded]):
             return self._editor.complain("No place is in doubt, outside the classes that are hidden or locked.")
         self._visited = self._visited if set(doubts) - set(self._visited) else []
-        self._visited.append(point := next(each for each in doubts if each not in self._visited))
+        point = self._doubt = next(each for each in doubts if each not in self._visited)
+        self._visited.append(point)
         place, section = scene.place(self._given.cloud.cartesian[point]), section_of(page)
         width = PLACE_VOXELS * outcome.segmentation.scene.nodes.voxel_size / scene.radius
         camera = self._canvas.camera._replace(distance=_CLOSE_UP * width).aimed_at(place).limited()
