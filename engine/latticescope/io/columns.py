@@ -3,7 +3,7 @@
 import numpy as np
 
 from latticescope.io.errors import Unreadable
-from latticescope.io.values import exactly_as, unit_colours
+from latticescope.io.values import exactly_as, side_by_side, unit_colours
 from latticescope.points.cloud import Cloud
 
 Columns = dict[str, np.ndarray]  # each (n,) or (n, k)
@@ -30,14 +30,18 @@ def cloud_from(columns: Columns) -> Cloud:
     fields = renamed(columns)
     if not all(axis in fields for axis in AXES):
         raise Unreadable(NO_COORDINATES)
-    with np.errstate(invalid="ignore"):  # widening a signalling NaN would warn
-        xyz = np.stack([fields.pop(axis) for axis in AXES], axis=1, dtype=np.float64)
-    rgb = None
+    return cloud_at(side_by_side([fields.pop(axis) for axis in AXES], np.float64), fields)
+
+
+def cloud_at(xyz: np.ndarray, fields: Columns, rgb: np.ndarray | None = None) -> Cloud:
+    """`fields` have their standard names. Any colour is taken out of them."""
     if all(channel in fields for channel in CHANNELS):
-        rgb = unit_colours(np.column_stack([fields.pop(channel) for channel in CHANNELS]))
+        rgb = unit_colours(*(fields.pop(channel) for channel in CHANNELS))
     if "classification" in fields and (codes := exactly_as(fields["classification"], np.uint8)) is not None:
         fields["classification"] = codes  # CloudCompare saves them as floats
-    return Cloud(xyz, rgb, fields)
+    # A view of the file's records would keep them all alive.
+    own = {name: np.require(each, each.dtype.newbyteorder("="), ["C", "W", "A"]) for name, each in fields.items()}
+    return Cloud(xyz, rgb, own)
 
 
 def renamed(columns: Columns) -> Columns:

@@ -11,7 +11,7 @@ from latticescope.io.errors import Unreadable
 from latticescope.io.limits import require_room_for_pixels
 from latticescope.io.pixels import Encoding
 from latticescope.io.profiles import linear_profile
-from latticescope.io.values import in_bands
+from latticescope.io.values import side_by_side
 
 _NAMES = ("Y", "YA", "RGB", "RGBA")  # by the number of channels
 _HALF = b"\0\1\0\0\0"  # the end of a channel's name, and that type
@@ -58,13 +58,7 @@ def read_samples(path: Path, *, as_labels: bool = False) -> np.ndarray:
     if len(parts) < len(headers):  # it passes over a part that it cannot decode
         raise Unreadable("its pixels are cut short or damaged. Copy or export it again.")
     planes = [parts[0].channels[name].pixels for name in names]
-    samples = np.empty((*planes[0].shape, len(planes)), np.float32)
-
-    def gather(rows: slice) -> None:
-        for channel, plane in enumerate(planes):
-            samples[rows, :, channel] = plane[rows]
-
-    in_bands(gather, len(samples), samples[0].size)
+    samples = side_by_side(planes, np.float32)
     return samples[..., 0] if len(planes) == 1 else samples
 
 

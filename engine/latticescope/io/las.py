@@ -88,6 +88,13 @@ def _read_waveforms(file: BinaryIO, header: laspy.LasHeader) -> bytes:
 def _read_points(path: Path, header: laspy.LasHeader) -> Points:
     points = Points.zeros(header.point_count, header=header)
     records = las_points.as_bytes(points)
+    if not header.are_points_compressed:
+        with path.open("rb") as file:
+            file.seek(header.offset_to_point_data)
+            for start in range(0, len(points), 20 * _BATCH_POINTS):
+                report("Reading", start / len(points))
+                file.readinto(records[start : start + 20 * _BATCH_POINTS].data)
+        return points
     with laspy.open(path, read_evlrs=False) as reader:
         for start in range(0, len(points), _BATCH_POINTS):
             report("Reading", start / len(points))
@@ -129,10 +136,8 @@ def _restore_header(file: BinaryIO, source: Source, header: laspy.LasHeader, poi
 
     parts = [_CREATION_DATE, *[_VERSION] * (source.header.version.minor == 0)]
     for name, part in _NAMES.items():  # laspy cuts them to 31 bytes
-        text = getattr(header, name)
-        parts += [part] * (
-            source.header_bytes[part].partition(b"\0")[0] == (text.encode() if isinstance(text, str) else text)
-        )
+        text, stored = getattr(header, name), source.header_bytes[part].partition(b"\0")[0]
+        parts += [part] * (stored == (text.encode() if isinstance(text, str) else text))
     if unchanged("X", "Y", "Z"):
         parts += [_BOUNDS]
     if unchanged("return_number"):

@@ -7,7 +7,7 @@ import numpy as np
 from laspy import ScaleAwarePointRecord as Points
 
 from latticescope.io.columns import AXES, CHANNELS, Columns, flattened
-from latticescope.io.values import exactly_as, quantised, unit_colours
+from latticescope.io.values import exactly_as, in_bands, quantised, unit_colours
 from latticescope.points.cloud import Cloud
 
 _STEPS = ("X", "Y", "Z")  # the coordinates as stored: whole steps of the scale, from the offset
@@ -23,11 +23,20 @@ def as_bytes(points: Points) -> np.ndarray:
 
 def unpack(points: Points) -> tuple[np.ndarray, np.ndarray | None, Columns]:
     """xyz, rgb and the other fields."""
-    xyz = np.empty((len(points), 3))
-    for axis, name in enumerate(AXES):
-        xyz[:, axis] = points[name]
     names = [name for name in points.point_format.dimension_names if name not in _STEPS + CHANNELS]
-    fields = {name: np.array(points[name]) for name in names}
+    firsts = {name: np.asarray(points[:1][name]) for name in names}
+    fields = {name: np.empty((len(points), *each.shape[1:]), each.dtype) for name, each in firsts.items()}
+    xyz = np.empty((len(points), 3))
+
+    def spread(rows: slice) -> None:
+        band = points[rows]
+        with np.errstate(all="ignore"):  # a damaged scale gives points that are not finite
+            for axis, name in enumerate(AXES):
+                xyz[rows, axis] = band[name]
+            for name, values in fields.items():
+                values[rows] = band[name]
+
+    in_bands(spread, len(points), 4)
     if _NOT_FINITE in fields:
         xyz[fields[_NOT_FINITE] == 1] = np.nan
     return xyz, _colours(points), fields
@@ -36,8 +45,8 @@ def unpack(points: Points) -> tuple[np.ndarray, np.ndarray | None, Columns]:
 def _colours(points: Points) -> np.ndarray | None:
     if "red" not in points.point_format.dimension_names:
         return None
-    stored = np.column_stack([points[channel] for channel in CHANNELS])
-    return unit_colours(stored) if stored.any() else None  # many surveys leave the fields at 0
+    stored = [points[channel] for channel in CHANNELS]
+    return unit_colours(*stored) if any(each[0] or each.any() for each in stored) else None  # many surveys leave them 0
 
 
 def pack(cloud: Cloud, fields: Columns) -> tuple[laspy.LasHeader, Points]:

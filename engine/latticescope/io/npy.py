@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from latticescope.io.atomic import CheckedFile
-from latticescope.io.columns import AXES, CHANNELS, Columns, cloud_from
+from latticescope.io.columns import AXES, CHANNELS, Columns, cloud_at, cloud_from, renamed
 from latticescope.io.errors import CUT_SHORT, Unreadable, require_room
 from latticescope.io.limits import require_few_columns, require_room_for_pixels, require_room_for_points
 from latticescope.io.pixels import Encoding
@@ -134,11 +134,19 @@ def _of_archive(arrays: Columns, chosen: Sequence[str]) -> Cloud:
         raise Unreadable(f"none of its arrays ({', '.join(arrays)[:80]}) is clearly the points. Name that one xyz.")
     main = (named or tables)[0]
     cloud = _of_array(arrays[main], chosen)
-    fields = _fields({name: each for name, each in arrays.items() if name != main}, len(cloud))
-    if not fields:
-        return cloud
-    colours = {} if cloud.rgb is None else dict(zip(CHANNELS, cloud.rgb.T, strict=True))
-    return cloud_from(cloud.fields | colours | fields | dict(zip(AXES, cloud.xyz.T, strict=True)))
+    rest, rgb = {name: each for name, each in arrays.items() if name != main}, cloud.rgb
+    if _is_ready_colour(rest.get("rgb"), len(cloud)):
+        rgb = rest.pop("rgb")
+    return cloud_at(cloud.xyz, renamed(cloud.fields | _fields(rest, len(cloud))), rgb)
+
+
+def _is_ready_colour(array: np.ndarray | None, count: int) -> bool:
+    return (
+        array is not None
+        and array.shape == (count, 3)
+        and array.dtype == np.float32
+        and 0 <= array.min() <= array.max() <= 1
+    )
 
 
 def _fields(arrays: Columns, count: int) -> Columns:

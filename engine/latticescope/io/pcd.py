@@ -1,14 +1,13 @@
-"""PCD, the Point Cloud Library's format, through pypcd4: text, binary or compressed."""
+"""PCD, the Point Cloud Library's format, as text, binary or compressed. NumPy decodes it, and pypcd4 encodes it."""
 
 import math
 import struct
 from collections.abc import Callable
-from io import BufferedReader, BytesIO
+from itertools import accumulate
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-from pypcd4 import MetaData, PointCloud
 
 from latticescope.io import records
 from latticescope.io.columns import (
@@ -30,14 +29,14 @@ _Fields = list[tuple[str, np.dtype, int]]  # each one's name, type and number of
 def read(path: Path) -> Cloud:
     with path.open("rb") as file:
         fields, count, encoding = _read_header(file)
-        table = _decoded(file, fields, count, encoding)
-    parts = (table[name] for name in table.dtype.names or ())  # one for each value of each field
+        decoded = (
+            _decompressed(file, fields, count)
+            if encoding == "binary_compressed"
+            else _plain(file, fields, count, encoding)
+        )
     columns: Columns = {}
-    for name, dtype, width in fields:
-        own = [next(parts) for _ in range(width)]
-        # pypcd4 cuts a compressed field into consecutive runs, but it is stored point by point.
-        values = np.concatenate(own) if encoding == "binary_compressed" else np.column_stack(own)
-        values = values.reshape((count, width) if width > 1 else count)
+    for (name, dtype, width), stored in zip(fields, decoded, strict=True):
+        values = stored if width > 1 else stored[:, 0]
         if name != "_":  # padding
             columns[name] = records.as_declared(name, values, dtype) if encoding == "ascii" else values
     return cloud_from(_unpacked(columns))
@@ -53,45 +52,39 @@ def _read_header(file: BinaryIO) -> tuple[_Fields, int, str]:
         raise ValueError("two fields have the same name")
     types = [np.dtype(kind.lower() + size) for kind, size in zip(header["TYPE"], header["SIZE"], strict=True)]
     fields = list(zip(names, types, map(int, header.get("COUNT", ["1"] * len(names))), strict=True))
+    if any(dtype.kind not in "iuf" or width < 1 for _, dtype, width in fields):
+        raise ValueError("a field has an unknown type, or no values")
     require_few_columns(sum(width for *_, width in fields))
     sides = header.get("POINTS") or [*header["WIDTH"], *header.get("HEIGHT", [])]
     return fields, math.prod(map(int, sides)), encoding
 
 
-def _decoded(file: BinaryIO, fields: _Fields, count: int, encoding: str) -> np.ndarray:
-    stand_ins = [
-        (f"f{place}", np.dtype(float) if encoding == "ascii" and dtype.itemsize < 8 else dtype, width)
-        for place, (_, dtype, width) in enumerate(fields)
-    ]
-    header = _metadata(stand_ins, count, data=encoding).compose_header().encode()
-    content = BytesIO(header + _whole_body(file, stand_ins, count, encoding))
-    return PointCloud.from_fileobj(BufferedReader(content)).pc_data.reshape(-1)
+def _plain(file: BinaryIO, fields: _Fields, count: int, encoding: str) -> list[np.ndarray]:
+    """(count, width) for each field. Text is decoded at full precision."""
+    is_text = encoding == "ascii"
+    record = np.dtype(
+        [("", float if is_text and dtype.itemsize < 8 else dtype, (width,)) for _, dtype, width in fields]
+    )
+    table = (records.text_records if is_text else records.binary_records)(file, count, record)
+    return [table[name] for name in record.names or ()]
 
 
-def _whole_body(file: BinaryIO, fields: _Fields, count: int, encoding: str) -> bytes:
-    record_bytes = sum(dtype.itemsize * width for _, dtype, width in fields)
-    if encoding != "binary_compressed":
-        records.require_bytes(file, count * record_bytes if encoding == "binary" else count)
-    require_room_for_points(count, record_bytes)
-    if encoding == "ascii":
-        rows = b"\n".join(records.text_rows(file, count, sum(width for *_, width in fields)))
-        if b"#" in rows:  # pypcd4 would drop the rest of that row
-            raise ValueError("a point holds a #")
-        return rows
-    if encoding == "binary":
-        return file.read(count * record_bytes)
+def _decompressed(file: BinaryIO, fields: _Fields, count: int) -> list[np.ndarray]:
+    """The fields lie one after another, each point by point."""
+    import lzf
+
+    ends = [0, *accumulate(count * dtype.itemsize * width for _, dtype, width in fields)]
+    require_room_for_points(count, ends[-1] // max(count, 1))
     records.require_bytes(file, 8)
-    packed_size, size = struct.unpack("<II", sizes := file.read(8))
+    packed_size, size = struct.unpack("<II", file.read(8))
     records.require_bytes(file, packed_size)
-    if size != count * record_bytes:
+    content = lzf.decompress(file.read(packed_size), size) if size == ends[-1] else None
+    if content is None or len(content) != size:
         raise Unreadable("its header and its points disagree in size. Export it again.")
-    return sizes + file.read(packed_size)
-
-
-def _metadata(fields: _Fields, count: int, **others: Any) -> MetaData:
-    names, types, widths = zip(*fields, strict=True)
-    kinds, sizes = zip(*((dtype.kind.upper(), dtype.itemsize) for dtype in types), strict=True)
-    return MetaData(fields=names, type=kinds, size=sizes, count=widths, width=count, points=count, **others)
+    return [
+        np.frombuffer(content, dtype, count * width, start).reshape(count, width)
+        for (_, dtype, width), start in zip(fields, ends, strict=False)
+    ]
 
 
 def _unpacked(columns: Columns) -> Columns:
@@ -100,18 +93,25 @@ def _unpacked(columns: Columns) -> Columns:
         if name in columns and columns[name].ndim == 1:
             stored = columns.pop(name)
             words = stored if stored.itemsize == 4 else stored.astype(np.int64).astype(np.uint32)
-            columns |= dict(zip(CHANNELS, PointCloud.decode_rgb(words).T, strict=True))
+            columns |= dict(zip(CHANNELS, words[:, None].view(np.uint8).T[2::-1], strict=True))
             if name == "rgba":
-                columns["alpha"] = (words.view(np.uint32) >> 24).astype(np.uint8)
+                columns["alpha"] = words[:, None].view(np.uint8)[:, 3]
     return columns
 
 
 def writer(cloud: Cloud, fields: Columns) -> Callable[[Path], None]:
+    from pypcd4 import MetaData, PointCloud
+
     for name in fields.keys() & {"rgb", "rgba", "_"}:
         raise ValueError(f"PCD reserves the name {name!r}. Rename that field.")
     colours = {} if cloud.rgb is None else {"rgb": PointCloud.encode_rgb(quantised(cloud.rgb, np.uint8))}
     columns = joined(coordinate_columns(cloud.xyz), colours, fields)
-    metadata = _metadata([(name, each.dtype, each[0].size) for name, each in columns.items()], len(cloud))
+    kinds, sizes, widths = zip(
+        *((each.dtype.kind.upper(), each.itemsize, each[0].size) for each in columns.values()), strict=True
+    )
+    metadata = MetaData(
+        fields=tuple(columns), type=kinds, size=sizes, count=widths, width=len(cloud), points=len(cloud)
+    )
     record = metadata.build_dtype()
     parts = [part for name, values in columns.items() for part in flattened(name, values).values()]
     return lambda path: PointCloud(metadata, np.rec.fromarrays(parts, dtype=record)).save(path)

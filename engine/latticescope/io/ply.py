@@ -1,14 +1,9 @@
-"""PLY: the vertices of a cloud or a mesh, decoded by trimesh and encoded by meshio.
+"""PLY: the vertices of a cloud or a mesh, decoded by NumPy and encoded by meshio."""
 
-trimesh is handed the vertices alone. It refuses a binary mesh that mixes triangles with other polygons,
-and takes a text file that ends early for a whole one.
-"""
-
+import re
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from io import BytesIO
-from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -26,7 +21,7 @@ from latticescope.io.columns import (
     joined,
 )
 from latticescope.io.errors import CUT_SHORT, Unreadable
-from latticescope.io.limits import require_few_columns, require_room_for_points
+from latticescope.io.limits import require_few_columns
 from latticescope.io.values import exactly_as, quantised
 from latticescope.points.cloud import Cloud
 
@@ -36,7 +31,6 @@ _BYTE_ORDERS: dict[str, Literal["little", "big"]] = {
     "binary_little_endian": "little",
     "binary_big_endian": "big",
 }
-_BATCH_ROWS = 50_000  # trimesh makes an array of each row of text
 
 
 @dataclass
@@ -54,7 +48,7 @@ def read(path: Path) -> Cloud:
             if element is vertices:
                 columns = _text(file, element) if encoding == "ascii" else _binary(file, element, encoding)
             elif encoding == "ascii":
-                deque(records.text_rows(file, element.count), maxlen=0)
+                deque(records.text_lines(file, element.count), maxlen=0)
             else:
                 _skip_binary(file, element, _BYTE_ORDERS[encoding])
     return cloud_from(columns)
@@ -82,7 +76,7 @@ def _read_header(file: BinaryIO) -> tuple[str, dict[str, _Element]]:
 
 
 def _dtype(name: str) -> np.dtype:
-    if not name[0].isalpha():  # NumPy would take `9float` for nine floats
+    if not re.fullmatch(r"u?(char|short|int(8|16|32|64)?)|float(16|32|64)?|double", name):
         raise ValueError(f"unknown type {name!r}")
     return np.dtype(_TYPES.get(name, name))
 
@@ -102,42 +96,20 @@ def _vertices(elements: dict[str, _Element]) -> _Element:
 
 
 def _binary(file: BinaryIO, vertices: _Element, encoding: str) -> Columns:
-    record_bytes = sum(dtype.itemsize for dtype in vertices.types.values())
-    records.require_bytes(file, vertices.count * record_bytes)
-    require_room_for_points(vertices.count, record_bytes)
-    columns = _decoded(encoding, vertices, file.read(vertices.count * record_bytes))
-    return {name: values.astype(vertices.types[name]) for name, values in columns.items()}
+    order = _BYTE_ORDERS[encoding]
+    record = np.dtype([(name, dtype.newbyteorder(order)) for name, dtype in vertices.types.items()])
+    table = records.binary_records(file, vertices.count, record)
+    return {name: table[name] for name in vertices.types}
 
 
 def _text(file: BinaryIO, vertices: _Element) -> Columns:
-    doubles = dict.fromkeys(vertices.types, _dtype("double"))
-    records.require_bytes(file, vertices.count)
-    require_room_for_points(vertices.count, 8 * len(doubles))
-    rows, batches = records.text_rows(file, vertices.count, len(doubles)), []
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        batches.append(_decoded("ascii", _Element(len(batch), doubles), b"\n".join(batch)))
-    return {
-        name: records.as_declared(name, np.concatenate([each[name] for each in batches], dtype=float), dtype)
-        for name, dtype in vertices.types.items()
-    }
-
-
-def _decoded(encoding: str, vertices: _Element, body: bytes) -> Columns:
-    from trimesh.exchange.ply import load_ply
-
-    # trimesh needs an x, y and z, and no name of two words, so it is told names that stand for places.
-    aliases = dict(zip(vertices.types, [*AXES, *map(str, range(len(vertices.types)))], strict=False))
-    properties = "".join(f"property {vertices.types[name]} {alias}\n" for name, alias in aliases.items())
-    header = f"ply\nformat {encoding} 1.0\nelement vertex {vertices.count}\n{properties}end_header\n"
-    with np.errstate(invalid="ignore"):  # it casts them to one type, and a signalling NaN would warn
-        loaded = load_ply(BytesIO(header.encode() + body), skip_materials=True)
-    table = loaded["metadata"]["_ply_raw"]["vertex"]["data"]
-    return {name: table[alias].reshape(vertices.count) for name, alias in aliases.items()}
+    table = records.text_records(file, vertices.count, np.dtype([(name, float) for name in vertices.types]))
+    return {name: records.as_declared(name, table[name], dtype) for name, dtype in vertices.types.items()}
 
 
 def _skip_binary(file: BinaryIO, element: _Element, order: Literal["little", "big"]) -> None:
     """Step over faces and the like, which must be whole too."""
-    if element.count == 0:
+    if element.count == 0 or not element.types:
         return
     start, rest = file.tell(), file.read()
 

@@ -1,19 +1,22 @@
-"""Checks that a file holds the records that its header declares, made before a library decodes them.
+"""The records that a header declares, checked against the file and decoded by NumPy.
 
-The libraries trust the header: given a damaged file, they return fewer points, or shifted values.
+The formats' own libraries trust the header: given a damaged file, they return fewer points, or shifted values.
 """
 
 import os
 from collections.abc import Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import BinaryIO
 
 import numpy as np
 
 from latticescope.io.errors import CUT_SHORT, Unreadable
+from latticescope.io.limits import require_room_for_points
 from latticescope.io.values import exactly_as
+from latticescope.operators.progress import report
 
 _LONGEST_HEADER_LINE = 1 << 20
+_BATCH_ROWS = 20_000
 
 
 def header_lines(file: BinaryIO, last_keyword: str) -> Iterator[list[str]]:
@@ -31,15 +34,36 @@ def require_bytes(file: BinaryIO, size: int) -> None:
         raise Unreadable(CUT_SHORT)
 
 
-def text_rows(file: BinaryIO, count: int, width: int | None = None) -> Iterator[bytes]:
-    """The next `count` lines that are not blank, each of `width` values, with single spaces between them."""
-    found = 0
-    for found, words in enumerate(islice(filter(None, map(bytes.split, file)), count), start=1):
-        if width is not None and len(words) != width:
-            raise ValueError(f"row {found:,} has {len(words)} values, not {width}")
-        yield b" ".join(words)
-    if found < count:
-        raise Unreadable(CUT_SHORT)
+def text_lines(file: BinaryIO, count: int) -> Iterator[list[bytes]]:
+    """The next `count` lines that are not blank, in batches."""
+    while count > 0:
+        if not (batch := list(islice(file, min(count, _BATCH_ROWS)))):
+            raise Unreadable(CUT_SHORT)
+        if lines := list(filterfalse(bytes.isspace, batch)):
+            count -= len(lines)
+            yield lines
+
+
+def text_records(file: BinaryIO, count: int, record: np.dtype) -> np.ndarray:
+    require_bytes(file, count)
+    require_room_for_points(count, record.itemsize)
+    table, done = np.empty(count, record), 0
+    for lines in text_lines(file, count):
+        report("Reading", done / count)
+        rows = np.loadtxt(lines, record, comments=None, ndmin=1)
+        if len(rows) != len(lines):
+            raise ValueError("a point has no values")
+        table[done : done + len(rows)] = rows
+        done += len(rows)
+    return table
+
+
+def binary_records(file: BinaryIO, count: int, record: np.dtype) -> np.ndarray:
+    require_bytes(file, count * record.itemsize)
+    require_room_for_points(count, record.itemsize)
+    table = np.empty(count, record)
+    file.readinto(table.view(np.uint8))  # type: ignore[attr-defined]
+    return table
 
 
 def as_declared(name: str, values: np.ndarray, dtype: np.dtype) -> np.ndarray:

@@ -12,7 +12,8 @@ from latticescope.io.limits import require_room_for_points
 from latticescope.io.text import SPACES, cells_of, is_blank, is_comment, number_in, open_text
 from latticescope.operators.progress import report
 
-_BATCH_CHARACTERS = 1 << 19
+_BATCH_CHARACTERS = 1 << 18
+_EMPTY = "+nAn"  # stands in for an empty cell, which NumPy does not take
 
 
 @dataclass
@@ -22,35 +23,56 @@ class _Reader:
     line: int  # the number of the batch's first, from 1
     first_words: dict[int, str] = field(default_factory=dict)  # by column: where it first holds no number
 
-    def quickly(self, text: str) -> list[np.ndarray] | None:
-        """None unless the batch is regular."""
-        layout, wordy = self.layout, self.first_words.keys()
-        if layout.decimal_mark == ",":
-            if "." in text or wordy or layout.separator == ",":
-                return None
-            text = text.replace(",", ".")
-        if layout.separator != SPACES and text.count(f"{layout.separator}\n") == text.count("\n"):
-            text = text.replace(f"{layout.separator}\n", f"{layout.separator}nan\n") if not wordy else text
-        lines = text.split("\n")
-        dtype = np.dtype([("", object if place in wordy else float) for place in range(len(layout.names))])
+    def quickly(self, lines: list[str]) -> list[np.ndarray] | None:
+        """None unless every line is regular."""
+        separator, wordy = self.layout.separator, self.first_words.keys()
+        dtype = np.dtype([("", object if place in wordy else float) for place in range(len(self.layout.names))])
+        if not any(map(str.strip, lines)):  # NumPy would warn
+            return None
         try:
-            delimiter = None if layout.separator == SPACES else layout.separator
-            table = np.loadtxt(lines, dtype, comments=None, delimiter=delimiter, quotechar='"', ndmin=1)
+            table = np.loadtxt(
+                lines, dtype, comments=None, delimiter=separator.strip(SPACES) or None, quotechar='"', ndmin=1
+            )
         except ValueError:
             return None
-        if '"' in text and len(table) != len(lines) - lines.count(""):  # a quote that is never closed takes rows in
+        if len(table) != len(lines) - lines.count(""):  # a quote that is never closed takes rows in
             return None
-        return [table[name] for name in dtype.names or ()]
+        return [table[name].copy() for name in dtype.names or ()]
 
-    def slowly(self, text: str) -> list[np.ndarray]:
-        rows = dict(self._rows(text))
+    def once_mended(self, text: str) -> list[np.ndarray] | None:
+        """`quickly`, for rows that have decimal commas or empty cells."""
+        separator, has_commas = self.layout.separator, self.layout.decimal_mark == ","
+        if has_commas and ("." in text or separator == ","):
+            return None
+        mended = f"\n{text.replace(',', '.') if has_commas else text}\n"
+        if separator != SPACES and '"' not in text:
+            if f"\n{separator * (len(self.layout.names) - 1)}\n" in mended:  # an empty row, and no point
+                return None
+            for left, right in (separator * 2, separator * 2, f"\n{separator}", f"{separator}\n"):
+                mended = mended.replace(left + right, left + _EMPTY + right)
+        if (columns := self.quickly(mended.split("\n"))) is None:
+            return None
+        for place in self.first_words:
+            cells = (cell.replace(".", ",") if has_commas else cell for cell in columns[place])
+            columns[place][:] = ["" if cell == _EMPTY else cell for cell in cells]
+        return columns
+
+    def batch(self, text: str) -> list[np.ndarray]:
+        lines = text.split("\n")
+        as_it_is = self.quickly(lines) if self.layout.decimal_mark == "." else None
+        columns = as_it_is or self.once_mended(text) or self.slowly(lines)
+        self.line += len(lines) - 1
+        return columns
+
+    def slowly(self, lines: list[str]) -> list[np.ndarray]:
+        rows = dict(self._rows(lines))
         columns = zip(*rows.values(), strict=True)
         return [self._column(place, dict(zip(rows, cells, strict=True))) for place, cells in enumerate(columns)]
 
-    def _rows(self, text: str) -> Iterator[tuple[int, list[str]]]:
+    def _rows(self, lines: list[str]) -> Iterator[tuple[int, list[str]]]:
         width = len(self.layout.names)
         needed = max(place + 1 for row in self.layout.rows[:20] for place, cell in enumerate(row) if _is_number(cell))
-        for number, line in enumerate(text.split("\n"), self.line):
+        for number, line in enumerate(lines, self.line):
             if is_blank(line) or is_comment(line):
                 continue
             if self.declared_count is not None and (count := count_in(line)) is not None:
@@ -95,9 +117,8 @@ def read_rows(path: Path, layout: Layout) -> tuple[list[np.ndarray], dict[int, s
         wanted = 1 << 12  # the first is short, as finding the columns of text takes reading it cell by cell
         while text := file.read(wanted) + file.readline():
             report("Reading", min(done / size, 1))
-            if not text.isspace():
-                batches.append(reader.quickly(text) or reader.slowly(text))
-            reader.line, done, wanted = reader.line + text.count("\n"), done + len(text), _BATCH_CHARACTERS
+            batches.append(reader.batch(text))
+            done, wanted = done + len(text), _BATCH_CHARACTERS
     parts = [list(each) for each in zip(*filter(None, batches), strict=True)]
     del batches
     columns = [_joined(parts.pop(0), place in reader.first_words) for place in range(len(parts))]

@@ -59,7 +59,7 @@ def _colours(samples: np.ndarray, page: TiffPage) -> np.ndarray:
     model = _colour_model(page)
     count = _COLOUR_CHANNELS[model]
     if model == PHOTOMETRIC.PALETTE:
-        colours = unit_colours(np.asarray(page.colormap).T)[samples[..., 0].astype(np.uint16)]
+        colours = unit_colours(*np.asarray(page.colormap))[samples[..., 0].astype(np.uint16)]
     else:
         colours = _full_range(samples[..., :count], page)
     has_white = samples.dtype.kind == "b" or full_scale(samples.dtype) > 1  # measurements are never inverted

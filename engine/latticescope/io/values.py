@@ -1,6 +1,7 @@
 """Conversions between the numbers in files and in arrays, for images and clouds alike."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -17,7 +18,7 @@ def exactly_as(values: np.ndarray, dtype: DTypeLike) -> np.ndarray | None:
         return values
     with np.errstate(invalid="ignore", over="ignore"):
         converted = values.astype(dtype)
-    return converted if np.array_equal(converted, values, equal_nan=True) else None
+        return converted if np.array_equal(converted, values, equal_nan=converted.dtype.kind == "f") else None
 
 
 def whole_numbers(values: np.ndarray) -> np.ndarray | None:
@@ -60,10 +61,29 @@ def quantised(colours: np.ndarray, dtype: DTypeLike) -> np.ndarray:
     return result
 
 
-def unit_colours(stored: np.ndarray) -> np.ndarray:
-    """Colours in 0..1, from a format whose writers disagree on white: many put 8 bits in 16-bit fields."""
-    colours = np.nan_to_num(stored.astype(np.float32), copy=False)
-    brightest = colours.max()
-    if stored.dtype.kind != "f" or brightest > 2:
+def side_by_side(columns: Sequence[np.ndarray], dtype: DTypeLike, divisor: float = 1) -> np.ndarray:
+    """Arrays of one shape along a new last axis, as `dtype`."""
+    stacked = np.empty((*columns[0].shape, len(columns)), dtype)
+
+    def gather(rows: slice) -> None:
+        band = stacked[rows]
+        with np.errstate(invalid="ignore", over="ignore"):  # widening a signalling NaN would warn
+            for place, column in enumerate(columns):
+                band[..., place] = column[rows]
+            if divisor != 1:
+                band /= divisor
+
+    in_bands(gather, len(stacked), 4 * math.prod(stacked.shape[1:]))
+    return stacked
+
+
+def unit_colours(*channels: np.ndarray) -> np.ndarray:
+    """(n, 3) in 0..1, from a format whose writers disagree on white: many put 8 bits in 16-bit fields."""
+    if all(each.dtype == np.uint8 for each in channels):
+        return side_by_side(channels, np.float32, 255)
+    colours = side_by_side(channels, np.float32)
+    if not np.isfinite(brightest := colours.max()):
+        brightest = np.nan_to_num(colours, copy=False).max()
+    if channels[0].dtype.kind != "f" or brightest > 2:
         colours /= 255 if brightest <= 255 else 65535
     return colours.clip(0, 1, out=colours)
