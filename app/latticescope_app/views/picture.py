@@ -10,6 +10,7 @@ import numpy as np
 from latticescope.backend import formula, kernel
 from latticescope.backend.devices import device_of
 from latticescope.operators.arrays import read_only
+from latticescope_app.views.shown_range import NO_TABLES, ShownRange
 
 _SMALLEST_LEVEL = 512  # pixels along the longer side
 _EVEN_BYTES = 0x00FF00FF
@@ -23,11 +24,13 @@ class Picture:
 
     @classmethod
     def of(cls, image: np.ndarray, shown_range: tuple[float, float], step: int = 1) -> "Picture":
-        """From (H, W, C) float32, with `shown_range` running from black to white."""
+        """From (H, W, C) float32, with `shown_range` running from black to white. A photo's brings its profile."""
         device, (height, width, channels) = device_of(image), image.shape
         levels = [device.empty((height, width, 4), np.uint8)]
         values, ends = read_only(image.reshape(-1, channels), np.float32), map(np.float32, shown_range)
-        device.launch(to_rgba, height * width, values, *ends, levels[0].reshape(-1, 4), grain=100_000)
+        tables = shown_range.tables if isinstance(shown_range, ShownRange) else NO_TABLES
+        resident = (read_only(device.put(each), each.dtype) for each in tables)
+        device.launch(to_rgba, height * width, values, *ends, *resident, levels[0].reshape(-1, 4), grain=100_000)
         while max(height, width) > _SMALLEST_LEVEL:
             height, width = -(-height // 2), -(-width // 2)
             levels.append(device.empty((height, width, 4), np.uint8))
@@ -36,13 +39,61 @@ class Picture:
 
 
 @kernel
-def to_rgba(start: int, stop: int, values: np.ndarray, black: np.float32, white: np.float32, out: np.ndarray) -> None:
+def to_rgba(
+    start: int,
+    stop: int,
+    values: np.ndarray,
+    black: np.float32,
+    white: np.float32,
+    cube: np.ndarray,
+    curve: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """`cube` and `curve` are a profile's, as in `ShownRange.tables`."""
     channels = values.shape[1]
     gain = np.float32(255) / (white - black)
     for pixel in range(np.uint32(start), np.uint32(stop)):
         for channel in range(3):
             out[pixel, channel] = _to_byte((values[pixel, channel if channels > 2 else 0] - black) * gain)
         out[pixel, 3] = 255 if channels % 2 else _to_byte(values[pixel, channels - 1] * np.float32(255))
+    if len(curve) == 1:
+        return
+    side, step = cube.shape[0], 1 if channels > 2 else 0
+    gain = np.float32(side - 1) / (white - black)
+    for pixel in range(np.uint32(start), np.uint32(stop)):
+        red, across = _cell((values[pixel, 0] - black) * gain, side)
+        green, along = _cell((values[pixel, step] - black) * gain, side)
+        blue, up = _cell((values[pixel, 2 * step] - black) * gain, side)
+        for channel in range(3):
+            near = _between(
+                _on_edge(cube, red, green, blue, channel, up),
+                _on_edge(cube, red, green + np.uint32(1), blue, channel, up),
+                along,
+            )
+            far = _between(
+                _on_edge(cube, red + np.uint32(1), green, blue, channel, up),
+                _on_edge(cube, red + np.uint32(1), green + np.uint32(1), blue, channel, up),
+                along,
+            )
+            out[pixel, channel] = curve[np.uint32(min(max(int(_between(near, far, across)), 0), len(curve) - 1))]
+
+
+@formula
+def _cell(place: np.float32, side: int) -> tuple[np.uint32, np.float32]:
+    """The sample at or before `place`, and how far it is from there to the next."""
+    inside = min(max(place, np.float32(0)), np.float32(side - 1))
+    first = min(max(int(inside), 0), side - 2)
+    return np.uint32(first), inside - np.float32(first)
+
+
+@formula
+def _on_edge(cube: np.ndarray, red: int, green: int, blue: int, channel: int, up: np.float32) -> np.float32:
+    return _between(cube[red, green, blue, channel], cube[red, green, blue + np.uint32(1), channel], up)
+
+
+@formula
+def _between(first: np.float32, second: np.float32, share: np.float32) -> np.float32:
+    return first + (second - first) * share
 
 
 @formula

@@ -36,6 +36,11 @@ class AmbiguousColumns(Unreadable):
         self.names: tuple[str, ...] = ()
         self.rows: list[list[str]] = []
 
+    @classmethod
+    def behind(cls, error: OSError) -> "AmbiguousColumns | None":
+        """The doubt that made `read_cloud` raise `error`, if one did."""
+        return error.__cause__ if isinstance(error.__cause__, cls) else None
+
 
 def _bare(name: str) -> str:
     """`Easting (m)` is `easting`."""
