@@ -102,7 +102,11 @@ CLOUD_FORMATS = {
     ".ply": ("trimesh", ply, arrays),
     ".pcd": ("pypcd4", pypcd4.PointCloud.from_path, pcd_arrays),
     ".e57": ("pye57", e57, lambda columns: arrays(columns, E57_XYZ, E57_RGB, ())),
-    ".csv": ("NumPy", lambda path: np.loadtxt(path, delimiter=",", skiprows=1).T, lambda table: arrays(table, range(3), range(3, 6), (6, 7))),
+    ".csv": (
+        "NumPy",
+        lambda path: np.loadtxt(path, delimiter=",", skiprows=1).T,
+        lambda table: arrays(table, range(3), range(3, 6), (6, 7)),
+    ),
     ".npz": ("NumPy", lambda path: dict(np.load(path)), lambda same: same),
 }
 
@@ -115,7 +119,11 @@ def make(folder, suffix, size):
         ls.write_image(path, mosaic(size))
     elif suffix == ".e57":
         cloud = towns(size)
-        columns = [*(cloud.xyz - cloud.xyz[0]).T, *(cloud.rgb.T * 255).astype(np.uint8), cloud.fields["intensity"] / 1.0]
+        columns = [
+            *(cloud.xyz - cloud.xyz[0]).T,
+            *(cloud.rgb.T * 255).astype(np.uint8),
+            cloud.fields["intensity"] / 1.0,
+        ]
         with pye57.E57(str(path), "w") as file:
             file.write_scan_raw(dict(zip((*E57_XYZ, *E57_RGB, "intensity"), columns, strict=True)))
     else:

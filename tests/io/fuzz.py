@@ -72,7 +72,9 @@ def damaged(content, chance):
     for _ in range(chance.choice((1, 1, 2, 3, 8))):
         # Headers and indices lie at the ends.
         size = len(changed)
-        place = chance.choice((chance.randint(0, size), chance.randint(0, min(size, 500)), max(size - chance.randint(0, 30), 0)))
+        place = chance.choice(
+            (chance.randint(0, size), chance.randint(0, min(size, 500)), max(size - chance.randint(0, 30), 0))
+        )
         word, length = chance.choice(WORDS), chance.randint(1, 40)
         match chance.randrange(7):
             case 0:

@@ -20,7 +20,11 @@ def write_e57(path, *scans):
     file.extensionsAdd("nor", "http://www.libe57.org/E57_NOR_surface_normals.txt")
     file.root().set("data3D", listed := libe57.VectorNode(file, True))
     for columns, numbers in scans:
-        scan, prototype, buffers = libe57.StructureNode(file), libe57.StructureNode(file), libe57.VectorSourceDestBuffer()
+        scan, prototype, buffers = (
+            libe57.StructureNode(file),
+            libe57.StructureNode(file),
+            libe57.VectorSourceDestBuffer(),
+        )
         for name, value in numbers.items():
             scan.set(name, libe57.FloatNode(file, float(value)))
         held = {name: np.array(values, float) for name, values in columns.items()}

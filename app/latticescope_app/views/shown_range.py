@@ -37,9 +37,11 @@ class ShownRange(tuple[float, float]):
             made.profile, made.tables = profile, (linear * np.float32(_CURVE_STEPS), curve)
         return made
 
-    def in_srgb(self, colours: np.ndarray) -> np.ndarray:
-        """(..., 3) as they are drawn, in 0..1, from (..., 3) or a grey photo's (..., 1)."""
-        black, white = self
-        unit = ((colours - black) / (white - black)).clip(0, 1)
-        shown = unit if self.profile is None else encoded(in_linear_srgb(unit, self.profile))
-        return np.broadcast_to(shown, (*colours.shape[:-1], 3))
+
+def in_srgb(colours: np.ndarray, shown_range: tuple[float, float]) -> np.ndarray:
+    """(..., 3) as they are drawn, in 0..1, from (..., 3) or a grey photo's (..., 1)."""
+    (black, white), profile = shown_range, getattr(shown_range, "profile", None)
+    shown = colours if shown_range == (0, 1) else (colours - black) / (white - black)
+    if profile:
+        return encoded(in_linear_srgb(shown.clip(0, 1), profile))
+    return shown if shown.shape[-1] == 3 else shown.repeat(3, axis=-1)

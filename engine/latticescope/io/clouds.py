@@ -4,7 +4,6 @@ Each format is a module with `read(path)`. One that is written also has `writer(
 format cannot hold and otherwise returns a function that writes to a path.
 """
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from importlib import import_module
@@ -18,6 +17,7 @@ from latticescope.io.atomic import check_writable, replacing
 from latticescope.io.columns import storable
 from latticescope.io.errors import AnyPath, Unreadable, output_suffix, reading
 from latticescope.io.notices import notify
+from latticescope.io.roles import column_names
 from latticescope.io.values import whole_numbers
 from latticescope.operators.arrays import as_numbers
 from latticescope.points.cloud import Cloud
@@ -33,6 +33,7 @@ _FORMATS = {
     **dict.fromkeys((".obj", ".off", ".stl", ".glb"), "meshes"),
 }
 CLOUD_SUFFIXES = tuple(_FORMATS)
+TABLE_SUFFIXES = tuple(suffix for suffix, kind in _FORMATS.items() if kind in ("tables", "npy"))
 CLOUD_WRITE_SUFFIXES = (".las", ".laz", ".ply", ".pcd", ".csv", ".tsv", ".txt", ".xyz", ".asc", ".npz", ".npy")
 
 
@@ -42,9 +43,9 @@ def read_cloud(path: AnyPath, *, columns: str | Sequence[str] = ()) -> Cloud:
     columns: for a table or an array, the name of each column in turn, such as `"id,x,y,z"`. They replace its header.
     """
     path, suffix = Path(path), Path(path).suffix.lower()
-    names = [name.strip() for name in (re.split("[,;]", columns) if isinstance(columns, str) and columns else columns)]
+    names = column_names(columns) if isinstance(columns, str) else tuple(columns)
     with reading(path, CLOUD_SUFFIXES):
-        if names and _FORMATS[suffix] not in ("tables", "npy"):
+        if names and suffix not in TABLE_SUFFIXES:
             raise Unreadable("it is not a table, so its columns cannot be named. Leave the names out.")
         return _format(suffix).read(path, names) if names else _format(suffix).read(path)
 

@@ -127,6 +127,8 @@ def _of_archive(arrays: Columns, chosen: Sequence[str]) -> Cloud:
     tables = [name for name, each in arrays.items() if each.dtype.names or (each.ndim > 1 and each.shape[-1] >= 3)]
     named = [name for wanted in _COORDINATES for name in tables if name.lower() == wanted]
     if set(AXES) <= {name.lower() for name in arrays}:
+        if chosen:
+            raise Unreadable("its columns have names of their own, so they cannot be assigned. Rename them in NumPy.")
         count = len(next(np.atleast_1d(each) for name, each in arrays.items() if name.lower() == "x"))
         require_room_for_points(count, 0)
         return cloud_from(_fields(arrays, count))

@@ -9,6 +9,7 @@ from latticescope.io.columns import AXES, CHANNELS, NORMALS, standard_name
 from latticescope.io.errors import Unreadable
 
 DEGREES = ("longitude", "latitude")
+ASK_COLUMNS = ("?",)  # after any names: stop with the preview, although the table could be read
 
 _OTHER_NAMES = (  # the surer first
     ("x", r"(point|pos|position|coord|coordinate)?x(coord|coordinate|m)?"),
@@ -40,6 +41,11 @@ class AmbiguousColumns(Unreadable):
     def behind(cls, error: OSError) -> "AmbiguousColumns | None":
         """The doubt that made `read_cloud` raise `error`, if one did."""
         return error.__cause__ if isinstance(error.__cause__, cls) else None
+
+
+def column_names(text: str) -> tuple[str, ...]:
+    """From a list as it is typed, such as `id, x, y, z` or `id x y z`."""
+    return tuple(name.strip() for name in (re.split("[,;]", text) if re.search("[,;]", text) else text.split()))
 
 
 def _bare(name: str) -> str:

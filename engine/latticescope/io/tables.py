@@ -10,7 +10,7 @@ import numpy as np
 from latticescope.io.columns import AXES, CHANNELS, Columns, cloud_from, flattened, joined, standard_name
 from latticescope.io.errors import Unreadable
 from latticescope.io.layout import layout_of
-from latticescope.io.roles import DEGREES, AmbiguousColumns, guessed_roles, named_roles
+from latticescope.io.roles import ASK_COLUMNS, DEGREES, AmbiguousColumns, guessed_roles, named_roles
 from latticescope.io.rows import read_rows
 from latticescope.io.text import as_text_cell, from_text_cell, number_in
 from latticescope.io.values import exactly_as, quantised
@@ -89,6 +89,9 @@ def _roles(
     intensity_first: bool,
 ) -> list[str]:
     width = len(columns)
+    if tuple(chosen[-1:]) == ASK_COLUMNS:
+        roles = _roles(columns, used, names, chosen[:-1], first_words, intensity_first)
+        raise AmbiguousColumns(f"they are read as {', '.join(each or 'a field' for each in roles)}", roles)
     if chosen:
         if len(chosen) > width:
             raise AmbiguousColumns(f"it has {width} columns, and {len(chosen)} were named", chosen[:width])
