@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from latticescope.io.errors import Unreadable, require_room
-from latticescope.io.values import exactly_as, unit_colours
+from latticescope.io.errors import Unreadable
+from latticescope.io.values import exactly_as, side_by_side, unit_colours
 from latticescope.points.cloud import Cloud
 
 Columns = dict[str, np.ndarray]  # each (n,) or (n, k)
 
 AXES = ("x", "y", "z")
 CHANNELS = ("red", "green", "blue")
+NORMALS = ("nx", "ny", "nz")
 NO_COORDINATES = "it has no x, y and z. Export it again with its coordinates."
 
 _LAS_NAMES = (
@@ -18,39 +19,40 @@ _LAS_NAMES = (
 )  # fmt: skip
 _STANDARD_NAMES = {name.replace("_", ""): name for name in (*AXES, *CHANNELS, *_LAS_NAMES)}
 _STANDARD_NAMES |= {spelling: name for name in CHANNELS for spelling in (name[0], f"diffuse{name}")}
-_CLOUD_BYTES_PER_POINT = 36  # xyz and rgb
 
 
-def require_room_for_points(count: int, record_bytes: int) -> None:
-    """The records, their columns and the cloud all exist at once."""
-    if count <= 0:
-        raise Unreadable("it holds no points. Export it again with some.")
-    require_room(count * (2 * record_bytes + _CLOUD_BYTES_PER_POINT), f"A cloud of {count:,} points")
+def standard_name(name: str) -> str | None:
+    """laspy's name for a field that has one, whatever its case and underscores."""
+    return _STANDARD_NAMES.get(name.lower().replace("_", ""))
 
 
 def cloud_from(columns: Columns) -> Cloud:
-    fields = _renamed(columns)
+    fields = renamed(columns)
     if not all(axis in fields for axis in AXES):
         raise Unreadable(NO_COORDINATES)
-    with np.errstate(invalid="ignore"):  # widening a signalling NaN would warn
-        xyz = np.stack([fields.pop(axis) for axis in AXES], axis=1, dtype=np.float64)
-    rgb = None
+    return cloud_at(side_by_side([fields.pop(axis) for axis in AXES], np.float64), fields)
+
+
+def cloud_at(xyz: np.ndarray, fields: Columns, rgb: np.ndarray | None = None) -> Cloud:
+    """`fields` have their standard names. Any colour is taken out of them."""
     if all(channel in fields for channel in CHANNELS):
-        rgb = unit_colours(np.column_stack([fields.pop(channel) for channel in CHANNELS]))
+        rgb = unit_colours(*(fields.pop(channel) for channel in CHANNELS))
     if "classification" in fields and (codes := exactly_as(fields["classification"], np.uint8)) is not None:
         fields["classification"] = codes  # CloudCompare saves them as floats
-    return Cloud(xyz, rgb, fields)
+    # A view of the file's records would keep them all alive.
+    own = {name: np.require(each, each.dtype.newbyteorder("="), ["C", "W", "A"]) for name, each in fields.items()}
+    return Cloud(xyz, rgb, own)
 
 
-def _renamed(columns: Columns) -> Columns:
+def renamed(columns: Columns) -> Columns:
     """Under laspy's names: `scalar_Intensity` is `intensity`, and `GpsTime` is `gps_time`."""
-    renamed: Columns = {}
+    result: Columns = {}
     for name, values in columns.items():
         bare = name.removeprefix("scalar_") or name
-        standard = _STANDARD_NAMES.get(bare.lower().replace("_", ""), bare)
+        standard = standard_name(bare) or bare
         lone_letter = bare in ("r", "g", "b") and not {"r", "g", "b"} <= columns.keys()
-        renamed[name if standard in columns or standard in renamed or lone_letter else standard] = values
-    return renamed
+        result[name if standard in columns or standard in result or lone_letter else standard] = values
+    return result
 
 
 def coordinate_columns(xyz: np.ndarray) -> Columns:

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from latticescope.io.errors import require_room
-
 ORIENTATION_TAG = 274  # in EXIF and TIFF alike
 
 
@@ -13,13 +11,16 @@ ORIENTATION_TAG = 274  # in EXIF and TIFF alike
 class Encoding:
     """What a result inherits from its source file."""
 
-    dtype: np.dtype  # uint8, uint16 or float32
+    dtype: np.dtype  # uint8, uint16, float16 or float32
     profile: bytes | None  # ICC
+    chromaticities: tuple[float, ...] | None = None  # what EXR has in place of one
 
 
-def require_room_for_pixels(height: int, width: int, channels: int, sample_bytes: int) -> None:
-    """The decoder's samples, a turned copy of them and the float32 result may all exist at once."""
-    require_room(height * width * channels * (2 * sample_bytes + 4), f"A {width}×{height} image")
+def stretched(samples: np.ndarray, bits: int) -> np.ndarray:
+    """Samples of 10 or 12 bits, filling their uint16."""
+    if bits <= 8 or bits >= 16:
+        return samples
+    return samples << (16 - bits) | samples >> (2 * bits - 16)
 
 
 def upright(samples: np.ndarray, orientation: object) -> np.ndarray:
