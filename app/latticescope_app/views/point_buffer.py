@@ -11,9 +11,9 @@ from latticescope_app.views.opengl import Frame, program
 from latticescope_app.views.scene import Scene
 
 DEPTH_SPAN = math.log(1e5)  # the natural logarithm of the furthest distance over the nearest
-_BATCH = 16_384
+_BATCH = 204_800  # a sketch has at least one, as a survey cannot be read from fewer points
+_CELLS = 127  # from the middle of the scene to its edge
 _BUDGET_SECONDS = 0.014
-_LEAST_BATCHES = 13  # over 200,000 points, below which a survey cannot be read while it moves
 
 
 class PointBuffer:
@@ -26,14 +26,13 @@ class PointBuffer:
         self._batch_seconds = _BUDGET_SECONDS
         self._scene: Scene
         self._only: np.ndarray | None = None
-        self._is_first = True
         self._full_size = 0.0
         self.drawn = 0  # points in the front
         self._refined = self._batch_count = 0
         self._slots: np.ndarray | None = None
 
     def load(self, scene: Scene) -> None:
-        self._scene, self._is_first = scene, True
+        self._scene, self._batch_seconds = scene, _BUDGET_SECONDS
         self.draw_only(None)
 
     def draw_only(self, slots: np.ndarray | None) -> None:
@@ -63,8 +62,8 @@ class PointBuffer:
         )
         self._full_size = 1.7 * point_size * self._scene.spacing * focal
         count = min(self._affordable, self._batch_count)
-        self._draw(self.front, range(count), self._full_size * math.sqrt(self._batch_count / max(count, 1)))
-        self.drawn, self._is_first = min(count * _BATCH, self._count), False
+        self.drawn = min(count * _BATCH, self._count)
+        self._draw(self.front, range(count), self._full_size * math.sqrt(self._count / max(self.drawn, 1)))
         self._refined, self._slots = (count if count == self._batch_count else 0), None
 
     def refine(self) -> None:
@@ -84,8 +83,7 @@ class PointBuffer:
 
     @property
     def _affordable(self) -> int:
-        # The first frame shares the cores with measuring the new cloud, and so is small.
-        return 2 if self._is_first else max(int(_BUDGET_SECONDS / self._batch_seconds), _LEAST_BATCHES)
+        return max(int(_BUDGET_SECONDS / self._batch_seconds), 1)
 
     def _draw(self, target: Frame, batches: range, point_size: float) -> None:
         started = time.perf_counter()
@@ -103,6 +101,9 @@ class PointBuffer:
         if batch not in self._batches:
             slots = np.arange(batch * _BATCH, min((batch + 1) * _BATCH, self._count))
             slots = slots if self._only is None else self._only[slots]
+            # Software OpenGL is nearly twice as fast when each point lies near the last.
+            cells = (self._scene.positions.take(slots, axis=0)[:, :2].clip(-1, 1) * _CELLS + _CELLS).astype(np.uint16)
+            slots = slots[(cells[:, 0] >> 2 << 8 | cells[:, 1]).argsort(kind="stable")]
             vertices = np.empty(len(slots), [("a_position", np.float32, 3), ("a_number", np.float32)])
             vertices["a_position"], vertices["a_number"] = self._scene.positions.take(slots, axis=0), slots + 1
             self._batches[batch] = gloo.VertexBuffer(vertices)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -44,6 +45,7 @@ _CODES = {
 }
 _NORMAL_NEIGHBOURS = 16
 _NORMAL_LENGTH = 0.4  # so that one σr suits normals and colours
+_LEEWAY = 5.0  # times the least roughness nearby, which is some three times the noise
 _REACH = 5.0  # in σ: the lattice gives no weight worth counting beyond it
 _TILE_POINTS = 150_000
 _NO_ROWS = np.zeros(0, np.int32)
@@ -69,6 +71,7 @@ class _Signal:
     spacing: float
     low: float = 0  # a field is low + likeness × span
     span: float = 1
+    leeway: np.ndarray | None = None  # (m,) how far each may move, in spacings
 
 
 def bilateral_cloud(
@@ -116,7 +119,8 @@ def filter_cloud(
         results[own] = _along_normals(means[:, :3] - values[: len(own), :3], means[:, 3:]) if what == XYZ else means
         vertex_count, done = vertex_count + lattice.vertex_count, done + len(own)
     xyz, rgb, fields = cloud.xyz, cloud.rgb, dict(cloud.fields)
-    if what == XYZ:
+    if signal.leeway is not None:
+        results *= (signal.leeway / np.linalg.norm(results, axis=1).clip(1e-9)).clip(max=1)[:, None]
         xyz = xyz.copy()
         xyz[signal.rows] += results * (signal.spacing / stretch_of(cloud) * _units_of_xyz(cloud))
     elif what == RGB and rgb is not None:
@@ -126,7 +130,7 @@ def filter_cloud(
         field = fields[what] = fields[what].copy()
         smooth = (signal.low + results[:, 0] * np.float64(signal.span)).clip(*_ends(field[signal.rows]))
         field[signal.rows] = smooth if field.dtype.kind == "f" else np.rint(smooth)
-    return FilteredCloud(Cloud(xyz, rgb, fields, source=cloud.source), vertex_count, signal.spacing)
+    return FilteredCloud(cloud.replaced(xyz, rgb, fields), vertex_count, signal.spacing)
 
 
 def probe_filtered_cloud(
@@ -193,8 +197,8 @@ def _signal_of(cloud: Cloud, what: str) -> _Signal:
     kept, places, spacing = in_spacings(cloud)
     rows = np.arange(len(cloud), dtype=np.int32)[kept]
     if what == XYZ:
-        normals = local_shapes(places, knn(places, min(len(places), _NORMAL_NEIGHBOURS))[0]).normals
-        return _Signal(rows, places, normals * np.float32(_NORMAL_LENGTH), ("nx", "ny", "nz"), spacing)
+        normals, leeway = _surface_of(places)
+        return _Signal(rows, places, normals, ("nx", "ny", "nz"), spacing, leeway=leeway)
     if what == RGB and cloud.rgb is not None:
         return _Signal(rows, places, cloud.rgb[kept], ("R", "G", "B"), spacing)
     values = cloud.fields[what][kept].astype(np.float64)
@@ -205,6 +209,15 @@ def _signal_of(cloud: Cloud, what: str) -> _Signal:
     usual = np.abs(values - low) <= _FARTHEST_VALUE * span
     likeness = ((values[usual, None] - low) / span).astype(np.float32)
     return _Signal(rows[usual], places[usual], likeness, ("value",), spacing, low, span)
+
+
+def _surface_of(places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Normals, and leeway. The flattest neighbour tells the noise, so a clean scan's creases are not rounded."""
+    neighbours = knn(places, min(len(places), _NORMAL_NEIGHBOURS))[0]
+    shapes = local_shapes(places, neighbours)
+    roughness = np.ascontiguousarray(shapes.roughness)
+    flattest = reduce(np.minimum, (roughness[column] for column in neighbours.T))
+    return shapes.normals * np.float32(_NORMAL_LENGTH), flattest * np.float32(_LEEWAY)
 
 
 def _ends(values: np.ndarray) -> tuple[float, float]:

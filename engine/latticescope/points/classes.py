@@ -34,6 +34,7 @@ ASPRS_NAMES = {
     22: "Temporal exclusion",
 }
 _LARGEST = 2**31 - 1
+_CHUNK = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,11 @@ def codes_of(labels: ArrayLike, classes: Iterable[PointClass]) -> np.ndarray:
     labels = as_numbers(labels, "labels")
     code_by_number = {0: 0} | {each.number: each.code for each in classes}
     numbers, codes = np.array(sorted(code_by_number.items()), np.int64).T
-    places = np.searchsorted(numbers, labels).clip(max=len(numbers) - 1)
-    unknown = labels[numbers[places] != labels]
-    if unknown.size:
-        raise ValueError(f"The label {unknown[0]} belongs to no class. Add a class with that number.")
-    return codes[places]
+    found = np.empty(labels.shape, np.int64)
+    for start in range(0, labels.size, _CHUNK):  # as a whole survey's working arrays would outweigh it
+        part = labels.reshape(-1)[start : start + _CHUNK]
+        places = np.searchsorted(numbers, part).clip(max=len(numbers) - 1)
+        if (unknown := part[numbers[places] != part]).size:
+            raise ValueError(f"The label {unknown[0]} belongs to no class. Add a class with that number.")
+        found.reshape(-1)[start : start + _CHUNK] = codes[places]
+    return found

@@ -1,6 +1,7 @@
 """A point cloud: where its points are, and what else is known of each."""
 
 from collections.abc import Mapping
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -40,6 +41,13 @@ class Cloud:
         if source is not None and len(source.points) != len(self):
             raise ValueError(f"source has {len(source.points)} points and xyz {len(self)}. Leave source out.")
         self.source = source
+
+    def replaced(self, xyz: ArrayLike, rgb: ArrayLike | None, fields: Mapping[str, ArrayLike]) -> "Cloud":
+        """The same points with other values. It keeps all else that was read with them, for saving."""
+        changed = copy(self)
+        vars(changed).pop("cartesian", None)
+        Cloud.__init__(changed, xyz, rgb, fields, source=self.source)
+        return changed
 
     def __len__(self) -> int:
         return len(self.xyz)

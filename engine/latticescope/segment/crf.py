@@ -275,7 +275,9 @@ def fitted(output: ArrayLike, shape: tuple[int, int], kind: Kind = "probabilitie
     if given.shape[:2] == tuple(shape):
         return given
     if kind == "labels":
-        rows, columns = ((2 * np.arange(new) + 1) * old // (2 * new) for old, new in zip(given.shape, shape, strict=False))
+        rows, columns = (
+            (2 * np.arange(new) + 1) * old // (2 * new) for old, new in zip(given.shape, shape, strict=False)
+        )
         return given.take(device.put(rows), 0).take(device.put(columns), 1)
     maps = given.reshape(*given.shape[:2], -1)
     # −∞ times a weight of 0 would be NaN.

@@ -66,7 +66,7 @@ class CloudWorkspace(Workspace):
     )
     samples = tuple(io.CLOUDS)
     suffixes = io.CLOUD_SUFFIXES
-    export_suffixes, export_tag = (*io.CLOUD_SUFFIXES, ".npy", model.SUFFIX), "labelled"
+    export_suffixes, export_tag = (*io.CLOUD_WRITE_SUFFIXES, model.SUFFIX), "labelled"
     roles: ClassVar = {start.OWN_MODEL: start.ROLE}
     default_view: ClassVar = {
         "orbit": [20.0, 45.0, 3.8, 0.0, 0.0, 0.0],
