@@ -26,7 +26,13 @@ def write_e57(path, *scans):
             libe57.VectorSourceDestBuffer(),
         )
         for name, value in numbers.items():
-            scan.set(name, libe57.FloatNode(file, float(value)))
+            *groups, leaf = name.split("/")
+            node = scan
+            for group in groups:
+                if not node.isDefined(group):
+                    node.set(group, libe57.StructureNode(file))
+                node = node[group]
+            node.set(leaf, libe57.FloatNode(file, float(value)))
         held = {name: np.array(values, float) for name, values in columns.items()}
         for name, values in held.items():
             is_whole = np.asarray(columns[name]).dtype.kind in "iu"

@@ -6,7 +6,15 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from latticescope.io import CLOUD_SUFFIXES, check_writable, replacing, write_cloud, write_image, write_labels
+from latticescope.io import (
+    CLOUD_WRITE_SUFFIXES,
+    IMAGE_WRITE_SUFFIXES,
+    check_writable,
+    replacing,
+    write_cloud,
+    write_image,
+    write_labels,
+)
 from latticescope.points.cloud import Cloud
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and links")
@@ -104,15 +112,15 @@ def room_for(size_bytes):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
-@pytest.mark.parametrize("suffix", [".png", ".jpg", ".tif", ".npy", *CLOUD_SUFFIXES])
+@pytest.mark.parametrize("suffix", sorted({*IMAGE_WRITE_SUFFIXES, *CLOUD_WRITE_SUFFIXES} - {".heif", ".jpeg", ".tiff"}))
 @pytest.mark.parametrize("missing_bytes", [1, 15_000])
 def test_every_writer_notices_running_out_of_room(tmp_path, rng, suffix, missing_bytes):
     path = tmp_path / f"out{suffix}"
     write, content = write_image, rng.integers(0, 256, (101, 103, 3), np.uint8)
     if suffix == ".npy":
         write = write_labels
-    elif suffix in CLOUD_SUFFIXES:
-        write, content = write_cloud, Cloud(rng.random((30_000, 3)))
+    elif suffix in CLOUD_WRITE_SUFFIXES:
+        write, content = write_cloud, Cloud(rng.random((3000, 3)))
     write(path, content)
     whole = path.read_bytes()
     with pytest.raises(OSError, match=r"^Cannot write .*out\."), room_for(len(whole) - missing_bytes):

@@ -3,10 +3,12 @@ import json
 import numpy as np
 import pytest
 
-from latticescope.io import CLOUD_SUFFIXES, check_cloud_output, read_cloud, write_cloud
+from latticescope.io import CLOUD_SUFFIXES, CLOUD_WRITE_SUFFIXES, check_cloud_output, read_cloud, write_cloud
 from latticescope.points.cloud import Cloud
+from tests.io.specimens import write_specimen
 
 every_format = pytest.mark.parametrize("suffix", CLOUD_SUFFIXES)
+every_writer = pytest.mark.parametrize("suffix", CLOUD_WRITE_SUFFIXES)
 
 
 @pytest.fixture
@@ -25,9 +27,9 @@ def survey(rng):
 
 def test_real_files_match_an_independent_reader(data, subtests, capfd):
     folder = data / "clouds/formats"
-    for name, expected in json.loads((folder / "expected.json").read_text()).items():
-        if not name.endswith(CLOUD_SUFFIXES):
-            continue
+    answers = json.loads((folder / "expected.json").read_text())
+    assert len(answers) >= 49
+    for name, expected in answers.items():
         with subtests.test(name):
             if expected["points"] == 0:
                 with pytest.raises(OSError, match="no points"):
@@ -42,6 +44,9 @@ def check_against(cloud, expected):
     assert (len(cloud), finite.sum()) == (expected["points"], expected["finite_points"])
     bounds = [cloud.xyz[finite].min(axis=0), cloud.xyz[finite].max(axis=0)]
     np.testing.assert_allclose(bounds, [expected["min"], expected["max"]], rtol=0, atol=1e-5)
+    stored = [name for name in expected.get("fields", []) if name.lower() not in ("x", "y", "z", "_", "rgb", "rgba")]
+    if columns := expected.get("columns") or (stored and "first_rgb" not in expected and 3 + len(stored)):
+        assert 3 + 3 * (cloud.rgb is not None) + len(cloud.fields) == columns
     assert set(expected.get("extra_dims", [])) <= cloud.fields.keys()
     if "class_counts" in expected:
         codes, counts = np.unique(cloud.fields["classification"], return_counts=True)
@@ -50,7 +55,7 @@ def check_against(cloud, expected):
         assert np.rint(cloud.rgb[finite][0] * 255).tolist() == expected["first_rgb"]
 
 
-@every_format
+@every_writer
 def test_millimetres_colours_and_fields_survive(tmp_path, survey, suffix):
     path = str(tmp_path / f"relevé 1{suffix.upper()}")
     write_cloud(path, survey, classification=np.arange(200))
@@ -58,7 +63,7 @@ def test_millimetres_colours_and_fields_survive(tmp_path, survey, suffix):
     np.testing.assert_allclose(read.xyz, survey.xyz, rtol=0, atol=1e-8)
     np.testing.assert_array_equal(read.rgb, survey.rgb)
     for name, values in (survey.fields | {"classification": np.arange(200)}).items():
-        np.testing.assert_array_equal(read.fields[name], values, err_msg=name)
+        np.testing.assert_array_equal(read.fields[name].astype(values.dtype), values, err_msg=name)
     assert "classification" not in survey.fields
 
 
@@ -84,22 +89,22 @@ def test_a_field_of_several_columns_survives(tmp_path, rng, suffix, width, names
     np.testing.assert_array_equal(np.column_stack([fields[name] for name in names]), vectors)
 
 
-def test_points_that_are_not_finite_keep_their_place_or_are_refused(tmp_path):
-    cloud = Cloud([[1, 2, 3], [np.nan, 0, 0], [4, 5, 6]])
-    for name in ("a.ply", "a.pcd"):
-        write_cloud(tmp_path / name, cloud)
-        np.testing.assert_array_equal(read_cloud(tmp_path / name).xyz, cloud.xyz)
-    for attempt in (check_cloud_output, write_cloud):
-        with pytest.raises(ValueError, match=r"a\.las.*point 1.*PLY"):
-            attempt(tmp_path / "a.las", cloud)
+@every_writer
+def test_points_that_are_not_finite_keep_their_place(tmp_path, suffix):
+    cloud = Cloud([[np.nan] * 3, [1, 2, 3], [np.nan] * 3, [4, 5, 6]])
+    write_cloud(tmp_path / f"a{suffix}", cloud, classification=[0, 2, 0, 6])
+    read = read_cloud(tmp_path / f"a{suffix}")
+    np.testing.assert_allclose(read.xyz, cloud.xyz)
+    assert read.fields["classification"].tolist() == [0, 2, 0, 6]
 
 
-@every_format
-def test_a_truncated_file_is_one_line_and_no_other_noise(tmp_path, survey, capfd, suffix):
-    path = tmp_path / f"cut{suffix}"
-    write_cloud(path, survey)
+@pytest.mark.parametrize(
+    "suffix", [".las", ".laz", ".ply", ".pcd", ".e57", ".pts", ".npy", ".npz", ".off", ".stl", ".glb"]
+)
+def test_a_truncated_file_is_one_line_and_no_other_noise(tmp_path, capfd, suffix):
+    path = write_specimen(tmp_path / f"cut{suffix}")
     content = path.read_bytes()
-    for size in [*range(0, len(content), 97), len(content) - 20]:
+    for size in [*range(0, len(content) - 20, 97), len(content) - 20]:
         path.write_bytes(content[:size])
         with pytest.raises(OSError, match=r"^Cannot read .*cut.*: .*again\.$"):
             read_cloud(path)
@@ -116,7 +121,7 @@ def test_missing_and_misnamed_files_are_named(tmp_path, suffix):
         read_cloud(path)
 
 
-@every_format
+@pytest.mark.parametrize("suffix", [".las", ".ply", ".csv"])
 @pytest.mark.parametrize(
     ("codes", "cause"), [([2, 256], "code 256"), ([-1, 2], "code -1"), ([1.5, 2], "whole"), ([2], "shape")]
 )

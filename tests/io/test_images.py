@@ -4,12 +4,14 @@ import subprocess
 import sys
 import zlib
 
+import imagecodecs
 import numpy as np
+import OpenEXR
 import pytest
 import tifffile
 from PIL import Image, ImageCms, ImageOps
 
-from latticescope.io import IMAGE_SUFFIXES, check_image_output, read_image, write_image
+from latticescope.io import check_image_output, noticing, read_encoding, read_image, read_labels, write_image
 
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
@@ -26,10 +28,13 @@ def profile_of(path):
 
 def test_real_files_match_an_independent_reader(data, subtests, capfd):
     folder = data / "images/formats"
-    for name, expected in json.loads((folder / "expected.json").read_text()).items():
-        if not name.endswith(IMAGE_SUFFIXES):
-            continue
+    answers = json.loads((folder / "expected.json").read_text())
+    assert len(answers) >= 59
+    for name, expected in answers.items():
         with subtests.test(name):
+            assert (read_encoding(folder / name).dtype.itemsize > 1) == (expected["bit_depth"] > 8)
+            if "label_values" in expected:
+                assert np.unique(read_labels(folder / name)).tolist() == expected["label_values"]
             image = np.atleast_3d(read_image(folder / name))
             height, width, channels = image.shape
             assert (height, width, channels in (2, 4)) == (
@@ -40,7 +45,7 @@ def test_real_files_match_an_independent_reader(data, subtests, capfd):
             colours = image[..., : 3 if channels >= 3 else 1].clip(0, 1)
             quadrants = [part for half in np.split(colours, [height // 2]) for part in np.split(half, [width // 2], 1)]
             means = np.broadcast_to([part.mean(axis=(0, 1), dtype=float) for part in quadrants], (4, 3))
-            lossy = name.endswith((".jpg", ".webp", ".avif", "jpeg.tif", "565.bmp"))
+            lossy = name.endswith((".jpg", ".webp", ".avif", ".heic", ".heif", "jpeg.tif", "565.bmp"))
             np.testing.assert_allclose(means, expected["quadrant_mean_rgb"], atol=0.01 if lossy else 3e-5)
     assert capfd.readouterr().err == ""
 
@@ -139,7 +144,7 @@ def test_a_tiff_of_many_bands_is_refused(tmp_path):
         read_image(tmp_path / "a.tif")
 
 
-@pytest.mark.parametrize("suffix", [".png", ".jpg", ".tif"])
+@pytest.mark.parametrize("suffix", [".png", ".jpg", ".tif", ".webp", ".avif"])
 def test_a_profile_is_kept_only_for_its_own_colour_space(tmp_path, photo, suffix):
     source = tmp_path / f"source{suffix}"
     Image.fromarray(photo).save(source, icc_profile=PROFILE)
@@ -221,6 +226,74 @@ def test_paths_that_hold_no_image_are_named(tmp_path, photo):
         write_image(tmp_path / "a.gif", photo)
 
 
+@pytest.mark.parametrize("suffix", [".avif", ".heic"])
+def test_more_than_8_bits_and_alpha_survive_in_avif_and_heic(tmp_path, suffix):
+    ramp = np.linspace(0.4, 0.42, 64)[:, None, None] * np.ones((64, 64, 4))
+    write_image(tmp_path / f"a{suffix}", np.rint(ramp * 65535).astype(np.uint16))
+    write_image(tmp_path / f"b{suffix}", read_image(tmp_path / f"a{suffix}"), like=tmp_path / f"a{suffix}")
+    image = read_image(tmp_path / f"b{suffix}")
+    np.testing.assert_allclose(image, ramp, atol=0.002)
+    assert len(np.unique(image[..., 1])) > 15  # 8 bits would give 6
+
+
+def test_heic_keeps_its_profile_and_without_the_extra_names_it(tmp_path, photo, monkeypatch):
+    Image.fromarray(photo).save(tmp_path / "a.png", icc_profile=PROFILE)
+    write_image(tmp_path / "a.heic", photo, like=tmp_path / "a.png")
+    assert read_encoding(tmp_path / "a.heic").profile == PROFILE
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    with pytest.raises(OSError, match=r"a\.heic: .*latticescope\[heic\]"):
+        read_image(tmp_path / "a.heic")
+    with pytest.raises(OSError, match=r"b\.heic: .*latticescope\[heic\]"):
+        check_image_output(tmp_path / "b.heic", photo)
+
+
+def test_a_format_that_cannot_hold_the_profile_says_so(tmp_path, photo):
+    Image.fromarray(photo).save(tmp_path / "a.png", icc_profile=imagecodecs.cms_profile("adobergb"))
+    with noticing() as notices:
+        write_image(tmp_path / "a.bmp", photo, like=tmp_path / "a.png")
+    assert notices[0].startswith("a.bmp cannot hold the colour profile")
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("B G R Z", [2, 1, 0]),
+        ("A Y", [1, 0]),
+        ("Z", [0]),
+        ("View.Albedo.B View.Albedo.G View.Albedo.R View.Combined.B View.Combined.G View.Combined.R", [5, 4, 3]),
+    ],
+)
+def test_an_exr_gives_its_main_layer_and_stays_half(tmp_path, names, expected):
+    channels = {name: np.full((2, 3), place * 10.5, np.float16) for place, name in enumerate(names.split())}
+    aces = (0.713, 0.293, 0.165, 0.83, 0.128, 0.044, 0.32168, 0.33767)
+    OpenEXR.File({"chromaticities": aces}, channels).write(str(tmp_path / "a.exr"))
+    image = read_image(tmp_path / "a.exr")
+    assert (np.atleast_3d(image)[1, 2] / 10.5).tolist() == expected
+    write_image(tmp_path / "b.exr", image, like=tmp_path / "a.exr")
+    saved = OpenEXR.File(str(tmp_path / "b.exr"))
+    assert [each.pixels.dtype for each in saved.channels().values()] == [np.float16] * (1 + (len(expected) == 2))
+    assert saved.header()["chromaticities"] == pytest.approx(aces)
+
+
+@pytest.mark.parametrize("suffix", [".exr", ".heic", ".npy"])
+def test_other_truncated_images_are_refused(tmp_path, photo, suffix):
+    write_image(path := tmp_path / f"cut{suffix}", photo)
+    content = path.read_bytes()
+    for size in 20, len(content) // 2, len(content) - 9:
+        path.write_bytes(content[:size])
+        with pytest.raises(OSError, match=r"^Cannot read .*cut.*: .*again\.$"):
+            read_image(path)
+
+
+def test_an_array_is_an_image_with_its_channels_first_or_last(tmp_path, photo):
+    for array in photo, photo.transpose(2, 0, 1)[None], (photo * np.uint16(257)).astype(">u2"), photo / 255:
+        np.save(tmp_path / "a.npy", array)
+        np.testing.assert_allclose(read_image(tmp_path / "a.npy"), photo / 255, atol=1e-7)
+    np.save(tmp_path / "a.npy", np.zeros((9, 9, 21)))
+    with pytest.raises(OSError, match=r"shape \(9, 9, 21\)"):
+        read_image(tmp_path / "a.npy")
+
+
 def png_claiming(path, width, height):
     write_image(path, np.zeros((1, 1), np.uint8))
     content = bytearray(path.read_bytes())
@@ -251,4 +324,15 @@ def test_pillows_own_limit_neither_applies_nor_changes(tmp_path, photo, monkeypa
 def test_importing_loads_no_file_library():
     script = "import sys, latticescope.io; print(*{name.split('.')[0] for name in sys.modules})"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"PIL", "imagecodecs", "tifffile", "laspy", "open3d", "skimage"} & set(loaded)
+    assert not {
+        "PIL",
+        "imagecodecs",
+        "tifffile",
+        "laspy",
+        "open3d",
+        "skimage",
+        "pypcd4",
+        "pye57",
+        "OpenEXR",
+        "trimesh",
+    } & set(loaded)

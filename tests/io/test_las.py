@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from laspy.vlrs.vlrlist import VLRList
 
-from latticescope.io import check_cloud_output, read_cloud, write_cloud
+from latticescope.io import check_cloud_output, noticing, read_cloud, write_cloud
 from latticescope.operators import Cancelled, Watcher, watched
 from latticescope.points.cloud import Cloud
 
@@ -99,7 +99,47 @@ def test_las_1_0_and_names_outside_ascii_can_be_saved(tmp_path, survey):
     source = survey("1.1", 1)
     patch(source, 25, b"\0" + "Géomètre".encode("latin-1"))
     write_cloud(tmp_path / "a.las", read_cloud(source))
-    assert (tmp_path / "a.las").read_bytes()[26:] == source.read_bytes()[26:]
+    assert (tmp_path / "a.las").read_bytes() == source.read_bytes()
+
+
+def test_records_and_names_that_laspy_would_tidy_stay_as_they_were(tmp_path, survey):
+    las = laspy.read(source := survey())
+    las.vlrs.append(laspy.VLR("LASF_Projection", 2112, "d" * 31, b'LOCAL_CS["site"]\0\0\0\0'))
+    las.write(source)
+    patch(source, 26, b"s" * 32 + b"laspy\0left over")
+    patch(source, 375, b"\xbb\xaa")
+    patch(source, source.read_bytes().index(b"d" * 31), b"d" * 32)
+    write_cloud(tmp_path / "a.laz", read_cloud(source))
+    write_cloud(tmp_path / "a.las", read_cloud(tmp_path / "a.laz"))
+    assert (tmp_path / "a.las").read_bytes() == source.read_bytes()
+
+
+def test_real_las_files_are_saved_byte_for_byte(data, tmp_path):
+    for source in (data / "clouds/formats").glob("*.las"):
+        if len(laspy.read(source)):
+            write_cloud(tmp_path / source.name, read_cloud(source))
+            assert (tmp_path / source.name).read_bytes() == source.read_bytes(), source.name
+
+
+def test_copc_is_saved_without_its_index_and_says_so(data, tmp_path):
+    cloud = read_cloud(data / "clouds/formats/simple.copc.laz")
+    with noticing() as notices:
+        write_cloud(tmp_path / "a.laz", cloud)
+    assert notices == ["a.laz is plain LAZ, without the index of a COPC file."]
+    assert b"copc" not in (tmp_path / "a.laz").read_bytes()
+
+
+def test_a_name_that_promises_copc_gets_a_warning(tmp_path, caplog):
+    write_cloud(tmp_path / "a.copc.laz", Cloud(np.eye(3)))
+    assert caplog.messages == ["a.copc.laz is plain LAZ, without the index of a COPC file."]
+
+
+def test_other_programs_see_a_point_that_is_not_finite_as_withheld(tmp_path):
+    write_cloud(tmp_path / "a.las", Cloud([[np.nan, 0, np.inf], [1, 2, 3], [4, 5, 6]]))
+    las = laspy.read(tmp_path / "a.las")
+    assert (list(las.withheld), las.header.mins.tolist()) == ([1, 0, 0], [1, 2, 3])
+    with pytest.raises(ValueError, match="no finite point"):
+        write_cloud(tmp_path / "b.las", Cloud([[np.nan] * 3]))
 
 
 def test_other_edits_are_saved_too(tmp_path, survey):

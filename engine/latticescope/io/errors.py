@@ -26,11 +26,13 @@ def reading(path: Path, suffixes: Collection[str]) -> Iterator[None]:
     except Cancelled:
         raise
     except Unreadable as error:
-        raise OSError(f"Cannot read {path}: {error}") from error
+        raise OSError(f"Cannot read {path}: {' '.join(str(error).splitlines())}") from error
     except (FileNotFoundError, NotADirectoryError):
         raise FileNotFoundError(f"Cannot read {path}: there is no such file. Check its name and folder.") from None
     except PermissionError:
         raise PermissionError(f"Cannot read {path}: permission is denied. Ask its owner for access.") from None
+    except MemoryError as error:
+        raise OSError(f"Cannot read {path}: it needs more memory than is free. Close other programs.") from error
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # given broken bytes, decoders raise every kind there is, and Rust's panics too

@@ -17,7 +17,7 @@ def read(path: Path) -> Cloud:
     size, start = path.stat().st_size, np.fromfile(path, "<f4", 5 * _JUDGED_POINTS)
     widths = [each for each in (4, 5) if len(start) >= each and _is_a_sweep(start[: len(start) // each * each], each)]
     if not widths:
-        raise Unreadable("its numbers are not those of a KITTI scan. Export it again as LAS or PLY.")
+        raise Unreadable("its numbers are not those of a KITTI scan, so it is misnamed. Export it as LAS or PLY.")
     width = next((each for each in widths if size % (4 * each) == 0), None)
     if width is None:
         raise Unreadable("it ends within a point, so it was cut short. Copy or download it again.")

@@ -17,6 +17,7 @@ from latticescope.backend import cpu
 from latticescope.io import las_points, las_records
 from latticescope.io.columns import Columns
 from latticescope.io.errors import Unreadable
+from latticescope.io.laz_chunks import check_chunks
 from latticescope.io.limits import require_room_for_points
 from latticescope.io.records import require_bytes
 from latticescope.operators.progress import report
@@ -62,6 +63,9 @@ def read(path: Path) -> Cloud:
             require_bytes(file, header.point_count * header.point_format.size)
         waveforms, stored = _read_waveforms(file, header), las_records.stored_records(file, header)
     require_room_for_points(header.point_count, header.point_format.size)
+    if header.are_points_compressed:
+        with path.open("rb") as plain:
+            check_chunks(plain, header)
     is_copc = any(each.user_id == "copc" for each in header.vlrs)
     for records in (header.vlrs, header.evlrs or []):  # these describe a layout that saving does not keep
         records[:] = [each for each in records if each.user_id not in ("copc", "laszip encoded")]

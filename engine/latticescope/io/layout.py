@@ -35,6 +35,7 @@ class Layout:
     decimal_mark: str
     skipped_lines: int  # above the first row
     names: tuple[str, ...]  # of the columns; empty where a header gives none
+    doubt: str  # why a header cannot be used, if it cannot
     declared_count: int | None  # of rows, from a count line
     rows: list[list[str]]  # the first ones
     row_characters: float  # on average
@@ -59,15 +60,19 @@ def layout_of(path: Path) -> Layout:
     if not fitting:
         raise Unreadable("it holds no points: no line has three numbers. Export it again with x, y and z.")
     require_few_columns(width)
+    if next(iter(cells)) == next(iter(lines)) and _is_numbering(list(cells.values())):
+        del lines[next(iter(cells))], cells[next(iter(cells))]
     first = next(place for place, row in cells.items() if _is_row(row, width))
     above = [line for place, line in lines.items() if place < first]
+    if separator == "," and all(re.match(r"\s*-?\d+,\d+, ", line) for place, line in content.items() if place >= first):
+        raise Unreadable("it has decimal commas, and commas between its values. Put semicolons between them.")
     rows = {place: row for place, row in cells.items() if place >= first and len(row) == width}
     counts = [count for line in above if (count := count_in(line)) is not None]
     return Layout(
         separator,
         _decimal_mark(list(rows.values())),
         first,
-        _names(above, separator, list(rows.values())),
+        *_names(above, separator, list(rows.values())),
         counts[-1] if counts else None,
         list(rows.values()),
         sum(len(lines[place]) for place in rows) / len(rows),
@@ -108,9 +113,16 @@ def _fitness(lines: list[str], separator: str) -> tuple[int, float]:
     return fitting, sum(_numbers(row) + row.count("") for row in alike) / max(width * len(alike), 1)
 
 
+def _is_numbering(rows: list[list[str]]) -> bool:
+    """pandas heads columns that have no names with 0, 1, 2. Its floats below them all have a point."""
+    first = rows[0][rows[0][:1] == [""] :]
+    is_counting = first == list(map(str, range(len(first)))) and len(rows) > 2 and len(rows[1]) == len(rows[0])
+    return is_counting and (first != rows[0] or all("." in cell for row in rows[1:] for cell in row[:3]))
+
+
 def _is_row(cells: list[str], width: int) -> bool:
     """Also a flawed one, which must be reported and not passed over as a title."""
-    if cells == ["", *map(str, range(width - 1))]:  # pandas numbers the columns that have no names
+    if set(cells) <= {"", "-"} or (len(cells) == width and _names_coordinates(cells, 3)):  # units, or a header
         return False
     filled = [cell for cell in cells if not is_missing(cell)]
     with_digits = sum(re.match(r"[-+−(.,]*\d", cell) is not None or number_in(cell) is not None for cell in filled)
@@ -129,25 +141,31 @@ def _decimal_mark(rows: list[list[str]]) -> str:
     return "," if any(map(any, commas)) and all(all(each) or not any(each) for each in commas) else "."
 
 
-def _names(above: list[str], separator: str, rows: list[list[str]]) -> tuple[str, ...]:
-    """From the nearest line that names coordinates, or else one that has a name for each column."""
+def _names(above: list[str], separator: str, rows: list[list[str]]) -> tuple[tuple[str, ...], str]:
+    """From the nearest line that names coordinates, or else one that has a name for each column. Also any doubt."""
     width = len(rows[0])
     used = max(place + 1 for place, column in enumerate(zip(*rows, strict=True)) if any(column))
     headers = [_header_cells(line, each) for line in reversed(above) for each in (separator, *SEPARATORS)]
-    naming = [each for each in headers if len(axes_named(each)) >= 2]
+    naming = [each for each in headers if _names_coordinates(each, 2)]
     # Words between spaces, or in a comment, are more likely a title.
     plain = [_header_cells(line, separator) for line in reversed(above) if separator != SPACES and not is_comment(line)]
     for names in (*naming, *plain):
         if used <= len(names) <= width:
-            return (*names, *[""] * (width - len(names)))
+            return (*names, *[""] * (width - len(names))), ""
     for names in naming:
-        if axes_named(names[:3]).keys() == {0, 1, 2} and not (separator == SPACES and len(names) > width):
-            raise Unreadable(
-                f"its header names {len(names)} columns, and its rows have {used}. "
-                + ("If they have decimal commas, save it with semicolons between them." if separator == "," else "")
-                + ("Name every column, or none." if separator != "," else "")
-            )
-    return ("",) * width
+        axes = [role for _, role in sorted(axes_named(names).items())]
+        is_prose = axes == ["x", "y", "z"] and len(names) > width and separator == SPACES
+        if len(axes) == 3 and not is_prose:
+            hint = ", as if they had decimal commas" * (separator == "," and len(names) < used <= 2 * len(names))
+            return ("",) * width, f"its header names {len(names)} columns, and its rows have {used}{hint}"
+    return ("",) * width, ""
+
+
+def _names_coordinates(cells: list[str], least: int) -> bool:
+    """Unlike `offset x 500 y 300`, which gives them values."""
+    places = axes_named(cells)
+    valued = [place for place in places for cell in cells[place + 1 : place + 2] if re.match(r"[-+=\d]", cell)]
+    return len(places) >= least and len(valued) < 2
 
 
 def _header_cells(line: str, separator: str) -> list[str]:

@@ -5,6 +5,7 @@ trimesh reads the last two. From the first two it would drop, repeat and reorder
 
 import re
 from collections.abc import Iterator
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
 
@@ -66,7 +67,7 @@ def _stl(path: Path) -> Cloud:
         face_count = int.from_bytes(file.read(_STL_HEADER_BYTES)[80:], "little")
         file.seek(max(size - 1024, 0))
         if size != _STL_HEADER_BYTES + face_count * _STL_FACE_BYTES and b"endsolid" not in file.read().lower():
-            raise Unreadable("it is cut short, or is not an STL file. Copy or export it again.")
+            raise Unreadable("it is cut short or misnamed. Copy or export it again.")
         file.seek(0)
         loaded = load_stl(file)
     solids = [each["vertices"] for each in loaded.get("geometry", {"": loaded}).values()]
@@ -89,8 +90,9 @@ def _glb(path: Path) -> Cloud:
             raise Unreadable(CUT_SHORT)
         if re.search(rb"KHR_draco|_meshopt_", file.read(min(int.from_bytes(start[12:16], "little"), 1 << 26))):
             raise Unreadable("its meshes are compressed. Export it again without Draco or meshopt.")
-        file.seek(0)
-        parts = trimesh.load_scene(file, file_type="glb", process=False, skip_materials=True).dump()
+    content = BytesIO(path.read_bytes())  # so that it follows no link to another file, and no length past the end
+    with np.errstate(all="ignore"):
+        parts = trimesh.load_scene(content, file_type="glb", process=False, skip_materials=True).dump()
     require_room_for_points(sum(len(each.vertices) for each in parts), 28)
     xyz = np.concatenate([each.vertices for each in parts])
     if not all(getattr(each.visual, "kind", None) == "vertex" for each in parts):

@@ -1,7 +1,9 @@
 """NumPy's files, as images and as clouds. Pickles are never loaded."""
 
 import math
+import warnings
 from collections.abc import Callable, Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import IO
 from zipfile import ZipFile
@@ -28,7 +30,12 @@ def _header(file: IO[bytes], size: int) -> tuple[tuple[int, ...], np.dtype]:
     if file.read(len(npy_format.MAGIC_PREFIX)) != npy_format.MAGIC_PREFIX:
         raise Unreadable("it is not a NumPy file. Give it its true suffix, or save it again.")
     is_old = file.read(2) == b"\x01\x00"
-    shape, _, dtype = (npy_format.read_array_header_1_0 if is_old else npy_format.read_array_header_2_0)(file)
+    length = file.read(2 if is_old else 4)
+    if (header_bytes := int.from_bytes(length, "little")) > size:
+        raise Unreadable(CUT_SHORT)
+    with warnings.catch_warnings(action="ignore"):  # of headers from Python 2
+        parse = npy_format.read_array_header_1_0 if is_old else npy_format.read_array_header_2_0
+        shape, _, dtype = parse(BytesIO(length + file.read(header_bytes)))
     if dtype.hasobject:
         raise Unreadable("it holds Python objects, which could run code. Save plain arrays of numbers.")
     if file.tell() + math.prod(shape) * dtype.itemsize > size:
@@ -39,6 +46,11 @@ def _header(file: IO[bytes], size: int) -> tuple[tuple[int, ...], np.dtype]:
 def _described(path: Path) -> tuple[tuple[int, ...], np.dtype]:
     with path.open("rb") as file:
         return _header(file, path.stat().st_size)
+
+
+def _load(file: Path | IO[bytes]) -> np.ndarray:
+    with warnings.catch_warnings(action="ignore"):
+        return np.load(file)
 
 
 def holds_points(path: Path) -> bool:
@@ -68,13 +80,13 @@ def read_samples(path: Path, *, as_labels: bool = False) -> np.ndarray:
     if len(shape) not in (2, 3) or channels > 4 or 0 in shape or dtype.kind not in "biuf":
         raise Unreadable(f"it holds {dtype} of shape {stored}. Save (H, W) numbers, or (H, W, C) with C up to 4.")
     require_room_for_pixels(height, width, channels, dtype.itemsize)
-    samples = np.load(path).reshape(shape)
+    samples = _load(path).reshape(shape)
     samples = np.moveaxis(samples, 0, 2) if is_planar else samples
     return samples.reshape(height, width) if channels == 1 else samples
 
 
 def write_array(path: Path, array: np.ndarray) -> None:
-    with CheckedFile(path) as file:
+    with CheckedFile(path) as file, warnings.catch_warnings(action="ignore"):  # of names outside Latin-1
         np.save(file, array)
 
 
@@ -87,7 +99,7 @@ def read(path: Path, chosen: Sequence[str] = ()) -> Cloud:
     shape, dtype = _described(path)
     count = math.prod(shape if dtype.names else shape[1:] if _is_transposed(shape) else shape[:-1])
     require_room_for_points(count, math.prod(shape) * dtype.itemsize // max(count, 1))
-    return _of_array(np.load(path), chosen)
+    return _of_array(_load(path), chosen)
 
 
 def _of_array(array: np.ndarray, chosen: Sequence[str]) -> Cloud:
@@ -118,7 +130,7 @@ def _arrays_in(path: Path) -> Columns:
             with archive.open(member) as file:
                 _header(file, member.file_size)
                 file.seek(0)
-                arrays[member.filename.removesuffix(".npy")] = npy_format.read_array(file)
+                arrays[member.filename.removesuffix(".npy")] = _load(file)
     return arrays
 
 

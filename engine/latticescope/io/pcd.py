@@ -80,7 +80,7 @@ def _decompressed(file: BinaryIO, fields: _Fields, count: int) -> list[np.ndarra
     records.require_bytes(file, packed_size)
     content = lzf.decompress(file.read(packed_size), size) if size == ends[-1] else None
     if content is None or len(content) != size:
-        raise Unreadable("its header and its points disagree in size. Export it again.")
+        raise Unreadable("its header and its points disagree in size, so it is damaged. Export it again.")
     return [
         np.frombuffer(content, dtype, count * width, start).reshape(count, width)
         for (_, dtype, width), start in zip(fields, ends, strict=False)

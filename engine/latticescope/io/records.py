@@ -3,7 +3,9 @@
 The formats' own libraries trust the header: given a damaged file, they return fewer points, or shifted values.
 """
 
+import math
 import os
+import warnings
 from collections.abc import Iterator
 from itertools import filterfalse, islice
 from typing import BinaryIO
@@ -50,12 +52,21 @@ def text_records(file: BinaryIO, count: int, record: np.dtype) -> np.ndarray:
     table, done = np.empty(count, record), 0
     for lines in text_lines(file, count):
         report("Reading", done / count)
-        rows = np.loadtxt(lines, record, comments=None, ndmin=1)
-        if len(rows) != len(lines):
-            raise ValueError("a point has no values")
-        table[done : done + len(rows)] = rows
-        done += len(rows)
+        table[done : done + len(lines)] = _decoded(lines, record, done + 1)
+        done += len(lines)
     return table
+
+
+def _decoded(lines: list[bytes], record: np.dtype, first_row: int) -> np.ndarray:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of lines that only NumPy takes for blank
+            return np.loadtxt(lines, record, comments=None, ndmin=1).reshape(len(lines))
+    except ValueError:
+        width = sum(math.prod(record[name].shape) for name in record.names or ())
+        for row, found in enumerate((len(line.split()) for line in lines), first_row):
+            if found != width:
+                raise ValueError(f"row {row:,} has {found} values, not {width}") from None
+        raise
 
 
 def binary_records(file: BinaryIO, count: int, record: np.dtype) -> np.ndarray:

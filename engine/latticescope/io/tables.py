@@ -40,6 +40,8 @@ def read(path: Path, chosen: Sequence[str] = ()) -> Cloud:
     layout = layout_of(path)
     columns, first_words = read_rows(path, layout)
     try:
+        if layout.doubt and not chosen:
+            raise AmbiguousColumns(layout.doubt, [*AXES, *[""] * (len(columns) - 3)])
         return cloud_of(columns, layout.names, chosen, first_words, intensity_first=path.suffix.lower() == ".pts")
     except AmbiguousColumns as doubt:
         doubt.names, doubt.rows = layout.names, layout.rows[:PREVIEWED_ROWS]
@@ -135,7 +137,9 @@ def _as_stored(cloud: Cloud, axis: int) -> np.ndarray:
     for decimals in range(10 if cloud.header is not None else 0):
         if all(round(each[axis], decimals) == each[axis] for each in (cloud.header.scales, cloud.header.offsets)):
             rounded = values.round(decimals)
-            return np.where(abs(rounded - values) < 1e-3 * cloud.header.scales[axis], rounded, values)
+            return np.where(
+                abs(rounded - values) <= 4 * np.spacing(abs(values) + abs(cloud.header.offsets[axis])), rounded, values
+            )
     return values
 
 
