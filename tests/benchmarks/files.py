@@ -3,9 +3,12 @@
 The library is timed twice: decoding alone, and then also made to give the same arrays as `read_image` or `read_cloud`.
 """
 
+import struct
 import tempfile
 import tracemalloc
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import imagecodecs
@@ -149,17 +152,54 @@ def against_library(folder, suffix, size):
     return Row(f"Reading {size // 10**6} million in {suffix}, against {name}", measured, "1.2×", ours < 1.2 * same)
 
 
+def growth(what, jobs):
+    small, large = np.array([(best_seconds(job, 2), peak_bytes(job)) for job in jobs])
+    time, memory = large / small
+    measured = f"time {time:.1f}× ({large[0]:.2f} s), memory {memory:.1f}× ({large[1] / 1e9:.2f} GB)"
+    return Row(what, measured, "about 10×", max(time, memory) < 13)
+
+
 def tenfold(folder, suffix, size):
-    read, figures = ls.read_image if suffix in IMAGES else ls.read_cloud, []
-    for path in make(folder, suffix, size), make(folder, suffix, 10 * size):
-        figures.append([best_seconds(lambda path=path: read(path), 2), peak_bytes(lambda path=path: read(path))])
-    (seconds, peak), (time, memory) = figures[1], np.divide(figures[1], figures[0])
-    measured = f"time {time:.1f}× ({seconds:.2f} s), memory {memory:.1f}× ({peak / 1e9:.2f} GB)"
-    return Row(f"Reading ten times as much {suffix}", measured, "about 10×", max(time, memory) < 13)
+    read = ls.read_image if suffix in IMAGES else ls.read_cloud
+    jobs = [partial(read, make(folder, suffix, each)) for each in (size, 10 * size)]
+    return growth(f"Reading ten times as much {suffix}", jobs)
+
+
+def tenfold_writing(folder, suffix, size):
+    write, content = (ls.write_image, mosaic) if suffix in IMAGES else (ls.write_cloud, towns)
+    jobs = [partial(write, folder / f"out{suffix}", content(each), overwrite=True) for each in (size, 10 * size)]
+    return growth(f"Writing ten times as much {suffix}", jobs)
+
+
+def refused(read, path):
+    with suppress(OSError):
+        read(path)
+        raise AssertionError(f"{path} was read")
+
+
+def refusals(folder):
+    """Of small files whose headers claim a million million pixels or points."""
+    ls.write_image(folder / "a.bmp", mosaic(49))
+    ls.write_cloud(folder / "a.laz", towns(42))
+    ls.write_cloud(folder / "a.ply", towns(42))
+    claims = {
+        "a.bmp": (ls.read_image, struct.pack("<2i", 7, 7), struct.pack("<2i", 10**6, 10**6)),
+        "a.laz": (ls.read_cloud, struct.pack("<Q", 42), struct.pack("<Q", 10**12)),
+        "a.ply": (ls.read_cloud, b"vertex 42", b"vertex 1000000000000"),
+    }
+    times = []
+    for name, (read, true, claimed) in claims.items():
+        (folder / name).write_bytes((folder / name).read_bytes().replace(true, claimed, 1))
+        times.append(best_seconds(partial(refused, read, folder / name)))
+    return Row("Refusing a header that claims too much, slowest", f"{max(times) * 1e3:.1f} ms", "1 s", max(times) < 1)
 
 
 def rows():
-    for suffix in (*IMAGES, *CLOUD_FORMATS):
+    with tempfile.TemporaryDirectory() as folder:
+        yield refusals(Path(folder))
+        for suffix, size in (".png", 2_000_000), (".laz", 1_000_000):
+            yield tenfold_writing(Path(folder), suffix, size)
+    for suffix in (each for each in (*IMAGES, *CLOUD_FORMATS) if each != ".heic" or find_spec("pillow_heif")):
         with tempfile.TemporaryDirectory() as folder:
             size = 2_000_000 if suffix in IMAGES else 1_000_000
             yield against_library(Path(folder), suffix, size)

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+import tifffile
 
 from latticescope.io import errors, limits, read_cloud, read_image, write_image
 from tests.io import fuzz
@@ -110,6 +111,25 @@ def test_a_length_inside_an_npy_or_a_glb_is_not_trusted(tmp_path):
 def test_an_npy_from_python_2_is_read_with_no_warning(tmp_path):
     np.save(tmp_path / "a.npy", XYZ)
     np.testing.assert_array_equal(read_cloud(edit(tmp_path / "a.npy", b"(42, 3), }  ", b"(42L, 3L), }")).xyz, XYZ)
+
+
+@pytest.mark.parametrize("compression", [None, "zlib"])
+def test_a_tiff_taller_than_its_strips_is_not_filled_with_black(tmp_path, compression):
+    tifffile.imwrite(tmp_path / "a.tif", RGB.reshape(6, 7, 3), compression=compression)
+    with tifffile.TiffFile(tmp_path / "a.tif", mode="r+") as file:
+        file.pages.first.tags["ImageLength"].overwrite(600_000)
+    assert_refused_without_allocating(read_image, tmp_path / "a.tif", "cut short")
+
+
+def test_a_pcd_type_that_only_numpy_knows_is_refused(tmp_path):
+    with pytest.raises(OSError, match="unknown type"):
+        read_cloud(edit(write_specimen(tmp_path / "a.pcd"), b"TYPE F", b"TYPE A"))
+
+
+def test_a_header_with_numbers_in_it_is_no_point(tmp_path):
+    (tmp_path / "a.csv").write_text("x,y,z,red,3.375,207,235,31\n-2.125,-3.375,")
+    with pytest.raises(OSError, match="no points"):
+        read_cloud(tmp_path / "a.csv")
 
 
 @pytest.mark.parametrize("parser", fuzz.PARSERS)

@@ -35,6 +35,7 @@ class ColumnsDialog(QDialog):
         preview = QScrollArea(widgetResizable=True)
         preview.setWidget(table)
         preview.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        preview.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         preview.setMinimumSize(min(table.sizeHint().width(), 1040), table.sizeHint().height() + PADDING)
         cause = label(f"{doubt.cause[0].upper()}{doubt.cause[1:]}.", "muted", wraps=True)
         question = column(label(f"What is each column of {name}?", "heading", wraps=True), cause, spacing=2)

@@ -65,16 +65,8 @@ def to_rgba(
         green, along = _cell((values[pixel, step] - black) * gain, side)
         blue, up = _cell((values[pixel, 2 * step] - black) * gain, side)
         for channel in range(3):
-            near = _between(
-                _on_edge(cube, red, green, blue, channel, up),
-                _on_edge(cube, red, green + np.uint32(1), blue, channel, up),
-                along,
-            )
-            far = _between(
-                _on_edge(cube, red + np.uint32(1), green, blue, channel, up),
-                _on_edge(cube, red + np.uint32(1), green + np.uint32(1), blue, channel, up),
-                along,
-            )
+            near = _on_face(cube, red, green, blue, channel, along, up)
+            far = _on_face(cube, red + np.uint32(1), green, blue, channel, along, up)
             out[pixel, channel] = curve[np.uint32(min(max(int(_between(near, far, across)), 0), len(curve) - 1))]
 
 
@@ -87,8 +79,13 @@ def _cell(place: np.float32, side: int) -> tuple[np.uint32, np.float32]:
 
 
 @formula
-def _on_edge(cube: np.ndarray, red: int, green: int, blue: int, channel: int, up: np.float32) -> np.float32:
-    return _between(cube[red, green, blue, channel], cube[red, green, blue + np.uint32(1), channel], up)
+def _on_face(
+    cube: np.ndarray, red: np.uint32, green: np.uint32, blue: np.uint32, channel: int, along: np.float32, up: np.float32
+) -> np.float32:
+    greener, bluer = green + np.uint32(1), blue + np.uint32(1)
+    low = _between(cube[red, green, blue, channel], cube[red, green, bluer, channel], up)
+    high = _between(cube[red, greener, blue, channel], cube[red, greener, bluer, channel], up)
+    return _between(low, high, along)
 
 
 @formula

@@ -24,6 +24,7 @@ from latticescope.io.text import (
 GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 may be a thousand and more, or one and a bit
 LONGEST_LINE = 1 << 17
 
+_NO_POINTS = "it holds no points: no row has three numbers. Export it again with x, y and z."
 _SAMPLED_LINES, _SAMPLED_CHARACTERS = 300, 1 << 17
 _MISSING = re.compile(r"|-|na|n/a|null|none|#n/a|#[a-z/0]+[!?]|-?(1\.#(qnan|ind)0*|nan\(ind\))", re.IGNORECASE)
 _HEADER_START = re.compile(r"^\s*(#+|//|%+)\s*(\w+:\s+)?")  # such as "# columns: "
@@ -58,15 +59,17 @@ def layout_of(path: Path) -> Layout:
     cells = {place: cells_of(line, separator) for place, line in content.items()}
     width, fitting = _commonest_width(list(cells.values()))
     if not fitting:
-        raise Unreadable("it holds no points: no line has three numbers. Export it again with x, y and z.")
+        raise Unreadable(_NO_POINTS)
     require_few_columns(width)
     if next(iter(cells)) == next(iter(lines)) and _is_numbering(list(cells.values())):
         del lines[next(iter(cells))], cells[next(iter(cells))]
-    first = next(place for place, row in cells.items() if _is_row(row, width))
+    first = next((place for place, row in cells.items() if _is_row(row, width)), max(lines) + 1)
     above = [line for place, line in lines.items() if place < first]
+    rows = {place: row for place, row in cells.items() if place >= first and len(row) == width}
+    if not rows:
+        raise Unreadable(_NO_POINTS)
     if separator == "," and all(re.match(r"\s*-?\d+,\d+, ", line) for place, line in content.items() if place >= first):
         raise Unreadable("it has decimal commas, and commas between its values. Put semicolons between them.")
-    rows = {place: row for place, row in cells.items() if place >= first and len(row) == width}
     counts = [count for line in above if (count := count_in(line)) is not None]
     return Layout(
         separator,

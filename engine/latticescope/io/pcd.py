@@ -50,10 +50,12 @@ def _read_header(file: BinaryIO) -> tuple[_Fields, int, str]:
         raise ValueError(f"unknown encoding {encoding!r}")
     if any(names.count(name) > 1 for name in set(names) - {"_"}):
         raise ValueError("two fields have the same name")
+    if not set(header["TYPE"]) <= set("FIUfiu") or not set(header["SIZE"]) <= set("1248"):
+        raise ValueError("a field has an unknown type")
     types = [np.dtype(kind.lower() + size) for kind, size in zip(header["TYPE"], header["SIZE"], strict=True)]
     fields = list(zip(names, types, map(int, header.get("COUNT", ["1"] * len(names))), strict=True))
-    if any(dtype.kind not in "iuf" or width < 1 for _, dtype, width in fields):
-        raise ValueError("a field has an unknown type, or no values")
+    if any(width < 1 for *_, width in fields):
+        raise ValueError("a field has no values")
     require_few_columns(sum(width for *_, width in fields))
     sides = header.get("POINTS") or [*header["WIDTH"], *header.get("HEIGHT", [])]
     return fields, math.prod(map(int, sides)), encoding

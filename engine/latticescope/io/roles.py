@@ -88,7 +88,7 @@ def guessed_roles(columns: Sequence[np.ndarray], *, intensity_first: bool = Fals
     if len(some) > MOST_UNNAMED:
         raise AmbiguousColumns(f"it has {len(some):,} columns and no header", roles)
     if len(some) > 3 and _may_number_the_points(some):
-        raise AmbiguousColumns("its first column may be x, or the points' numbers", ["", *roles[:-1]])
+        raise AmbiguousColumns("its first column may be x, or the points' numbers", ["", *_best_guess(some[1:])])
     for start in _free_triples(roles):
         if _are_normals(some[start : start + 3]):
             roles[start : start + 3] = NORMALS
@@ -97,6 +97,13 @@ def guessed_roles(columns: Sequence[np.ndarray], *, intensity_first: bool = Fals
     if roles[3:4] == [""] and (intensity_first or not _are_whole(some[3], 255)):  # small whole numbers may be classes
         roles[3] = "intensity"
     return roles
+
+
+def _best_guess(columns: list[np.ndarray]) -> Sequence[str]:
+    try:
+        return guessed_roles(columns)
+    except AmbiguousColumns as doubt:
+        return doubt.guess
 
 
 def _are_whole(values: np.ndarray, highest: float | None = None) -> bool:

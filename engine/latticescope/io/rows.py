@@ -48,7 +48,7 @@ class _Reader:
         if separator != SPACES and '"' not in text:
             if f"\n{separator * (len(self.layout.names) - 1)}\n" in mended:  # an empty row, and no point
                 return None
-            for left, right in (separator * 2, separator * 2, f"\n{separator}", f"{separator}\n"):
+            for left, right in [(separator, separator)] * 2 + [("\n", separator), (separator, "\n")]:
                 mended = mended.replace(left + right, left + _EMPTY + right)
         if (columns := self.quickly(mended.split("\n"))) is None:
             return None

@@ -1,5 +1,6 @@
 """TIFF, through tifffile, which decodes the samples and leaves their meaning to us."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +50,8 @@ def _decode(page: TiffPage, file_bytes: int) -> np.ndarray:
     channels = 3 if page.photometric == PHOTOMETRIC.PALETTE else page.samplesperpixel
     require_room_for_pixels(page.imagelength, page.imagewidth, channels, np.dtype(page.dtype).itemsize)
     ends = [start + size for start, size in zip(page.dataoffsets, page.databytecounts, strict=True)]
-    if not ends or max(ends) > file_bytes:
+    is_short = page.nbytes > file_bytes if page.is_contiguous else len(ends) < math.prod(page.chunked)
+    if not ends or max(ends) > file_bytes or is_short:  # tifffile would fill what is missing with black
         raise Unreadable(CUT_SHORT)
     samples = as_numbers(page.asarray(), "A picture")
     return np.moveaxis(samples, 0, 2) if page.axes == "SYX" else np.atleast_3d(samples)
