@@ -12,6 +12,7 @@ from latticescope_app.cli.arguments import Parser
 from latticescope_app.cli.progress import progress_bar
 from latticescope_app.document.placement import on_best_device
 from latticescope_app.workspaces.cloud.models import classes_of, read_model, relabelled_by_strokes
+from latticescope_app.workspaces.cloud.saving import check_classes_fit, save_classes
 
 
 def declare(parser: Parser) -> None:
@@ -33,20 +34,16 @@ def run(arguments: Namespace) -> None:
     io.check_writable(output, arguments.overwrite)
     if name in io.PHOTOS or Path(name).suffix.lower() in io.IMAGE_SUFFIXES:
         raise ValueError(f"{name} is an image, and --model labels clouds. Use --strokes.")
-    model, as_array = read_model(arguments.model), output.suffix.lower() == ".npy"
+    model = read_model(arguments.model)
     with progress_bar("Reading"):
         cloud = io.CLOUDS[name]() if name in io.CLOUDS else io.read_cloud(name)
-        if not as_array:
-            io.check_cloud_output(output, cloud, [each.code for each in classes_of(model)])
+        check_classes_fit(output, cloud, classes_of(model))
         if isinstance(model, StrokeModel):
             codes = relabelled_by_strokes(cloud, model, everything=arguments.relabel_all)
         else:
             prediction = on_best_device(lambda device: model.run(cloud, device=device.NAME), len(cloud))
             codes = relabelled(cloud, prediction.labels, model.description, everything=arguments.relabel_all)
-        if as_array:
-            io.write_labels(output, codes, overwrite=arguments.overwrite)
-        else:
-            io.write_cloud(output, cloud, classification=codes, overwrite=arguments.overwrite)
+        save_classes(output, cloud, codes, overwrite=arguments.overwrite)
     if isinstance(model, StrokeModel):
         return
     if prediction.notice:

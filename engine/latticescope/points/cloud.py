@@ -69,9 +69,9 @@ class Cloud:
     @property
     def nbytes(self) -> int:
         """The memory that the cloud keeps alive."""
-        records = None if self.source is None else self.source.points.array
-        arrays = [self.xyz, self.rgb, records, *self.fields.values()]
-        return sum(array.nbytes for array in arrays if array is not None)
+        records = np.zeros(0) if self.source is None else self.source.points.array
+        arrays = [each for each in (self.xyz, self.rgb, *self.fields.values()) if each is not None]
+        return records.nbytes + sum(each.nbytes for each in arrays if not np.may_share_memory(each, records))
 
 
 def _as_coordinates(xyz: ArrayLike) -> np.ndarray:

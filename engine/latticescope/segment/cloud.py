@@ -98,6 +98,11 @@ class SegmentedCloud:
         """(n,) each point's node."""
         return self.scene.nodes.owners
 
+    @property
+    def nbytes(self) -> int:
+        """Without the scene and the unary, which are stages of their own."""
+        return self.labels.nbytes + self.beliefs.nbytes
+
     @cached_property
     def confidence(self) -> np.ndarray:
         """(n,) float32: the belief in each point's label."""

@@ -16,11 +16,12 @@ from tests.app.cloud.surveyor import EYE, LOCK, Surveyor
 
 
 def paint_over(surveyor, old, new):
-    """One dab, on the most central visible point that has the code `old`."""
+    """One dab, well inside what is seen of the code `old`."""
     seen = surveyor.seen()
-    pixels = surveyor.pixels(seen[surveyor.codes[seen] == old])
+    pixels, is_old = surveyor.pixels(seen), surveyor.codes[seen] == old
+    deepest = ls.knn(pixels[~is_old], 1, queries=pixels[is_old])[1].argmax()
     surveyor.click_class(new)
-    surveyor.drag(tuple(pixels[np.abs(pixels - np.median(pixels, axis=0)).sum(1).argmin()].round().astype(int)))
+    surveyor.drag(tuple(pixels[is_old][deepest].round().astype(int)))
 
 
 def test_the_file_s_classes_are_corrected_and_saving_changes_nothing_else(start, scan, answers, tmp_path, monkeypatch):

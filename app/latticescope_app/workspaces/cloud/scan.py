@@ -70,8 +70,8 @@ class Scan(Input):
         if (own := self.cloud.fields.get("classification")) is None or own.ndim != 1:
             return None
         with np.errstate(invalid="ignore"):
-            codes = own.astype(np.uint8, copy=False)
-        return codes if codes is own or np.array_equal(codes, own) else None
+            codes = np.ascontiguousarray(own, np.uint8)
+        return codes if own.dtype == np.uint8 or np.array_equal(codes, own) else None
 
     @cached_property
     def codes_in_use(self) -> list[int]:

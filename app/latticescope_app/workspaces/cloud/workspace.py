@@ -1,7 +1,7 @@
 """What the Cloud workspace computes."""
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
@@ -34,6 +34,7 @@ from latticescope_app.workspaces.cloud.network import settings
 from latticescope_app.workspaces.cloud.network.explanations import Explained, explain_network
 from latticescope_app.workspaces.cloud.network.outcome import FEATURES, NetworkOutcome, network_outcome
 from latticescope_app.workspaces.cloud.network.running import loaded, predict
+from latticescope_app.workspaces.cloud.saving import check_classes_fit, save_classes
 from latticescope_app.workspaces.cloud.scan import NO_SECTION, Scan
 from latticescope_app.workspaces.cloud.smoothing import settings as smoothing
 from latticescope_app.workspaces.cloud.smoothing.outcome import (
@@ -103,8 +104,9 @@ class CloudWorkspace(Workspace):
         return [page.view["start"]] if mode_of(page) == STROKES else ()
 
     def usual_export_suffix(self, page: Page) -> str:
-        wants_model = mode_of(page) == STROKES and page.view["product"] == _MODEL
-        return model.SUFFIX if wants_model else super().usual_export_suffix(page)
+        if mode_of(page) == STROKES and page.view["product"] == _MODEL:
+            return model.SUFFIX
+        return ".npz" if (own := super().usual_export_suffix(page)) == ".npy" else own  # an NPY holds only labels
 
     def load_attachment(self, role: str, source: Source) -> Model | StrokeModel:
         return models.read_model(source.path)
@@ -198,11 +200,6 @@ class CloudWorkspace(Workspace):
             result = self._segment(page, given, stages)
             taught = StrokeModel.taught(given.cloud, result, page.classes, stages=stages, **parameters_of(page))
             return taught.save(path, overwrite=overwrite)
-
-        def check(classes: Iterable[PointClass]) -> None:
-            if suffix != ".npy":
-                io.check_cloud_output(path, given.cloud, [each.code for each in classes])
-
         if mode_of(page) == NETWORK:
             network = loaded(settings.model_of(page), stages)
             if spares(network.description, given.cloud):
@@ -210,16 +207,14 @@ class CloudWorkspace(Workspace):
                     "This model classifies whole clouds, and its one label would replace the file's classes. "
                     "To do that, use `latticescope segment --relabel-all`."
                 )
-            check(network.description.classes)
+            check_classes_fit(path, given.cloud, network.description.classes)
             perturbation = settings.perturbation_of(page, network.description.settings)
             labels = predict(network, given.cloud, perturbation, stages).labels
             codes = relabelled(given.cloud, labels, network.description)
         else:
-            check(each for each in page.classes if each.number in page.strokes.numbers)
+            check_classes_fit(path, given.cloud, [each for each in page.classes if each.number in page.strokes.numbers])
             codes = codes_of(self._segment(page, given, stages).labels, page.classes)
-        if suffix == ".npy":
-            return io.write_labels(path, codes, overwrite=overwrite)
-        return io.write_cloud(path, given.cloud, classification=codes, overwrite=overwrite)
+        return save_classes(path, given.cloud, codes, overwrite=overwrite)
 
     def _segment(self, page: Page, given: Scan, stages: Stages) -> SegmentedCloud:
         if (begun := self._start(page, given, stages)) is None:
