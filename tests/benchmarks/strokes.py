@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from latticescope.io import read_cloud, read_image, read_labels
+from latticescope.io import read_cloud
 from latticescope.io.samples import CLOUDS, example_strokes
-from latticescope.metrics import confusion, miou
+from latticescope.metrics import miou
 from latticescope.operators import Stages
 from latticescope.points.cloud import Cloud
-from latticescope.segment import SEGMENT_CLOUD, segment_cloud, segment_image
+from latticescope.segment import SEGMENT_CLOUD, segment_cloud
 from latticescope.segment.doubts import uncertain_points
 from latticescope.segment.model import StrokeModel
 from tests.benchmarks.harness import Row, best_seconds
@@ -69,16 +69,6 @@ def accuracy_rows(folder):
             f"{TARGET_MIOU:.2f}",
             bool(mean >= TARGET_MIOU),
         )
-
-
-def photo_scores(folder, scribbles):
-    """The object's IoU in each photo. Strokes call it 1; the truth calls it 255, and its uncertain edge 128."""
-    root, scores = Path(folder, "images/strokes"), []
-    for path in sorted(root.glob("images/*.jpg")):
-        strokes, truth = (read_labels(root / each / f"{path.stem}.png") for each in (scribbles, "truth"))
-        found = segment_image(read_image(path), strokes) == 1
-        scores.append(confusion(truth, found * 255, ignore=128).iou[-1])
-    return scores
 
 
 def corrections(cloud, truth, labels, random):

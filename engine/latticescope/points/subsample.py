@@ -29,7 +29,7 @@ class Subsample:
     owners: np.ndarray  # (n,) int32: each point's node, or −1 if the point is not finite
     sizes: np.ndarray  # (m,) float32: how many points each node stands for
     rgb: np.ndarray  # (m, 3), or (m, 0) if the cloud has no colour
-    echoes: np.ndarray  # (m, 0 to 3): of intensity, whether a pulse returned again, and whether it went on
+    echoes: np.ndarray  # (m, 0 to 3) in 0..1: intensity's rank, whether a pulse returned again, and whether it went on
     echo_fields: tuple[str, ...]  # the field that each of those is from
 
     def __len__(self) -> int:
@@ -58,7 +58,10 @@ def subsample(cloud: Cloud, voxel_metres: float | None = None) -> Subsample:
     nodes = voxels.means(local) / np.float32(size)
     sizes = np.bincount(voxels.owners).astype(np.float32)
     echoes, fields = _echoes(cloud)
-    return Subsample(nodes, spacing * size, owners, sizes, rgb, voxels.means(echoes[kept]), fields)
+    echoes = voxels.means(echoes[kept])
+    if "intensity" in fields:  # since every scanner has its own scale, and a few glints would use it all up
+        echoes[:, 0] = _ranks(echoes[:, 0])
+    return Subsample(nodes, spacing * size, owners, sizes, rgb, echoes, fields)
 
 
 def in_spacings(cloud: Cloud) -> tuple[np.ndarray | slice, np.ndarray, float]:
@@ -131,3 +134,8 @@ def _echoes(cloud: Cloud) -> tuple[np.ndarray, tuple[str, ...]]:
     for place, column in enumerate(columns.values()):
         echoes[:, place] = column
     return echoes, tuple(columns)
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    """The share of the values that are smaller, to the nearest 1/64."""
+    return np.quantile(values[:: len(values) // 20_000 + 1], np.arange(64) / 64).searchsorted(values) / 64

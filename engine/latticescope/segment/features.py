@@ -16,6 +16,7 @@ Measures = Iterator[tuple[np.ndarray, float]]
 
 SHAPE, COLOUR = "shape", "colour"
 _SCALE_WEIGHTS = (1.0, 1.0, 1.0, 0.4)  # the widest scale describes the place of a dab more than its class
+_ECHO_WEIGHTS = {"intensity": 3.0, "number_of_returns": 2.0, "return_number": 2.0}
 _LEAST_DEVIATION = 0.02  # a feature that varies less is not magnified to match, since it is rounding or noise
 
 
@@ -100,13 +101,4 @@ def _colours(scene: Scene) -> Measures:
 
 
 def _echoes(scene: Scene, column: int) -> Measures:
-    """Intensity is ranked, since every scanner has its own scale, and a few glints would use it all up."""
-    values = scene.nodes.echoes[:, column]
-    ranks = _ranks(values) if scene.nodes.echo_fields[column] == "intensity" else values
-    yield ranks, 1
-    yield neighbour_means(ranks[:, None], scene.geometry.neighbours)[:, 0], 1
-
-
-def _ranks(values: np.ndarray) -> np.ndarray:
-    """The share of the values that are smaller, to the nearest 1/64."""
-    return np.quantile(values[:: len(values) // 20_000 + 1], np.arange(64) / 64).searchsorted(values) / 64
+    yield scene.nodes.echoes[:, column], _ECHO_WEIGHTS[scene.nodes.echo_fields[column]]

@@ -8,6 +8,7 @@ from latticescope.segment.geodesic import Graph, two_way_graph
 from latticescope.segment.scene import Scene
 
 _LENGTH, _GAP, _STEP, _CREASE, _CURVE, _CLIMB, _COLOUR = 0.01, 1.0, 1.0, 3.0, 8.0, 6.0, 25.0
+_ECHOES = {"intensity": 6.0, "number_of_returns": 2.0, "return_number": 2.0}
 
 
 def surface_graph(scene: Scene) -> Graph:
@@ -23,4 +24,7 @@ def surface_graph(scene: Scene) -> Graph:
     costs += _CURVE * edges.bends(1)
     costs += _CLIMB * edges.squared_change(scene.level[:, None])
     costs += _COLOUR * edges.squared_change(scene.nodes.rgb)
+    costs += edges.squared_change(
+        scene.nodes.echoes * np.sqrt([_ECHOES[each] for each in scene.nodes.echo_fields], dtype=np.float32)
+    )
     return two_way_graph(edges.ends, costs)
