@@ -102,6 +102,8 @@ class CloudView(Canvas):
 
     def show_view(self, view: Mapping[str, Any]) -> None:
         if view != self.view:
+            if view["orbit"] != self.view.get("orbit"):  # another point is under the cursor now
+                self.cursor_text = ""
             self.view = view
             self.redraw()
 
