@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QWidget
 
 from latticescope.operators import report, resolve
@@ -53,6 +53,10 @@ class Filing(QObject):
                     lambda: self._read_document(path), lambda found: self._show_document(path, *found)
                 )
             return
+        if self._session.is_ready and (role := self._session.workspace.role_of(path)):
+            # After any input that was dropped along with it.
+            QTimer.singleShot(0, self, lambda: self.attach(role, Source.of_file(path)))
+            return
         try:
             self.open_input(workspace_for(path, self._session.document.workspace), Source.of_file(path))
         except OSError as error:
@@ -66,6 +70,37 @@ class Filing(QObject):
         self._finish_typing()
         if not self._has_unsaved_strokes(workspace) or self._settle("Save your strokes first?"):
             self._session.files.append(work, lambda given: self._show_input(workspace, given))
+
+    def choose_attachment(self, role: str) -> None:
+        wanted = self._session.workspace.roles[role]
+        kinds = f"{_kind(wanted.label, wanted.suffixes)};;All files (*)"
+        if chosen := QFileDialog.getOpenFileName(self._window, wanted.label, str(self._folder), kinds)[0]:
+            self.attach(role, Source.of_file(chosen))
+
+    def attach(self, role: str, source: Source | None) -> None:
+        """To the page in front, once it has been read whole. None takes the role's attachment away."""
+        session, workspace = self._session, self._session.workspace
+        if source is None:
+            name = f"Remove {workspace.roles[role].label.lower()}"
+            return session.history.commit(name, workspace.name, session.page.with_attachment(role, None))
+
+        def attached() -> Page:
+            page, given = session.document.pages[workspace.name], session.given_to(workspace.name)
+            return workspace.attach(page, given, role, source, session.stages)
+
+        def work() -> Iterator[tuple[Page, Page]]:
+            report(f"Reading {source.label}", 0)
+            yield session.document.pages[workspace.name], attached()
+
+        def receive(pages: tuple[Page, Page]) -> None:
+            before, after = pages
+            if before is not session.document.pages.get(workspace.name):  # it was edited meanwhile
+                return session.files.append(work, receive)
+            session.moved_on.emit()
+            entries = [key for key, value in after.view.items() if value != before.view[key]]
+            return session.history.commit(f"Open {source.label}", workspace.name, after, entries=entries)
+
+        return session.files.append(work, receive)
 
     def _has_unsaved_strokes(self, workspace: Workspace) -> bool:
         page, given = self._session.document.pages.get(workspace.name), self._session.given_to(workspace.name)
@@ -174,7 +209,8 @@ class Filing(QObject):
             return
         self._finish_typing()
         page, given = session.page, session.shown.given
-        suggestion = self._folder / f"{self._stem}-{workspace.export_tag}{workspace.usual_export_suffix(page)}"
+        tag, suffix = workspace.usual_export_tag(page), workspace.usual_export_suffix(page)
+        suggestion = self._folder / f"{self._stem}-{tag}{suffix}"
         if (path := self._choose_target("Export", suggestion, {"Results": workspace.export_suffixes})) is None:
             return
         confirmed = path.exists()

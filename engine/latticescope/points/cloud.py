@@ -1,6 +1,7 @@
 """A point cloud: where its points are, and what else is known of each."""
 
 from collections.abc import Mapping
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -41,6 +42,13 @@ class Cloud:
             raise ValueError(f"source has {len(source.points)} points and xyz {len(self)}. Leave source out.")
         self.source = source
 
+    def replaced(self, xyz: ArrayLike, rgb: ArrayLike | None, fields: Mapping[str, ArrayLike]) -> "Cloud":
+        """The same points with other values. It keeps all else that was read with them, for saving."""
+        changed = copy(self)
+        vars(changed).pop("cartesian", None)
+        Cloud.__init__(changed, xyz, rgb, fields, source=self.source)
+        return changed
+
     def __len__(self) -> int:
         return len(self.xyz)
 
@@ -61,9 +69,9 @@ class Cloud:
     @property
     def nbytes(self) -> int:
         """The memory that the cloud keeps alive."""
-        records = None if self.source is None else self.source.points.array
-        arrays = [self.xyz, self.rgb, records, *self.fields.values()]
-        return sum(array.nbytes for array in arrays if array is not None)
+        records = np.zeros(0) if self.source is None else self.source.points.array
+        arrays = [each for each in (self.xyz, self.rgb, *self.fields.values()) if each is not None]
+        return records.nbytes + sum(each.nbytes for each in arrays if not np.may_share_memory(each, records))
 
 
 def _as_coordinates(xyz: ArrayLike) -> np.ndarray:
