@@ -132,7 +132,7 @@ class Inference:
 
     def _splat(self, step: int) -> list[np.ndarray]:
         """For each kernel, the sums of ν·Q on its vertices."""
-        sums, *others = self._sweep(step, self.device.empty((0, 0), np.float32), 1 / self.temperature, speaks=True)
+        sums, *others = self._sweep(step, self.device.empty((0, 1), np.float32), 1 / self.temperature, speaks=True)
 
         def gather(rows: range) -> None:
             for other in others:
@@ -166,7 +166,7 @@ class Inference:
 
     def _voices(self, step: int) -> tuple[Voice, ...]:
         """At least two, of which some may be mute, so that up to two kernels meet the same compiled sweep."""
-        nothing = self.device.empty((0, 0), np.float32)
+        nothing = self.device.empty((0, 1), np.float32)
         heard = self._heard[step] if step and self._voting else [nothing] * len(self._voting)
         voices = [
             Voice(pairwise.vertices, pairwise.weights, grid, np.float32(weight if step else 0), row)
@@ -184,8 +184,9 @@ def _aligned_rows(width: int) -> np.ndarray:
 
 def _shares(count: int, vertices: int) -> list[range]:
     """Each has sums of its own for every vertex, so it must hold enough points to be worth them."""
-    sums_per_thread = math.ceil(count / cpu.THREADS / _POINTS_IN_A_SUM) if count > 32 * vertices else 1
-    return cpu.split(count, max(_POINTS_WORTH_A_THREAD, min(vertices, count // 2)), sums_per_thread)
+    shares = cpu.split(count, max(_POINTS_WORTH_A_THREAD, min(vertices, count // 2)))
+    most = max(_POINTS_IN_A_SUM, 32 * cpu.LANES * math.ceil(vertices / cpu.LANES))
+    return [share[first : first + most] for share in shares for first in range(0, len(share), most)]
 
 
 def _affinity(compatibility: ArrayLike, labels: int, width: int) -> np.ndarray:

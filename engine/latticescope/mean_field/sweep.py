@@ -19,6 +19,7 @@ from latticescope.backend.lanes import (
     maximum,
     multiply_add,
     numbered,
+    prefetch,
     span,
     where,
 )
@@ -29,9 +30,12 @@ IMPOSSIBLE = np.float32(1e30)  # stands in for an infinite cost, and can be subt
 _NEGLIGIBLE = np.float32(-40)  # in log-odds. Smaller beliefs become 0, since subnormal numbers are slow to filter
 _LEAST_MASS = np.float32(1e-20)
 _PLANE_AXES = 3
+_POINTS_AHEAD = 64
+_LINE_NUMBERS = 16  # in a line of the cache
 _SURE = np.float32(1e-7)  # a belief this near 0 adds nothing to an entropy
 
 Span = Callable[[Any], Any]
+Block = tuple[int, int, int, int, int]  # its first point, their count, their first row of work, lanes and width
 
 
 class Voice(NamedTuple):
@@ -85,6 +89,7 @@ def _sweep(
 ) -> None:
     for first in range(start, stop, LANES):
         block = first, min(stop - first, LANES), first % len(work), lanes, width
+        _look_ahead(first + _POINTS_AHEAD, voices, task)
         _prior(block, at, task, work)
         for voice in voices:
             axes = voice.vertices.shape[1] if voice.strength else 0
@@ -96,7 +101,7 @@ def _sweep(
                 _hear(block, at, axes, voice, work)
         _softmax(block, at, work)
         for voice in voices:
-            axes = voice.vertices.shape[1] if task.speaks else 0
+            axes = voice.vertices.shape[1] if task.speaks and len(voice.vertices) else 0
             if axes == COLOUR_AXES:
                 _speak(block, at, COLOUR_AXES, voice, work, sums)
             elif axes == _PLANE_AXES:
@@ -107,7 +112,16 @@ def _sweep(
             _write(block, work, task.beliefs)
 
 
-Block = tuple[int, int, int, int, int]  # its first point, their count, their first row of work, lanes and width
+@formula
+def _look_ahead(first: int, voices: tuple[Voice, ...], task: Task) -> None:
+    """The streams are read in bursts, which the processor does not foresee."""
+    for offset in range(0, LANES * task.labels, _LINE_NUMBERS):
+        prefetch(task.costs, first * task.labels + offset)
+    for voice in voices:
+        axes = voice.vertices.shape[1]
+        for offset in range(0, LANES * axes, _LINE_NUMBERS):
+            prefetch(voice.vertices, first * axes + offset)
+            prefetch(voice.weights, first * axes + offset)
 
 
 @formula
@@ -171,10 +185,11 @@ def _speak(block: Block, at: Span, axes: int, voice: Voice, work: np.ndarray, su
     first, count, row, lanes, width = block
     for each in range(count):
         point = np.uint64(first + each)
-        for remainder in range(axes):
-            vertex, weight = voice.first_row + voice.vertices[point, remainder], voice.weights[point, remainder]
-            for column in range(0, width, lanes):
-                accumulate(sums, (vertex, at(column)), work[row + each, at(column)] * weight)
+        for column in range(0, width, lanes):
+            belief = work[row + each, at(column)]
+            for remainder in range(axes):
+                vertex = voice.first_row + voice.vertices[point, remainder]
+                accumulate(sums, (vertex, at(column)), belief * voice.weights[point, remainder])
 
 
 @formula

@@ -30,7 +30,8 @@ class Painting(QWidget):
         self._editor = editor
         self._shown: tuple[tuple[PointClass, ...], Key] | None = None
         self.tools = Choice(_TOOLS, lambda name: editor.look(tool=name))
-        self.size_slider = QSlider(Qt.Orientation.Horizontal, minimum=BRUSH_RADII[0], maximum=BRUSH_RADII[-1])
+        self.size_slider = QSlider(Qt.Orientation.Horizontal)
+        self.size_slider.setRange(BRUSH_RADII[0], BRUSH_RADII[-1])
         self.size_slider.setAccessibleName("Brush size")
         self.size_slider.setToolTip("The size of the brush")
         self.size_slider.valueChanged.connect(lambda radius: editor.look(brush=radius))
@@ -74,7 +75,7 @@ class Painting(QWidget):
         if len(classes) != self.tree.topLevelItemCount():
             self.tree.clear()
             self.tree.addTopLevelItems([QTreeWidgetItem() for _ in classes])
-        self.tree.setFixedHeight(min(max(len(classes), 2), 6) * ROW + 2)
+        self.tree.setFixedHeight(min(max(len(classes), 2), 5) * ROW + 2)
         for item, each in zip(self._items, classes, strict=True):
             pixmap = QPixmap(12, 12)
             pixmap.fill(QColor(*key.colour_of(each.code)))

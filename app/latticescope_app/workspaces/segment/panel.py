@@ -1,7 +1,5 @@
 """The Segment workspace in the window."""
 
-from dataclasses import astuple
-
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QKeySequence, QShortcut
@@ -33,6 +31,7 @@ class SegmentPanel:
         self._editor, self._key = editor, Key({}, {})
         self._shape: tuple[int, ...] = ()
         self._explanation: PixelExplanation | None = None
+        self._click = "Click"  # that pins the probe
         self.canvas, self.sheet = SegmentView(), SegmentSheet()
         self.reading, self.painting, self.controls = ReadingControls(editor), Painting(editor), ExportControls(editor)
         self.middle = self.reading, self.painting
@@ -68,8 +67,8 @@ class SegmentPanel:
         self.painting.setVisible(OUTPUT not in page.attachments)
         self.painting.show_page(page, self._key)
         self.canvas.show_brush(min(max(page.view["brush"], BRUSH_RADII[0]), BRUSH_RADII[-1]), self._ink(page))
-        if self._explanation is None:
-            self._show_pixel()
+        self._click = "Right-click" if self._ink(page) else "Click"
+        self._show_pixel()
 
     def show_outcome(self, outcome: Segmented) -> None:
         page, solution, self._key = outcome.page, outcome.solution, outcome.key
@@ -77,10 +76,10 @@ class SegmentPanel:
         hint = "Paint at least two classes, or open a network's output" if is_bare else ""
         if (output := page.attachments.get(OUTPUT)) and output.sample:
             hint = "This output is generated from the truth, with blur and noise"
-        self.canvas.show_labels(outcome.picture, outcome.legend and Legend(*astuple(outcome.legend)), hint)
+        self.canvas.show_labels(outcome.picture, Legend(**vars(outcome.legend)) if outcome.legend else None, hint)
         self.sheet.show_outcome(outcome)
         if not outcome.is_draft:
-            self.reading.show_reading(page, solution and solution.reading)
+            self.reading.show_reading(page, solution.reading if solution else None)
             self.controls.show_classes(solution.labels if solution else np.zeros(0), outcome.key)
         self.show_page(self._editor.page)
         if outcome.trouble and outcome.energies is None:
@@ -90,11 +89,10 @@ class SegmentPanel:
         self._explanation = explanation
         if explanation is None:
             self.canvas.show_probe(None)
-            self.sheet.show_pixel(None, pinned=False, click="Click")
         else:
             glow = Picture([explanation.glow[..., None]], 1)
             self.canvas.show_probe(explanation.pixel, explanation.radius, glow, explanation.corner)
-            self._show_pixel()
+        self._show_pixel()
 
     def show_theme(self, theme: Theme) -> None:
         self.canvas.show_theme(theme)
@@ -102,16 +100,15 @@ class SegmentPanel:
         self.reading.confidence.show_hue(theme["accent"])
 
     def _show_pixel(self) -> None:
-        page = self._editor.page
-        pinned = page.probe is not None and self._explanation is not None
-        self.sheet.show_pixel(self._explanation, pinned=pinned, click="Right-click" if self._ink(page) else "Click")
+        pinned = self._explanation is not None and self._editor.page.probe is not None
+        self.sheet.show_pixel(self._explanation, pinned=pinned, click=self._click)
 
     def _ink(self, page: Page) -> QColor | None:
         """The colour of the tool in hand, if it paints."""
         if OUTPUT in page.attachments or page.view["tool"] == "Probe":
             return None
         chosen = chosen_class(page.classes, page.view["chosen"])
-        return _ERASER if page.view["tool"] == "Eraser" else chosen and QColor(*self._key.colour_of(chosen.code))
+        return QColor(*self._key.colour_of(chosen.code)) if chosen and page.view["tool"] == "Brush" else _ERASER
 
     def _paint(self, line: np.ndarray, radius: float) -> None:
         page = self._editor.page
@@ -120,6 +117,7 @@ class SegmentPanel:
         strokes = page.strokes.painted(pixels_along(line, radius, self._shape), number)
         if strokes == page.strokes:
             self.canvas.forget_line()
+        self._editor.pin(None)  # its circle would hide what the stroke does
         self._editor.edit("Paint" if number else "Erase", strokes=strokes)
 
     def _step_by(self, change: int) -> None:
@@ -138,4 +136,5 @@ class SegmentPanel:
     def _choose_cell(self, true: int, predicted: int) -> None:
         """A second click lets it go."""
         cell = [1, true, predicted]
+        self._editor.pin(None)
         self._editor.look(cell=[0, 0, 0] if self._editor.page.view["cell"] == cell else cell)

@@ -12,7 +12,7 @@ import numpy as np
 
 from latticescope import io
 from latticescope.io.class_names import NAME_SUFFIXES, NamedClass, read_class_names
-from latticescope.io.masks import Mask, palette_of, read_mask
+from latticescope.io.masks import MASK_SUFFIXES, Mask, looks_like_mask, read_mask
 from latticescope.io.outputs import AXES, KINDS, Output, read_output
 from latticescope.io.samples import segmentation as examples
 from latticescope.operators import Parameter, Stages, resolve
@@ -35,7 +35,7 @@ from latticescope_app.workspaces.segment.solving import Solution, Truth, key_of,
 _DRAFT_ABOVE_PIXELS = 1_500_000
 _DRAFT_PIXELS = 300_000
 _EXAMPLE_BRUSH = 3
-_EXAMPLE_PROBES = {GARAGE: (505, 340), "coffee": (330, 190)}  # (x, y)
+_EXAMPLE_PROBES = {GARAGE: (126, 376), "coffee": (70, 345)}  # (x, y)
 _EXAMPLE_SETTINGS = {"sigma_space": 24, "sigma_color": 0.05, "weight": 8, "weight_smooth": 2}
 _FIRST_CLASSES = PointClass(1, "Background", 0), PointClass(2, "Object", 1)
 _NO_CELL = [0, 0, 0]  # whether one is chosen, its true label and its predicted one
@@ -68,7 +68,7 @@ class SegmentWorkspace(Workspace):
     default_view: ClassVar = {
         "show": "Labels", "step": settings.LAST_STEP, "cell": _NO_CELL, "kind": "auto", "axes": "auto",
         "tool": "Brush", "chosen": 1, "brush": 6, "export": "labels", "keep": settings.FOREGROUND,
-        "zoom": 1.0, "centre": [0.5, 0.5],
+        "more": 0, "zoom": 1.0, "centre": [0.5, 0.5],
     }  # fmt: skip
     choices: ClassVar = {
         "show": tuple(settings.VIEWS),
@@ -84,7 +84,8 @@ class SegmentWorkspace(Workspace):
         return settings.SLIDERS
 
     def sliders_in_use(self, page: Page, given: Photo) -> Collection[str]:
-        return settings.values_of(page)
+        is_folded = OUTPUT not in page.attachments and not page.view["more"]
+        return settings.MAIN_SLIDERS if is_folded else settings.values_of(page)
 
     def usual_export_tag(self, page: Page) -> str:
         return str(page.view["export"])
@@ -109,8 +110,8 @@ class SegmentWorkspace(Workspace):
         suffix = path.suffix.lower()
         if suffix in (".npy", ".npz", *NAME_SUFFIXES):
             return NAMES if suffix in NAME_SUFFIXES else OUTPUT
-        with suppress(Exception):  # opening it as a photo will name the cause
-            if suffix == ".png" and palette_of(path):
+        with suppress(OSError):  # opening it as a photo will name the cause
+            if looks_like_mask(path):
                 return TRUTH
         return None
 
@@ -121,6 +122,9 @@ class SegmentWorkspace(Workspace):
             return Mask(source.label, examples.garage_truth()) if source.sample else read_mask(source.path)
         if source.sample:
             return tuple(NamedClass(*each) for each in enumerate(examples.GARAGE_CLASSES))
+        if Path(source.path).suffix.lower() in MASK_SUFFIXES:  # which names nothing, and gives its colours
+            mask = read_mask(source.path)
+            return tuple(NamedClass(each, f"Class {each}", mask.palette.get(each)) for each in mask.numbers.tolist())
         return read_class_names(source.path)
 
     def attach(self, page: Page, given: Photo, role: str, source: Source, stages: Stages) -> Page:
@@ -184,7 +188,9 @@ class SegmentWorkspace(Workspace):
             return replace(_drawn(page, given, solution, None, stages), trouble=str(error))
 
     def complete(self, outcome: Segmented, given: Photo, stages: Stages) -> Segmented | None:
-        return outcome.solution and replace(outcome, energies=stages.run(energies_of, outcome.solution.refined))
+        if outcome.solution is None:
+            return None
+        return replace(outcome, energies=stages.run(energies_of, outcome.solution.refined))
 
     def explain(self, outcome: Segmented, given: Photo, index: int, stages: Stages) -> PixelExplanation | None:
         return explain_pixel(outcome, index)
@@ -229,7 +235,7 @@ def _drawn(page: Page, given: Photo, solution: Solution, truth: Truth | None, st
     stage, backdrop = stages.run(Stage.of, refined, step), stages.run(pictures.backdrop, given)
     first = stages.run(Stage.of, refined, 0) if truth or show in ("Unary", "Changes") else stage
     labels = solution.labels.take(stage.columns)
-    score = truth and Score.of(truth, labels, solution.labels.take(first.columns))
+    score = Score.of(truth, labels, solution.labels.take(first.columns)) if truth else None
     if truth and page.view["cell"][0]:
         image, legend = pictures.cell_view(backdrop, labels, truth, page.view["cell"][1:], key)
     elif show == "Truth" and truth and score:
@@ -257,5 +263,5 @@ def _drawn(page: Page, given: Photo, solution: Solution, truth: Truth | None, st
         columns=stage.columns,
         truth=truth,
         score=score,
-        changes=(np.count_nonzero(score.fixed), np.count_nonzero(score.broken)) if score else (0, 0),
+        changes=(int(np.count_nonzero(score.fixed)), int(np.count_nonzero(score.broken))) if score else (0, 0),
     )
