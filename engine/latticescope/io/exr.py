@@ -14,7 +14,7 @@ from latticescope.io.profiles import linear_profile
 from latticescope.io.values import side_by_side
 
 _NAMES = ("Y", "YA", "RGB", "RGBA")  # by the number of channels
-_HALF = b"\0\1\0\0\0"  # the end of a channel's name, and that type
+_HALF, _FLOAT = b"\0\1\0\0\0", b"\0\2\0\0\0"  # the end of a channel's name, and its type
 
 
 def _headers(path: Path) -> list[dict[str, Any]]:
@@ -36,12 +36,17 @@ def _picture_channels(header: dict[str, Any]) -> list[str]:
     return names
 
 
+def _all_of_type(path: Path, names: list[str], kind: bytes) -> bool:
+    """From the header's bytes, as the library tells a channel's type only once it has decoded it."""
+    with path.open("rb") as file:
+        listed = file.read(1 << 17).partition(b"channels\0chlist\0")[2]
+    return all(name.encode() + kind in listed[: 4 + int.from_bytes(listed[:4], "little")] for name in names)
+
+
 def read_encoding(path: Path) -> Encoding:
     header = _headers(path)[0]
     names = _picture_channels(header)
-    with path.open("rb") as file:  # the library tells a channel's type only once it has decoded it
-        listed = file.read(1 << 20).partition(b"channels\0chlist\0")[2]
-    is_half = all(name.encode() + _HALF in listed[: 4 + int.from_bytes(listed[:4], "little")] for name in names)
+    is_half = _all_of_type(path, names, _HALF)
     stated = header.get("chromaticities")
     profile = linear_profile(stated) if stated else linear_profile()
     return Encoding(np.dtype(np.float16 if is_half else np.float32), profile, stated)
@@ -54,9 +59,13 @@ def read_samples(path: Path, *, as_labels: bool = False) -> np.ndarray:
     for header in headers:  # the library decodes them all
         width, height = (int(high) - int(low) + 1 for low, high in zip(*header["dataWindow"], strict=True))
         require_room_for_pixels(height, width, sum(len(each["channels"]) for each in headers), 4)
-    parts = OpenEXR.File(str(path), separate_channels=True).parts
+    is_plain = len(headers) == 1 and len(headers[0]["channels"]) == len(names) and names[0] == "R"
+    is_plain = is_plain and any(_all_of_type(path, names, each) for each in (_HALF, _FLOAT))
+    parts = OpenEXR.File(str(path), separate_channels=not is_plain).parts
     if len(parts) < len(headers):  # it passes over a part that it cannot decode
         raise Unreadable("its pixels are cut short or damaged. Copy or export it again.")
+    if is_plain:
+        return parts[0].channels["".join(names)].pixels
     planes = [parts[0].channels[name].pixels for name in names]
     samples = side_by_side(planes, np.float32)
     return samples[..., 0] if len(planes) == 1 else samples

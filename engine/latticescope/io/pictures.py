@@ -27,6 +27,7 @@ _OPTIONS: dict[str, dict[str, object]] = {
     "BMP": {},
 }
 _LABEL_MODES = ("P", "1", "L", "I;16")
+_BAND_PIXELS = 1 << 16
 _PNG_DEPTH_OFFSET = 24
 _PNG_HEADER_BYTES = 33  # the signature and the IHDR chunk
 _opening = Lock()
@@ -40,20 +41,27 @@ def _codecs() -> ModuleType:
 def _opened(path: Path) -> Iterator[Image.Image]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="PIL")  # of flawed EXIF, which many cameras write
-        with closing(_open_at_any_size(path)) as picture:
+        with closing(_open(path)) as picture:
             yield picture
 
 
-def _open_at_any_size(path: Path) -> Image.Image:
-    """Pillow's own limit would refuse real panoramas. Ours is the memory that is free."""
+@contextmanager
+def _at_any_size() -> Iterator[None]:
+    """Pillow's own limit would refuse real panoramas."""
     with _opening:
         limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
         try:
-            return Image.open(path, formats=_FORMATS)
-        except Image.UnidentifiedImageError:
-            raise Unreadable("it is not an image, or its start is damaged. Copy or export it again.") from None
+            yield
         finally:
             Image.MAX_IMAGE_PIXELS = limit
+
+
+def _open(path: Path) -> Image.Image:
+    try:
+        with _at_any_size():
+            return Image.open(path, formats=_FORMATS)
+    except Image.UnidentifiedImageError:
+        raise Unreadable("it is not an image, or its start is damaged. Copy or export it again.") from None
 
 
 def _bits(picture: Image.Image, path: Path) -> int:
@@ -88,13 +96,22 @@ def read_samples(path: Path, *, as_labels: bool = False) -> np.ndarray:
         elif (bits := _bits(picture, path)) > 8:
             samples, exif = stretched(_codecs().avif_decode(path.read_bytes(), 0), bits), picture.getexif()
         else:
-            mode = _colour_mode(picture)
-            samples, exif = (
-                np.asarray(picture if picture.mode == mode else picture.convert(mode)),
-                picture.getexif(),
-            )
+            samples, exif = _in_bands(picture, _colour_mode(picture)), picture.getexif()
         orientation = exif.get(ORIENTATION_TAG)
     return upright(samples, orientation)
+
+
+def _in_bands(picture: Image.Image, mode: str) -> np.ndarray:
+    """Asked for all its pixels at once, Pillow copies them twice."""
+    (width, height), channels = picture.size, Image.getmodebands(mode)
+    samples = np.empty((height, width, channels) if channels > 1 else (height, width), np.uint8)
+    rows = max(1, _BAND_PIXELS // width)
+    picture.load()
+    for top in range(0, height, rows):
+        with _at_any_size():
+            band = picture.crop((0, top, width, min(top + rows, height)))
+        samples[top : top + rows] = np.asarray(band if band.mode == mode else band.convert(mode))
+    return samples
 
 
 def _colour_mode(picture: Image.Image) -> str:
