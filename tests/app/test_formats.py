@@ -125,6 +125,7 @@ def test_a_photo_and_its_results_are_drawn_through_its_profile(tmp_path, rng, de
     result = Picture.of(device.put(photo.image), photo.shown_range)
     for drawn in photo.picture.levels[0], to_host(result.levels[0]), in_srgb(photo.image, photo.shown_range) * 255:
         assert abs(drawn[..., :3] - expected).max() <= 2
+    assert abs(photo.shown_colours() * 255 - expected).max() <= 2.001
     np.testing.assert_array_equal(np.rint(photo.image * 255), samples)
 
 

@@ -13,7 +13,7 @@ from latticescope.operators.images import as_pixels, colour_channels, value_rang
 from latticescope_app.document.page import Source
 from latticescope_app.document.workspace import Input
 from latticescope_app.views.picture import Picture
-from latticescope_app.views.shown_range import ShownRange
+from latticescope_app.views.shown_range import ShownRange, in_srgb
 
 _DARK = 1 / 16  # such as 12 bits in a 16-bit file
 
@@ -27,6 +27,12 @@ class Photo(Input):
     @cached_property
     def picture(self) -> Picture:
         return Picture.of(self.image, self.shown_range)
+
+    def shown_colours(self) -> np.ndarray:
+        """(H, W, 3) float32 from 0 to 1, as the photo is drawn, without alpha."""
+        if getattr(self.shown_range, "profile", None):  # its tables are many times as fast as the profile itself
+            return as_unit_floats(Picture.of(self.image, self.shown_range).levels[0][..., :3])
+        return np.ascontiguousarray(in_srgb(self.image[..., : colour_channels(self.image)], self.shown_range))
 
     @classmethod
     def read(cls, source: Source) -> Self:
