@@ -47,12 +47,12 @@ def assignments(monkeypatch):
     assert not waiting
 
 
-def test_every_format_opens_in_its_workspace(window, tmp_path):
+def test_each_kind_of_format_opens_in_its_workspace(window, tmp_path):
     for suffix in ".exr", ".heic", ".npy":
         ls.write_image(tmp_path / f"photo{suffix}", RGB.reshape(6, 7, 3))
         driver.drop(window, tmp_path / f"photo{suffix}")
         assert (window.session.workspace.name, window.session.page.source.label) == ("filter", f"photo{suffix}")
-    for suffix in io.CLOUD_SUFFIXES:
+    for suffix in ".e57", ".csv", ".pts", ".npy", ".npz", ".bin", ".glb":
         driver.drop(window, write_specimen(tmp_path / f"scan{suffix}"))
         assert (window.session.workspace.name, window.session.page.source.label) == ("cloud", f"scan{suffix}")
         assert window.session.shown.given.count == 42

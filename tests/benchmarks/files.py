@@ -94,7 +94,7 @@ IMAGES = {
     ".jpg": ("Pillow", pillow, floats),
     ".png": ("imagecodecs", lambda path: imagecodecs.png_decode(path.read_bytes()), floats),
     ".tif": ("tifffile", tifffile.imread, floats),
-    ".webp": ("Pillow", pillow, floats),
+    ".webp": ("imagecodecs", lambda path: imagecodecs.webp_decode(path.read_bytes()), floats),
     ".avif": ("Pillow", pillow, floats),
     ".heic": ("pillow-heif", heif, floats),
     ".exr": ("OpenEXR", lambda path: OpenEXR.File(str(path)).channels()["RGB"].pixels, floats),

@@ -93,6 +93,9 @@ def read_samples(path: Path, *, as_labels: bool = False) -> np.ndarray:
             samples, exif = np.array(picture), picture.getexif()
         elif picture.format == "PNG":
             samples, exif = _decode_png(picture, path.read_bytes())
+        elif picture.format == "WEBP" and not getattr(picture, "is_animated", False):  # twice as fast as Pillow
+            samples = _codecs().webp_decode(path.read_bytes(), hasalpha=picture.has_transparency_data)
+            exif = picture.getexif()
         elif (bits := _bits(picture, path)) > 8:
             samples, exif = stretched(_codecs().avif_decode(path.read_bytes(), 0), bits), picture.getexif()
         else:
