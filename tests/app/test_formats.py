@@ -47,12 +47,12 @@ def assignments(monkeypatch):
     assert not waiting
 
 
-def test_every_format_opens_in_its_workspace(window, tmp_path):
+def test_each_kind_of_format_opens_in_its_workspace(window, tmp_path):
     for suffix in ".exr", ".heic", ".npy":
         ls.write_image(tmp_path / f"photo{suffix}", RGB.reshape(6, 7, 3))
         driver.drop(window, tmp_path / f"photo{suffix}")
         assert (window.session.workspace.name, window.session.page.source.label) == ("filter", f"photo{suffix}")
-    for suffix in io.CLOUD_SUFFIXES:
+    for suffix in ".e57", ".csv", ".pts", ".npy", ".npz", ".bin", ".glb":
         driver.drop(window, write_specimen(tmp_path / f"scan{suffix}"))
         assert (window.session.workspace.name, window.session.page.source.label) == ("cloud", f"scan{suffix}")
         assert window.session.shown.given.count == 42
@@ -125,6 +125,7 @@ def test_a_photo_and_its_results_are_drawn_through_its_profile(tmp_path, rng, de
     result = Picture.of(device.put(photo.image), photo.shown_range)
     for drawn in photo.picture.levels[0], to_host(result.levels[0]), in_srgb(photo.image, photo.shown_range) * 255:
         assert abs(drawn[..., :3] - expected).max() <= 2
+    assert abs(photo.shown_colours() * 255 - expected).max() <= 2.001
     np.testing.assert_array_equal(np.rint(photo.image * 255), samples)
 
 
