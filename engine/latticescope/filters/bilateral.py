@@ -1,18 +1,15 @@
-"""The bilateral filter (Tomasi and Manduchi 1998): positions (x, y)/σs and colour/σr."""
-
-from dataclasses import dataclass
-from typing import Literal
+"""The Gaussian blur, on (x, y)/σs, and the bilateral filter (Tomasi and Manduchi 1998), which adds colour/σr."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from latticescope.backend import cpu
 from latticescope.backend.devices import Device, device_of
+from latticescope.filters.colours import colour_features
+from latticescope.filters.sums import PixelSum, pixel_space, pixel_sum, register_sum, summable_range
 from latticescope.lattice import PixelSpace
-from latticescope.lattice.positions import MAX_DIMENSIONS
-from latticescope.operators import Operator, Parameter, Probe, register
-from latticescope.operators.arrays import as_unit_floats
-from latticescope.operators.images import as_pixels, colour_channels, value_range
+from latticescope.operators import Parameter
+from latticescope.operators.images import as_pixels, colour_channels
 
 SIGMA_SPACE = Parameter(
     name="sigma_space",
@@ -36,18 +33,6 @@ SIGMA_COLOR = Parameter(
     help="Raising it mixes colours that differ more, on a scale of 0 to 1, so stronger edges blur.",
 )
 
-# Narrower widths change nothing more: pixels are already out of each other's reach, and float32 cannot tell
-# colours apart more finely. Holding them here keeps the positions within float64's precision.
-_NARROWEST_PIXELS = 0.125
-_NARROWEST_OF_RANGE = 1e-10
-_LARGEST_VALUE = 1e28  # sums over many pixels must fit in float32
-
-
-@dataclass(frozen=True, eq=False)
-class Filtered:
-    image: np.ndarray
-    vertex_count: int
-
 
 def bilateral(
     image: ArrayLike,
@@ -55,7 +40,8 @@ def bilateral(
     sigma_color: float = SIGMA_COLOR.default,
     *,
     guide: ArrayLike | None = None,
-    method: Literal["auto", "lattice"] = "auto",
+    colors: str = "rgb",
+    method: str = "auto",
 ) -> np.ndarray:
     """Smooth an image and keep its edges: each pixel becomes a Gaussian mean of those near in place and colour.
 
@@ -65,82 +51,67 @@ def bilateral(
     sigma_color: on the 0..1 scale. Raising it blurs stronger edges.
     guide: an image of the same size whose colours decide instead. Every channel of `image` is then filtered,
         however many there are.
+    colors: compare colours as they are stored ("rgb"), in "lab" (over 100, so that L is 0..1), or by "brightness".
+    method: "window" sums the pixels within 3 σs, and "exact" those within 5. "auto" takes "window" where it is
+        faster than "lattice". The other methods of `gauss_transform` work too.
 
     >>> bilateral(np.array([[0, 10, 250, 255]], np.uint8), 100, 0.2).round(2).tolist()[0][0] < 0.03
     True
     """
-    if method not in ("auto", "lattice"):
-        raise ValueError(f"method must be 'auto' or 'lattice', not {method!r}.")
-    return filter_bilateral(image, sigma_space=sigma_space, sigma_color=sigma_color, guide=guide).image
+    described = bilateral_sum(image, sigma_space, sigma_color, guide=guide, colors=colors, method=method)
+    return described.run(np.shape(image)).image
+
+
+def gaussian(image: ArrayLike, sigma_space: float = SIGMA_SPACE.default, *, method: str = "auto") -> np.ndarray:
+    """Blur an image: each pixel becomes a Gaussian mean of those near it. The arguments are `bilateral`'s.
+
+    >>> gaussian(np.array([[0, 255]], np.uint8), 1000).round(2).tolist()
+    [[0.5, 0.5]]
+    """
+    return gaussian_sum(image, sigma_space, method=method).run(np.shape(image)).image
+
+
+def bilateral_sum(
+    image: ArrayLike,
+    sigma_space: float,
+    sigma_color: float,
+    *,
+    guide: ArrayLike | None = None,
+    colors: str = "rgb",
+    method: str = "auto",
+) -> PixelSum:
+    device = device_of(image, guide)
+    values = as_pixels(image, device=device)
+    if guide is None:
+        return pixel_sum(*_positions(values, sigma_space, sigma_color, colors), values, colour_channels(values), method)
+    deciding = as_pixels(guide, "guide", device)
+    if values.shape[:2] != deciding.shape[:2]:
+        raise ValueError(f"guide is {deciding.shape[:2]} and image is {values.shape[:2]}; they must match.")
+    return pixel_sum(*_positions(deciding, sigma_space, sigma_color, colors, "guide"), values, values.shape[2], method)
+
+
+def gaussian_sum(image: ArrayLike, sigma_space: float, *, method: str = "auto") -> PixelSum:
+    values = as_pixels(image, device=device_of(image))
+    space = pixel_space(values, [SIGMA_SPACE.check(sigma_space)] * 2)
+    return pixel_sum(space, (), values, colour_channels(values), method)
 
 
 def bilateral_space(
     guide: ArrayLike, sigma_space: float, sigma_color: float, name: str = "image", device: Device = cpu
 ) -> PixelSpace:
     """The positions of the bilateral filter."""
-    sigma_space, sigma_color = SIGMA_SPACE.check(sigma_space), SIGMA_COLOR.check(sigma_color)
-    pixels = as_pixels(guide, name, device)
-    colours = colour_channels(pixels)
-    if colours + 2 > MAX_DIMENSIONS:
-        raise ValueError(
-            f"{name} has {colours} channels, and at most {MAX_DIMENSIONS - 2} can be positions. "
-            "Put the channels last, or pass a guide that has fewer."
-        )
-    bounds = _summable_range(pixels, name)
-    across = max(sigma_space, _NARROWEST_PIXELS)
-    between = max(sigma_color, _NARROWEST_OF_RANGE * max(-bounds[0], bounds[1], 1e-20))
-    return PixelSpace(pixels, np.array([across, across] + [between] * colours), bounds)
+    return _positions(as_pixels(guide, name, device), sigma_space, sigma_color, "rgb", name)[0]
 
 
-def filter_bilateral(
-    image: ArrayLike, *, sigma_space: float, sigma_color: float, guide: ArrayLike | None = None
-) -> Filtered:
-    """`bilateral`, with what it took."""
-    device = device_of(image, guide)
-    if guide is None:
-        space = bilateral_space(image, sigma_space, sigma_color, device=device)
-        values, channels = space.guide, colour_channels(space.guide)
-    else:
-        space, values = (
-            bilateral_space(guide, sigma_space, sigma_color, "guide", device),
-            as_pixels(image, device=device),
-        )
-        channels = values.shape[2]
-        if values.shape[:2] != space.guide.shape[:2]:
-            raise ValueError(f"guide is {space.guide.shape[:2]} and image is {values.shape[:2]}; they must match.")
-        _summable_range(values, "image")
-    device.require_memory(4.0 * values.size, "The filtered image")
-    out = device.empty(values.shape, np.float32)
-    vertex_count = space.filter(values, channels, out)
-    if channels < values.shape[2]:
-        out[..., channels:] = as_unit_floats(values[..., channels:])
-    return Filtered(out.reshape(tuple(np.shape(image))), vertex_count)
+def _positions(
+    pixels: np.ndarray, sigma_space: float, sigma_color: float, colours: str, name: str = "image"
+) -> tuple[PixelSpace, tuple[str, ...]]:
+    across, between = SIGMA_SPACE.check(sigma_space), SIGMA_COLOR.check(sigma_color)
+    features, names = colour_features(pixels, colours, name)
+    if features is not pixels:
+        summable_range(pixels, name)
+    return pixel_space(features, [across, across] + [between] * len(names), name), names
 
 
-def probe_bilateral(image: ArrayLike, index: int, *, sigma_space: float, sigma_color: float) -> Probe:
-    """Which pixels made pixel `index`, counted row by row."""
-    return probe_pixels(bilateral_space(image, sigma_space, sigma_color), index)
-
-
-def probe_pixels(space: PixelSpace, index: int) -> Probe:
-    height, width = space.guide.shape[:2]
-    if not 0 <= index < height * width:
-        raise ValueError(f"There is no pixel {index} in a {width}×{height} image.")
-    row, column = divmod(index, width)
-    sources, weights = space.weights_of(row, column)
-    colours = len(space.sigmas) - 2
-    names = {1: ("I",), 3: ("R", "G", "B")}.get(colours) or tuple(f"c{each}" for each in range(colours))
-    position = space.positions(np.array([row]), np.array([column]))[0]
-    return Probe(index, sources[weights > 0], weights[weights > 0], position, ("x", "y", *names))
-
-
-def _summable_range(pixels: np.ndarray, name: str) -> tuple[float, float]:
-    low, high = value_range(pixels, name)
-    if max(-low, high) > _LARGEST_VALUE:
-        raise ValueError(f"{name} holds values from {low:g} to {high:g}, too large to sum. Replace no-data values.")
-    return low, high
-
-
-BILATERAL = register(
-    Operator(name="bilateral", parameters=(SIGMA_SPACE, SIGMA_COLOR), run=filter_bilateral, probe=probe_bilateral)
-)
+BILATERAL = register_sum("bilateral", (SIGMA_SPACE, SIGMA_COLOR), bilateral_sum)
+GAUSSIAN = register_sum("gaussian", (SIGMA_SPACE,), gaussian_sum)

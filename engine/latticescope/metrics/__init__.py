@@ -2,5 +2,6 @@
 
 from latticescope.metrics.confusion import Confusion, confusion, miou
 from latticescope.metrics.psnr import psnr
+from latticescope.metrics.ssim import ssim
 
-__all__ = ["Confusion", "confusion", "miou", "psnr"]
+__all__ = ["Confusion", "confusion", "miou", "psnr", "ssim"]

@@ -1,7 +1,7 @@
 """A parameter is declared once: its slider, flag, validation and saved value all come from here."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Literal
@@ -56,3 +56,11 @@ def resolve(parameters: Iterable[Parameter], values: Mapping[str, object]) -> di
     for name in values.keys() - declared.keys():
         raise ValueError(f"There is no parameter {name!r}. The parameters are {', '.join(declared)}.")
     return {name: each.check(values.get(name, each.default)) for name, each in declared.items()}
+
+
+def one_of(name: str, value: object, options: Collection[str]) -> str:
+    """`value` as the option that it names, in whatever case."""
+    for option in options:
+        if isinstance(value, str) and value.lower() == option.lower():
+            return option
+    raise ValueError(f"{name} must be one of {', '.join(options)}, not {value!r}.")
