@@ -1,1 +1,6 @@
-"""Ways to the Gaussian sum other than the lattice."""
+"""The Gaussian sum by six methods, and the choice among them."""
+
+from latticescope.gauss.costs import METHODS
+from latticescope.gauss.transform import gauss_transform
+
+__all__ = ["METHODS", "gauss_transform"]
