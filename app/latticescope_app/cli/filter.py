@@ -1,28 +1,97 @@
 """`latticescope filter`."""
 
 from argparse import Namespace
+from pathlib import Path
+from typing import Any
 
+from latticescope.filters.custom import USUAL_FEATURES, WIDTHS
+from latticescope.filters.noise import AMOUNT
+from latticescope.filters.salience import PRESETS
+from latticescope.filters.sums import METHODS
 from latticescope.io import check_writable
 from latticescope.operators import Stages, resolve
-from latticescope_app.cli.arguments import Parser, given_parameters
+from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
 from latticescope_app.cli.progress import progress_bar
 from latticescope_app.document.page import Page
 from latticescope_app.workspaces.filter import WORKSPACE
+from latticescope_app.workspaces.filter.settings import OPTIONS
+from latticescope_app.workspaces.filter.studies import STUDIES, Study
 
 PARAMETERS = WORKSPACE.operator.parameters
+_BY_WORD = {study.word: study for study in STUDIES.values()}
+_CHOICES = {
+    "colors": ("how colours are compared", OPTIONS["colors"]),
+    "method": ("how the sum is done", METHODS),
+    "noise_kind": ("the noise that --amount adds", OPTIONS["noise_kind"]),
+    "light": ("whether values are proportional to light, for tone-map", OPTIONS["light"]),
+    "preset": ("the settings of saliency", PRESETS),
+}
 
 
 def declare(parser: Parser) -> None:
     parser.add_argument("input", metavar="IN", help=f"an image, or a sample: {', '.join(WORKSPACE.samples)}")
     parser.add_output("a PNG, JPEG or TIFF, which keeps the depth, alpha and colour profile of IN")
+    parser.add_argument("--filter", choices=_BY_WORD, type=_word, help="Default bilateral, or with --guide joint.")
+    parser.add_argument("--guide", metavar="IMAGE", help="for joint, of the size of IN; for upsample, larger")
+    parser.add_argument("--part", metavar="NAME", type=_word, help="write a stage, such as base, and not the result")
+    for key, (purpose, options) in _CHOICES.items():
+        words = [_word(each) for each in options]
+        parser.add_argument(_flag(key), choices=words, type=_word, help=f"{purpose}. Default {words[0]}.")
     parser.add_parameters(PARAMETERS)
+    parser.epilog = "Each filter's flags. " + " ".join(
+        f"{word}: {' '.join(map(_flag, _flags_of(study)))}." for word, study in _BY_WORD.items()
+    )
 
 
 def run(arguments: Namespace) -> None:
-    parameters = resolve(PARAMETERS, given_parameters(PARAMETERS, arguments))
+    study = _BY_WORD[arguments.filter or ("joint" if arguments.guide else "bilateral")]
+    values = given_parameters(PARAMETERS, arguments)
+    for key in *values, *(key for key in (*_CHOICES, "guide") if getattr(arguments, key)):
+        if key not in _flags_of(study):
+            users = [word for word, each in _BY_WORD.items() if key in _flags_of(each)]
+            raise UsageError(f"{_flag(key)} is not for {study.word}. Use it with --filter {' or '.join(users)}.")
+    # Noise is added only when asked for, or to compare the denoisers.
+    usual = {AMOUNT.name: AMOUNT.default * (study.word == "denoisers"), **PRESETS[arguments.preset or "default"]}
+    parameters, (photo, view) = resolve(PARAMETERS, usual | values), _view(study, arguments, values)
     check_writable(arguments.output, arguments.overwrite)
     with progress_bar("Reading"):
-        given = WORKSPACE.load(WORKSPACE.source_named(arguments.input))
-        WORKSPACE.export(
-            Page(given.source, parameters), given, Stages(), arguments.output, overwrite=arguments.overwrite
-        )
+        given = WORKSPACE.load(WORKSPACE.source_named(photo))
+        page = Page(given.source, parameters, view=view)
+        finding = WORKSPACE.export_finding(page, given, Stages(), arguments.output, overwrite=arguments.overwrite)
+    for name, (quality, similarity) in finding.scores.items():
+        print(f"{name:<16} {quality:6.2f} dB   SSIM {similarity:.3f}")
+
+
+def _view(study: Study, arguments: Namespace, values: dict[str, float]) -> tuple[str, dict[str, Any]]:
+    """The workspace's input, and its view."""
+    view, photo = {**WORKSPACE.default_view, "filter": study.name}, arguments.input
+    for key in _CHOICES.keys() & view.keys():
+        view[key] = (getattr(arguments, key) or view[key]).title()
+    view["features"] = " ".join([name for name, each in WIDTHS.items() if each.name in values] or USUAL_FEATURES)
+    if arguments.part:
+        parts = {_word(each): each for each in study.parts}
+        if arguments.part not in parts:
+            raise UsageError(f"--part of {study.word} must be one of {', '.join(parts)}, not {arguments.part!r}.")
+        view["part"] = parts[arguments.part]
+    if "guide" in _flags_of(study) and not arguments.guide:
+        raise UsageError(f"--filter {study.word} needs --guide, the image whose edges it follows.")
+    if "coarse" in study.options:
+        photo, view["coarse"] = arguments.guide, str(Path(arguments.input).absolute())
+    elif arguments.guide:
+        view["guide"] = str(Path(arguments.guide).absolute())
+    return photo, view
+
+
+def _flags_of(study: Study) -> list[str]:
+    view = {**WORKSPACE.default_view, "coarse": "IN"}
+    parameters = study.sliders(view) if "coarse" in study.options else study.parameters
+    options = ["guide" if key == "coarse" else key for key in study.options if key != "features"]
+    return [*options, *(each.name for each in parameters)]
+
+
+def _word(name: str) -> str:
+    return name.strip().lower().replace(" ", "-").replace("_", "-")
+
+
+def _flag(key: str) -> str:
+    return f"--{_word(key)}"

@@ -63,6 +63,7 @@ PRESETS: Mapping[str, Mapping[str, float]] = {
         "sigma_reach": 7.5, "sigma_follow": 0.118, "sharpness": 0,
     },
 }  # fmt: skip
+MEASURING = ("sigma_surround", "sigma_alike", "emphasis", "framing")  # the arguments of `measure`
 
 _WORKING_SIDE = 500  # superpixels are found in an image thinned to at most this
 _CENTRE_SHARE = 1.5  # of the framing prior, for each unit of the border's
@@ -80,6 +81,10 @@ class Elements:
     distribution: np.ndarray
     prior: np.ndarray
     saliency: np.ndarray  # uniqueness · exp(−k · distribution) · prior, rescaled
+
+    def element_at(self, row: int, column: int, size: tuple[int, ...]) -> int:
+        labels = self.superpixels.labels
+        return int(labels[row * labels.shape[0] // size[0], column * labels.shape[1] // size[1]])
 
     def paint(self, measures: np.ndarray, like: np.ndarray) -> np.ndarray:
         """(H, W, …) each pixel's superpixel's row of `measures`, at the size and on the device of an image."""
@@ -175,7 +180,7 @@ def _rescaled(measures: np.ndarray, scale: float = 1) -> np.ndarray:
 
 def _described(image: ArrayLike, settings: Mapping[str, float]) -> PixelSum:
     pixels = as_pixels(image, device=device_of(image))
-    measures = (settings[name] for name in ("sigma_surround", "sigma_alike", "emphasis", "framing"))
+    measures = (settings[name] for name in MEASURING)
     elements = measure(superpixels_of(pixels, int(settings["superpixels"])), *measures)
     return smoothing_sum(pixels, elements, settings["sigma_reach"], settings["sigma_follow"])
 

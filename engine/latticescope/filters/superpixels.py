@@ -16,11 +16,18 @@ _ROUNDS = 5
 class Superpixels:
     labels: np.ndarray  # (H, W) int32, from 0 with none unused
     places: np.ndarray  # (k, 2) each one's mean (x, y), in pixels
-    colours: np.ndarray  # (k, 3) and its mean colour
+    colours: np.ndarray  # (k, 3) and its mean colour, in Lab
+
+    @property
+    def stored_colours(self) -> np.ndarray:
+        """(k, 3) in sRGB."""
+        from skimage.color import lab2rgb
+
+        return lab2rgb(self.colours)
 
 
 def find_superpixels(colours: np.ndarray, count: int) -> Superpixels:
-    """About `count` of them, from (H, W, 3) colours in which a difference of 1 counts as much as one pixel."""
+    """About `count` of them, from (H, W, 3) Lab, in which a difference of 1 counts as much as one pixel."""
     height, width = colours.shape[:2]
     planes = np.zeros((3, height, width + cpu.LANES), np.float32)
     planes[..., :width] = colours.transpose(2, 0, 1)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from latticescope.backend.devices import Device, device_of, to_host
+from latticescope.backend.devices import device_of, to_host
 from latticescope.filters.colours import colour_features
 from latticescope.filters.kernels.samples import FARTHEST_COLOUR, LEAST_MASS, Axis, cell_of, sum_samples
 from latticescope.filters.kernels.window import CHANNELS_AT_ONCE
@@ -139,7 +139,7 @@ def sample_sum(coarse: ArrayLike, guide: ArrayLike, sigma_cells: float, sigma_gu
     sigmas = [cells * width / columns, cells * height / rows, *between]
     space = pixel_space(as_unit_floats(features), sigmas, "guide")
     down, across = _axis(rows, height, space.sigmas[1]), _axis(columns, width, space.sigmas[0])
-    return SampleSum(space, names, down, across, *_filled(values, device))
+    return SampleSum(space, names, down, across, *without_missing(values))
 
 
 def _axis(cells: int, pixels: int, sigma: float) -> Axis:
@@ -149,8 +149,9 @@ def _axis(cells: int, pixels: int, sigma: float) -> Axis:
     return Axis(places.astype(np.float32), first.astype(np.int32), stop.astype(np.int32), np.float32(1 / sigma))
 
 
-def _filled(values: np.ndarray, device: Device) -> tuple[np.ndarray, np.ndarray]:
+def without_missing(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The values with none missing, and the number of the sample that each came from."""
+    device = device_of(values)
     known = to_host(device.xp.isfinite(values).all(2))
     nearest = np.arange(known.size).reshape(known.shape)
     if not known.any():

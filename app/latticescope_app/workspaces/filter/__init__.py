@@ -1,4 +1,4 @@
-"""Filter: a bilateral filter with live sliders, and the lattice behind any pixel."""
+"""Filter: the Gaussian family of image filters with live sliders, and the weights behind any pixel."""
 
 from latticescope_app.workspaces.filter.workspace import FilterWorkspace
 

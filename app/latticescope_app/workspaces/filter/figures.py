@@ -1,15 +1,23 @@
 """The figures that only the Filter workspace has."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from latticescope_app.views.figures import LINE, Align, Figure, signed
+from latticescope_app.views.lettering import numbers
+from latticescope_app.views.notes import Notes
+from latticescope_app.views.simplex_figure import SimplexFigure
 from latticescope_app.views.theme import Theme, font
 from latticescope_app.workspaces.filter.explanation import PixelExplanation
+from latticescope_app.workspaces.filter.settings import OPERATOR
 
 _TILE = 92
+_PLOT = 124
 
 
 class SumFigure(Figure):
@@ -18,10 +26,9 @@ class SumFigure(Figure):
     def __init__(self) -> None:
         super().__init__()
         self.explanation: PixelExplanation
-        self._shown_range = (0.0, 1.0)
 
-    def show_pixel(self, explanation: PixelExplanation, shown_range: tuple[float, float]) -> None:
-        self.explanation, self._shown_range = explanation, shown_range
+    def show_pixel(self, explanation: PixelExplanation) -> None:
+        self.explanation = explanation
         self.redraw(_TILE + 2 * LINE + 6)
 
     def draw(self, painter: QPainter, width: float) -> None:
@@ -58,23 +65,68 @@ class SumFigure(Figure):
         return palette.take(glow, axis=0)
 
     def _swatch(self, colour: np.ndarray) -> QColor:
-        black, white = self._shown_range
+        (black, white), colour = self.explanation.shown_range, colour[: 3 if len(colour) > 2 else 1]
         return QColor.fromRgbF(*np.broadcast_to((colour - black) / (white - black), 3).clip(0, 1).tolist())
+
+
+class PositionNotes(Notes):
+    """The position where no lattice shows it, and whatever else the filter has to say."""
+
+    def show_pixel(self, shown: PixelExplanation, whole: PixelExplanation) -> None:
+        def write(notes: Notes) -> None:
+            if shown.location is None:
+                notes.section("Position", f"each divided by its σ; d = {len(shown.probe.axes)}")
+                for texts, boxed in (shown.probe.axes, False), (numbers(shown.probe.position), True):
+                    notes.add(LINE, partial(self._cells, texts, _hues(shown), boxed))
+                notes.text(f"The weights are worth {shown.probe.effective_count:,.1f} equal ones.")
+            if shown.remark:
+                notes.text(shown.remark)
+            if whole.by_part:
+                notes.section("Equal weights that each is worth")
+                sums = {**whole.by_part, "Non-local": whole}
+                notes.header(*sums)
+                notes.cells("Pixels", numbers([each.probe.effective_count for each in sums.values()], 1))
+
+        self.rewrite(write)
+
+    def _cells(self, texts: Sequence[str], hues: list[int], boxed: bool, painter: QPainter, area: QRectF) -> None:
+        self.spread(area, texts, hues, boxed)
+
+
+class LatticeFigure(SimplexFigure):
+    def __init__(self) -> None:
+        super().__init__(OPERATOR, {})
+
+    def show_pixel(self, explanation: PixelExplanation) -> None:
+        if explanation.location is None:
+            return self.redraw(0)
+        self._hues = dict(zip(explanation.probe.axes, _hues(explanation), strict=True))
+        return self.show_location(explanation.probe, explanation.location)
+
+
+def _hues(explanation: PixelExplanation) -> list[int]:
+    """The place of each axis's slider."""
+    names = [each.name for each in OPERATOR.parameters]
+    return [names.index(each) for each in explanation.dividers]
 
 
 class ProfileCaption(Figure):
     def __init__(self) -> None:
         super().__init__()
-        self.redraw(LINE)
+        self._method = ""
+
+    def show_pixel(self, explanation: PixelExplanation) -> None:
+        self._method = explanation.profile.method if explanation.profile else ""
+        self.redraw(LINE * bool(self._method))
 
     def draw(self, painter: QPainter, width: float) -> None:
         self.caption(0, "Weight by column")
-        self.write(QRectF(0, 0, width - 64, LINE), "— lattice", "weight", Align.AlignRight)
+        self.write(QRectF(0, 0, width - 64, LINE), f"— {self._method}", "weight", Align.AlignRight)
         self.write(QRectF(0, 0, width, LINE), "- - exact", "text", Align.AlignRight)
 
 
 class ProfilePlot(pg.PlotItem):
-    """The lattice's kernel against the exact Gaussian's, each summed down the columns."""
+    """The method's kernel against the exact Gaussian's, each summed down the columns."""
 
     def __init__(self) -> None:
         super().__init__(enableMenu=False)
@@ -84,15 +136,16 @@ class ProfilePlot(pg.PlotItem):
         self.lattice, self.exact = pg.PlotCurveItem(antialias=True), pg.PlotCurveItem(antialias=True)
         self.addItem(self.lattice)
         self.addItem(self.exact)
-        self.resize(1, 124)
 
     def show_pixel(self, explanation: PixelExplanation) -> None:
-        self.lattice.setData(explanation.offsets, explanation.lattice_profile, fillLevel=0)
-        self.exact.setData(explanation.offsets, explanation.exact_profile)
-        reach, peak = (
-            explanation.radius,
-            max(explanation.lattice_profile.max(), explanation.exact_profile.max()),
-        )
+        profile = explanation.profile
+        self.setOpacity(profile is not None)
+        self.resize(self.size().width(), _PLOT - 2 * LINE * bool(explanation.remark))
+        if profile is None:
+            return
+        self.lattice.setData(profile.offsets, profile.used, fillLevel=0)
+        self.exact.setData(profile.offsets, profile.exact)
+        reach, peak = explanation.radius, max(profile.used.max(), profile.exact.max())
         self.setRange(xRange=(-reach, reach), yRange=(0, 1.06 * float(peak)), padding=0)
         step = max(round(reach * 2 / 3), 1)
         self.getAxis("bottom").setTicks([[(each, f"{signed(each, 'd')} px") for each in (-step, 0, step)]])

@@ -103,5 +103,5 @@ def sum_samples(
 
 
 @formula
-def cell_of(pixel: int, pixels: int, cells: int) -> int:
+def cell_of(pixel: Pack, pixels: int, cells: int) -> Pack:
     return (2 * pixel + 1) * cells // (2 * pixels)
