@@ -7,7 +7,8 @@ from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage, 
 
 from latticescope.io.atomic import CheckedFile
 from latticescope.io.errors import CUT_SHORT, Unreadable
-from latticescope.io.pixels import ORIENTATION_TAG, Encoding, require_room_for_pixels, upright
+from latticescope.io.limits import require_room_for_pixels
+from latticescope.io.pixels import ORIENTATION_TAG, Encoding, upright
 from latticescope.io.values import unit_colours
 from latticescope.operators.arrays import as_numbers, as_unit_floats, full_scale
 
@@ -58,7 +59,7 @@ def _colours(samples: np.ndarray, page: TiffPage) -> np.ndarray:
     model = _colour_model(page)
     count = _COLOUR_CHANNELS[model]
     if model == PHOTOMETRIC.PALETTE:
-        colours = unit_colours(np.asarray(page.colormap).T)[samples[..., 0].astype(np.uint16)]
+        colours = unit_colours(*np.asarray(page.colormap))[samples[..., 0].astype(np.uint16)]
     else:
         colours = _full_range(samples[..., :count], page)
     has_white = samples.dtype.kind == "b" or full_scale(samples.dtype) > 1  # measurements are never inverted
