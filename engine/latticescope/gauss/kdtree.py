@@ -1,4 +1,8 @@
-"""The Gaussian KD-tree (Adams et al. 2009): splat to a few random leaves, and slice from many."""
+"""The Gaussian KD-tree (Adams et al. 2009): splat to a few random leaves, and slice from many.
+
+The splat's Gaussian is narrow and the slice's is wide. With half of the variance each, a sum needs many leaves between
+any two points to come out right, and sparse points have none.
+"""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -7,7 +11,7 @@ import numpy as np
 
 from latticescope.backend import cpu
 from latticescope.gauss.kernels import sampling as kernels
-from latticescope.gauss.kernels.sampling import CHILD, DEPTH, FIRST, STOP, Nodes
+from latticescope.gauss.kernels.sampling import CHILD, DEPTH, FIRST, SLICE, SPLAT, STOP, Nodes
 from latticescope.gauss.method import Method, columns_of, in_parts, means_of, packs
 from latticescope.operators import checkpoint
 
@@ -18,8 +22,8 @@ _CHUNK_POINTS = 1 << 12
 
 class Setting(NamedTuple):
     side: float  # in σ: no leaf is longer
-    splat_samples: int
-    slice_samples: int
+    samples: tuple[int, int]  # for the splat and the slice
+    splat_variance: float  # the slice has the rest
 
 
 class Grown(NamedTuple):
@@ -31,11 +35,11 @@ class Grown(NamedTuple):
 class GaussianTree(Method):
     name, title = "kdtree", "Gaussian KD-tree"
     settings = (
-        Setting(2.0, 2, 16),
-        Setting(2**0.5, 4, 64),
-        Setting(1.0, 32, 128),
-        Setting(0.8, 128, 512),
-        Setting(0.6, 1024, 2048),
+        Setting(2.0, (2, 16), 0.2),
+        Setting(2**0.5, (4, 64), 0.1),
+        Setting(0.9, (4, 128), 0.05),
+        Setting(0.7, (4, 512), 0.03),
+        Setting(0.4, (4, 2048), 0.01),
     )
 
     @property
@@ -44,12 +48,14 @@ class GaussianTree(Method):
 
     @cached_property
     def grown(self) -> Grown:
-        near, count, side = self.points.near, self.points.count, self.setting.side
-        cpu.require_memory(count * (16.0 * near.shape[1] + 112), f"A tree of {count:,} points")
+        near, count, (side, _, variance) = self.points.near, self.points.count, self.setting
+        cpu.require_memory(count * (16.0 * near.shape[1] + 128), f"A tree of {count:,} points")
         order, strays, branches_from = np.arange(count, dtype=np.int32), np.empty(count + 1, np.uint32), 2 * _TRUNK + 4
         most = branches_from + 2 * count
-        links, cuts = np.empty((most, 7), np.int32), np.empty((most, 3), near.dtype)
-        nodes, grow = Nodes(columns_of(near, order, near.shape[1]), order, links, cuts), cpu.compiled(kernels.grow)
+        links, cuts = np.empty((most, 7), np.int32), np.empty(most, near.dtype)
+        bounds, variances = np.empty((most, 2, 2), np.float32), (variance, 1 - variance)
+        nodes = Nodes(columns_of(near, order, near.shape[1]), order, links, cuts, bounds, variances)
+        grow = cpu.compiled(kernels.grow)
         links[0] = 0
         links[0, STOP] = count
 
@@ -68,25 +74,29 @@ class GaussianTree(Method):
 
     def filter(self, rows: np.ndarray) -> np.ndarray:
         (nodes, centres, depth), (count, channels) = self.grown, rows.shape
-        shares = cpu.split(count, 256)
+        shares, samples = cpu.split(count, 256), self.setting.samples
         size = (channels + 1) * (8.0 * (len(shares) + 1) * len(centres) + 8 * count)
         cpu.require_memory(size, f"Filtering {channels:,} channels")
         columns = columns_of(rows, nodes.order, channels + 1)
 
-        def send(start: int, stop: int, samples: int, is_splat: bool, at_leaves: np.ndarray) -> None:
+        def send(start: int, stop: int, stage: int, to_leaves: bool, own: np.ndarray, at_leaves: np.ndarray) -> None:
             room = np.empty(depth + 2, np.int32), packs(2 * depth + 4)
-            cpu.compiled(kernels.send_samples)(
-                start, stop, nodes, centres, samples, is_splat, columns, at_leaves, *room
-            )
+            run = cpu.compiled(kernels.send_samples)
+            run(start, stop, nodes, centres, samples[stage], stage, to_leaves, own, at_leaves, *room)
 
         def splat(share: range) -> np.ndarray:
-            own = cpu.zeros((len(centres), channels + 1), np.float64)
+            """Each point's weights are made to sum to 1, or it would count for more wherever leaves crowd."""
+            at_leaves = cpu.zeros((len(centres), channels + 1), np.float64)
             for start in share[::_CHUNK_POINTS]:
                 checkpoint()
-                send(start, min(start + _CHUNK_POINTS, share.stop), self.setting.splat_samples, True, own)
-            return own
+                stop = min(start + _CHUNK_POINTS, share.stop)
+                send(start, stop, SPLAT, False, totals, ones)
+                columns[:, start:stop] /= totals[:, start:stop]
+                send(start, stop, SPLAT, True, columns, at_leaves)
+            return at_leaves
 
-        at_leaves, samples = np.add.reduce(cpu.each(splat, shares)), self.setting.slice_samples
+        totals, ones = np.zeros((1, columns.shape[1]), np.float32), np.ones((len(centres), 1))
+        at_leaves = np.add.reduce(cpu.each(splat, shares))
         columns.fill(0)
-        in_parts(lambda *ends: send(*ends, samples, False, at_leaves), count, 8 * min(samples, len(centres)))
+        in_parts(lambda *ends: send(*ends, SLICE, False, columns, at_leaves), count, 8 * min(samples[SLICE], len(ones)))
         return means_of(columns, nodes.order, rows.shape)

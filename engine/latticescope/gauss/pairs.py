@@ -1,6 +1,7 @@
 """The exact sum: all pairs, but for those too far apart to matter."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,12 @@ from latticescope.gauss.kernels.window import Window
 from latticescope.gauss.method import Method, columns_of, in_parts, means_of, window_of
 
 _TOLERANCES = 3e-2, 1e-3, 1e-5, 1e-7, 0  # by effort
+
+
+class Trial(NamedTuple):
+    points: np.ndarray  # (k,)
+    means: np.ndarray  # (k, c)
+    leaves: float  # that the average pack took
 
 
 class Pairs(Method):
@@ -33,9 +40,12 @@ class Pairs(Method):
             device.launch(sum_pairs, count, window, values, sums)
         return means_of(sums, window.tree.names, rows.shape)
 
-    def leaves_taken(self, packs: int) -> float:
-        """By the average pack, from a trial of this many."""
-        tree = self.window.tree
-        sums, run = cpu.empty((1, len(tree.names)), np.float32), cpu.compiled(sum_pairs)
-        firsts = [(2 * each + 1) * tree.size // (2 * packs) // cpu.LANES * cpu.LANES for each in range(packs)]
-        return sum(run(first, first + 1, self.window, sums[:0], sums) for first in firsts) / packs
+    def trial(self, rows: np.ndarray, packs: int) -> Trial:
+        """The sums of only this many packs, evenly spread. On the CPU."""
+        tree, run = self.window.tree, cpu.compiled(sum_pairs)
+        values = columns_of(rows, tree.names, rows.shape[1]) if rows.size else np.empty((0, 0), np.float32)
+        sums = np.zeros((len(values) + 1, len(tree.names)), np.float32)
+        firsts = np.unique((2 * np.arange(packs) + 1) * tree.size // (2 * packs) // cpu.LANES) * cpu.LANES
+        leaves = sum(run(first, first + 1, self.window, values, sums) for first in firsts.tolist())
+        slots = np.minimum(firsts[:, None] + np.arange(cpu.LANES), tree.size - 1).ravel()
+        return Trial(tree.names[slots], (sums[:-1, slots] / sums[-1, slots]).T, leaves / len(firsts))

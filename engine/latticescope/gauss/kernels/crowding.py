@@ -12,13 +12,15 @@ _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
 @kernel
-def count_neighbours(start: int, stop: int, askers: np.ndarray, others: np.ndarray, counts: np.ndarray) -> None:
-    """Of (d, k) `askers` among (m, d) `others`, into (radii, k)."""
+def count_neighbours(
+    start: int, stop: int, askers: np.ndarray, others: np.ndarray, step: int, counts: np.ndarray
+) -> None:
+    """Of (d, k) `askers` among every `step`th of (n, d) `others`, into (radii, k)."""
     within = scratch((_COUNT, LANES), np.float32)
     for first in range(start, stop, LANES):
         for radius in range(_COUNT):
             within[radius, ALL] = spread(_ZERO)
-        for other in range(len(others)):
+        for other in range(0, len(others), step):
             squared = spread(_ZERO)
             for axis in range(len(askers)):
                 gap = cast(askers[axis, span(first)] - others[other, axis], np.float32)

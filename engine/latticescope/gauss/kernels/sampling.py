@@ -27,15 +27,19 @@ from latticescope.backend.lanes import (
 from latticescope.gauss.kernels.window import gaussian
 
 FIRST, STOP, CHILD, AXIS, PARENT, DEPTH, LEAF = range(7)  # a node's links. A leaf's CHILD is 0
-_SLOPE = np.float32(1.702 * math.sqrt(2))  # of the logistic curve that stands in for a Gaussian's integral
+SPLAT, SLICE = 0, 1
+_SLOPE = 1.702  # of the logistic curve that is closest to a unit Gaussian's integral
 _ZERO, _ONE, _LEAST_CHANCE, _STEEPEST = np.float32(0), np.float32(1), np.float32(1e-20), np.float32(40)
+_FURTHEST = np.float32(60)  # a squared distance. Beyond it a point would lose even its own leaf
 
 
 class Nodes(NamedTuple):
     coordinates: np.ndarray  # (d, slots), each node's points together
     order: np.ndarray  # (n,) the row that each slot came from
     links: np.ndarray  # (nodes, 7) int32. The second child follows the first
-    cuts: np.ndarray  # (nodes, 3): the cut, and the two constants of `chance_below`
+    cuts: np.ndarray  # (nodes,)
+    bounds: np.ndarray  # (nodes, 2, 2) float32: for SPLAT and SLICE, the two constants of `chance_below`
+    variances: tuple[float, float]  # of SPLAT's and SLICE's Gaussians, which together make 1
 
 
 @formula
@@ -88,11 +92,13 @@ def describe_cut(nodes: Nodes, node: int, axis: int, cut: float) -> None:
     while ancestor:
         ancestor = nodes.links[ancestor, PARENT]
         if nodes.links[ancestor, AXIS] == axis:
-            gap = nodes.cuts[ancestor, 0] - cut
+            gap = nodes.cuts[ancestor] - cut
             below, above = (min(below, -gap), above) if gap < 0 else (below, min(above, gap))
-    nodes.links[node, AXIS], nodes.cuts[node, 0] = axis, cut
-    nodes.cuts[node, 1] = math.expm1(-_SLOPE * below) / math.expm1(-_SLOPE * (below + above))
-    nodes.cuts[node, 2] = math.exp(-_SLOPE * above)
+    nodes.links[node, AXIS], nodes.cuts[node] = axis, cut
+    for stage in SPLAT, SLICE:
+        slope = _SLOPE / math.sqrt(nodes.variances[stage])
+        nodes.bounds[node, stage, 0] = math.expm1(-slope * below) / math.expm1(-slope * (below + above))
+        nodes.bounds[node, stage, 1] = math.exp(-slope * above)
 
 
 @formula
@@ -135,11 +141,11 @@ def place_leaves(start: int, stop: int, nodes: Nodes, leaves: np.ndarray, centre
 
 
 @formula
-def chance_below(nodes: Nodes, node: int, first: int) -> Pack:
+def chance_below(nodes: Nodes, node: int, stage: int, first: int) -> Pack:
     """The share below the cut of each point's Gaussian in this cell. A guess that is off adds noise, and no bias."""
-    beyond = cast(nodes.coordinates[nodes.links[node, AXIS], span(first)] - nodes.cuts[node, 0], np.float32)
-    odds = exp(minimum(beyond * _SLOPE, _STEEPEST))
-    return (odds * np.float32(nodes.cuts[node, 2]) + _ONE) * np.float32(nodes.cuts[node, 1]) / (odds + _ONE)
+    beyond = cast(nodes.coordinates[nodes.links[node, AXIS], span(first)] - nodes.cuts[node], np.float32)
+    odds = exp(minimum(beyond * np.float32(_SLOPE / math.sqrt(nodes.variances[stage])), _STEEPEST))
+    return (odds * nodes.bounds[node, stage, 1] + _ONE) * nodes.bounds[node, stage, 0] / (odds + _ONE)
 
 
 @formula
@@ -152,13 +158,12 @@ def uniform(slots: Pack, seed: int) -> Pack:
 
 
 @formula
-def leaf_weight(nodes: Nodes, centres: np.ndarray, leaf: int, first: int) -> Pack:
-    """A Gaussian of variance ½: the splat's and the slice's together make 1."""
+def leaf_weight(nodes: Nodes, centres: np.ndarray, leaf: int, stage: int, first: int) -> Pack:
     squared = spread(_ZERO)
     for axis in range(centres.shape[1]):
         gap = cast(nodes.coordinates[axis, span(first)] - centres[leaf, axis], np.float32)
         squared += gap * gap
-    return gaussian(minimum(squared + squared, np.float32(60)))
+    return gaussian(minimum(squared * np.float32(1 / nodes.variances[stage]), _FURTHEST))
 
 
 @kernel
@@ -168,7 +173,8 @@ def send_samples(
     nodes: Nodes,
     centres: np.ndarray,
     samples: int,
-    is_splat: bool,
+    stage: int,
+    to_leaves: bool,
     columns: np.ndarray,
     at_leaves: np.ndarray,
     waiting: np.ndarray,
@@ -188,8 +194,8 @@ def send_samples(
             node, arrived, expected = waiting[count], shares[2 * count, ALL], shares[2 * count + 1, ALL]
             child = links[node, CHILD]
             if child:
-                chance = chance_below(nodes, node, first)
-                below = minimum(floor(arrived * chance + uniform(slots, 2 * links[child, STOP] + is_splat)), arrived)
+                chance = chance_below(nodes, node, stage, first)
+                below = minimum(floor(arrived * chance + uniform(slots, 2 * links[child, STOP] + stage)), arrived)
                 for side in range(2):
                     sent = arrived - below if side else below
                     waiting[count], shares[2 * count, ALL] = child + side, sent
@@ -199,9 +205,9 @@ def send_samples(
                 continue
             leaf, is_own = links[node, LEAF], (slots >= links[node, FIRST]) & (slots < links[node, STOP])
             weight = where(is_own, _ONE, arrived / maximum(expected, _LEAST_CHANCE))
-            weight *= leaf_weight(nodes, centres, leaf, first)
+            weight *= leaf_weight(nodes, centres, leaf, stage, first)
             for channel in range(len(columns)):
-                if is_splat:
+                if to_leaves:
                     at_leaves[leaf, channel] += lane_sum(weight * columns[channel, span(first)])
                 else:
                     columns[channel, span(first)] += weight * np.float32(at_leaves[leaf, channel])
