@@ -67,7 +67,7 @@ def test_the_picture_is_the_original_and_the_engine_s_result_either_side_of_the_
 
 def test_difference_and_holding_space(window, photo):
     driver.press(window, "Esc")
-    driver.click(window.desk.panel.compare.buttons["Difference"])
+    driver.click(window.desk.panel.choosers.compare.buttons["Difference"])
     removed = photo - np.round(ls.bilateral(photo, 16, 0.125) * 255)
     assert_allclose(seen(window, range(10, 100), range(110)), (127.5 + 4 * removed[10:]).clip(0, 255), atol=1)
     QTest.keyPress(window.focusWidget(), Qt.Key.Key_Space)
@@ -93,7 +93,7 @@ def test_the_probe_s_numbers_are_the_engine_s(window, photo):
 
 def test_the_probe_lights_what_made_the_pixel_and_dims_the_rest(window, photo):
     driver.type_into(window.desk.sliders["sigma_space"].field, "8")
-    driver.click(window.desk.panel.compare.buttons["Result"])
+    driver.click(window.desk.panel.choosers.compare.buttons["Result"])
     driver.click(window.desk.panel.canvas, place_of(window, 35, 45))
     weights = ls.Lattice(reference.bilateral_positions(photo, 8, 0.125)).weights_of(45 * 110 + 35).reshape(100, 110)
     screen, result = seen(window, range(100), range(110)), ls.bilateral(photo, 8, 0.125) * 255

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from skimage.color import rgb2lab
 
 import latticescope as ls
 from latticescope.backend import cpu
-from latticescope.filters import BILATERAL
+from latticescope.filters import BILATERAL, window
 from latticescope.io import PHOTOS
 from latticescope.lattice import parts, pixels
 from latticescope.operators import Cancelled, Watcher, watched
@@ -24,7 +25,7 @@ def test_is_the_lattice_on_place_and_colour(rng, shape):
     # σ is irrational so that no pixel lies on the very edge of a simplex.
     slow = reference.Lattice(reference.bilateral_positions(image, np.pi, 0.1))
     assert_allclose(
-        ls.bilateral(image, np.pi, 0.1),
+        ls.bilateral(image, np.pi, 0.1, method="lattice"),
         slow.filter(image.reshape(-1, shape[2]) / 255).reshape(shape),
         atol=1e-5,
     )
@@ -60,12 +61,13 @@ def frozen(image):
         frozen,
     ],
 )
-def test_dtype_and_layout_do_not_matter(photo, change):
+@pytest.mark.parametrize("sigma_space", [2, 9])
+def test_dtype_and_layout_do_not_matter(photo, change, sigma_space):
     given = change(photo)
     before = given.copy()
-    result = ls.bilateral(given, 5, 0.1)
+    result = ls.bilateral(given, sigma_space, 0.1)
     assert result.dtype == np.float32
-    assert_array_equal(result, ls.bilateral(photo / np.float32(255), 5, 0.1))
+    assert_array_equal(result, ls.bilateral(photo / np.float32(255), sigma_space, 0.1))
     assert_array_equal(given, before)
 
 
@@ -82,10 +84,11 @@ def test_alpha_is_no_position_and_passes_through(photo, rng, colours):
 
 
 @pytest.mark.parametrize("channels", [2, 4, 31, 200])
-def test_a_guide_filters_every_channel(photo, rng, channels):
+@pytest.mark.parametrize("sigma", [4, 9])
+def test_a_guide_filters_every_channel(photo, rng, channels, sigma):
     values = rng.normal(size=(*photo.shape[:2], channels))
-    result = ls.bilateral(values, 5, 0.1, guide=photo)
-    assert_allclose(result[..., -1], ls.bilateral(values[..., -1], 5, 0.1, guide=photo), atol=1e-6)
+    result = ls.bilateral(values, sigma, 0.1, guide=photo)
+    assert_allclose(result[..., -1], ls.bilateral(values[..., -1], sigma, 0.1, guide=photo), atol=1e-6)
     assert result.std() < values.std() / 2
 
 
@@ -109,13 +112,13 @@ def test_bands_chunks_and_threads_give_the_whole_image_result(monkeypatch, sigma
     image = PHOTOS["coffee"]()[:, 200:331]
     with monkeypatch.context() as whole:
         whole.setattr(pixels, "_BAND_MARGINS", 10_000)
-        expected = ls.bilateral(image, sigma_space, 0.1)
+        expected = ls.bilateral(image, sigma_space, 0.1, method="lattice")
     monkeypatch.setattr(cpu, "THREADS", threads)
     for name, value in {"_BAND_PIXELS": 1, "_BAND_MARGINS": 2, "_KEPT_PIXELS": 1}.items():
         monkeypatch.setattr(pixels, name, value)
     monkeypatch.setattr(parts, "_CHUNK_POINTS", 1024)
     monkeypatch.setattr(parts, "_FIRST_CAPACITY", 16)
-    assert_allclose(ls.bilateral(image, sigma_space, 0.1), expected, atol=1e-6)
+    assert_allclose(ls.bilateral(image, sigma_space, 0.1, method="lattice"), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("index", [0, 82, 4000, 97 * 83 - 1])
@@ -144,7 +147,10 @@ def test_a_bad_sigma_is_named(photo, bad):
         (np.zeros((0, 4)), {}, "not empty"),
         (np.zeros(5), {}, r"\(H, W\) or \(H, W, C\)"),
         (np.zeros((3, 30, 30)), {}, "channels last"),
-        (np.zeros((4, 4)), {"guide": np.zeros((4, 5))}, "must match"),
+        (np.zeros((4, 4)), {"guide": np.zeros((4, 5))}, r"\(4, 5\) and image is \(4, 4\)"),
+        (np.zeros((4, 4)), {"colors": "hsv"}, "colors must be one of rgb, lab, brightness"),
+        (np.zeros((4, 4, 5)), {"colors": "lab"}, "grey or RGB"),
+        (np.array([[0, np.nan]]), {"colors": "lab"}, "NaN"),
         (np.zeros((4, 4)), {"method": "magic"}, "method must be"),
     ],
 )
@@ -158,9 +164,54 @@ def test_refuses_an_image_too_large_for_memory(device):
         ls.bilateral(np.broadcast_to(np.uint8(0), (1_000_000, 1_000_000, 3)), 4, 0.1)
 
 
-def test_reports_progress_and_can_be_cancelled():
+@pytest.mark.parametrize("method", ["window", "lattice"])
+def test_reports_progress_and_can_be_cancelled(method):
     heard = []
     watcher = Watcher(lambda step, fraction: (heard.append(step), watcher.cancelled.set()))
     with watched(watcher), pytest.raises(Cancelled):
-        ls.bilateral(PHOTOS["retina"](), 4, 0.1)
+        ls.bilateral(PHOTOS["retina"](), 4, 0.1, method=method)
     assert set(heard) == {"Filtering"}
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 3), (1, 40, 3), (40, 1, 3), (19, 35, 3), (23, 16, 1), (9, 19, 5), (6, 17, 7)])
+def test_exact_is_the_sum_over_all_pairs(rng, shape):
+    image = rng.integers(60, 120, shape, np.uint8)
+    expected = reference.gaussian_means(reference.bilateral_positions(image, 2, 0.1), image.reshape(-1, shape[2]) / 255)
+    assert_allclose(ls.bilateral(image, 2, 0.1, method="exact"), expected.reshape(shape), atol=2e-5)
+
+
+@pytest.mark.parametrize("sigma_space", [1, 1.16, 1.5, 3, 5.5])
+def test_the_window_is_55_db_from_the_exact_sum(rng, sigma_space):
+    image, chosen = PHOTOS["astronaut"]()[:200], rng.integers(200 * 512, size=300)
+    result = ls.bilateral(image, sigma_space, 0.125).reshape(-1, 3)[chosen]
+    assert reference.psnr(result, reference.bilateral_at(image, sigma_space, 0.125, chosen)) >= 55
+
+
+def test_the_window_s_bands_give_the_whole_image_result(monkeypatch, photo):
+    expected = ls.bilateral(photo, 3, 0.1, method="window")
+    for name in "_BAND_TERMS", "_GPU_BAND_PIXELS":
+        monkeypatch.setattr(window, name, 500)
+    assert_array_equal(ls.bilateral(photo, 3, 0.1, method="window"), expected)
+
+
+@pytest.mark.parametrize("channels", [slice(1), slice(3)], ids=["grey", "colour"])
+def test_auto_changes_method_once_and_with_no_visible_jump(channels):
+    image, sigmas = PHOTOS["coffee"]()[..., channels], np.geomspace(1, 64, 400)
+    methods = [BILATERAL.run(image[:2, :2], sigma_space=each, sigma_color=0.1).method for each in sigmas]
+    change = methods.index("lattice")
+    assert (set(methods[:change]), set(methods[change:])) == ({"window"}, {"lattice"})
+    assert reference.psnr(*(ls.bilateral(image, each, 0.1) for each in sigmas[change - 1 : change + 1])) > 45
+
+
+@pytest.mark.parametrize("method", ["grid", "fgt", "ifgt", "kdtree"])
+def test_the_rival_methods_do_the_same_sum(photo, method):
+    grey = np.dstack([photo[:30, :40, 0], photo[:30, :40, 1]])
+    result, exact = (ls.bilateral(grey, 4, 0.2, method=each) for each in (method, "exact"))
+    assert reference.psnr(result, exact) > 35 > reference.psnr(grey / 255, exact) - 3
+
+
+def test_colours_can_be_compared_in_lab_or_by_brightness(photo):
+    guides = {"lab": rgb2lab(photo) / 100, "brightness": photo / 255 @ [0.2126, 0.7152, 0.0722]}
+    for colors, guide in guides.items():
+        assert_allclose(ls.bilateral(photo, 3, 0.1, colors=colors), ls.bilateral(photo, 3, 0.1, guide=guide), atol=1e-4)
+    assert BILATERAL.probe(photo, 0, sigma_space=3, sigma_color=0.1, colors="Lab").axes == tuple("xyLab")

@@ -1,7 +1,6 @@
 """`latticescope filter`."""
 
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
 from latticescope.filters.custom import USUAL_FEATURES, WIDTHS
@@ -12,12 +11,13 @@ from latticescope.io import check_writable
 from latticescope.operators import Stages, resolve
 from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
 from latticescope_app.cli.progress import progress_bar
-from latticescope_app.document.page import Page
+from latticescope_app.document.page import Page, Source
 from latticescope_app.workspaces.filter import WORKSPACE
 from latticescope_app.workspaces.filter.settings import OPTIONS
 from latticescope_app.workspaces.filter.studies import STUDIES, Study
+from latticescope_app.workspaces.filter.studies.upsampling import FACTOR
 
-PARAMETERS = WORKSPACE.operator.parameters
+PARAMETERS = tuple(each for each in WORKSPACE.operator.parameters if each is not FACTOR)
 _BY_WORD = {study.word: study for study in STUDIES.values()}
 _CHOICES = {
     "colors": ("how colours are compared", OPTIONS["colors"]),
@@ -30,7 +30,9 @@ _CHOICES = {
 
 def declare(parser: Parser) -> None:
     parser.add_argument("input", metavar="IN", help=f"an image, or a sample: {', '.join(WORKSPACE.samples)}")
-    parser.add_output("a PNG, JPEG or TIFF, which keeps the depth, alpha and colour profile of IN")
+    parser.add_output(
+        "an image, such as a PNG, JPEG, TIFF or EXR, which keeps the depth, alpha and colour profile of IN"
+    )
     parser.add_argument("--filter", choices=_BY_WORD, type=_word, help="Default bilateral, or with --guide joint.")
     parser.add_argument("--guide", metavar="IMAGE", help="for joint, of the size of IN; for upsample, larger")
     parser.add_argument("--part", metavar="NAME", type=_word, help="write a stage, such as base, and not the result")
@@ -52,19 +54,25 @@ def run(arguments: Namespace) -> None:
             raise UsageError(f"{_flag(key)} is not for {study.word}. Use it with --filter {' or '.join(users)}.")
     # Noise is added only when asked for, or to compare the denoisers.
     usual = {AMOUNT.name: AMOUNT.default * (study.word == "denoisers"), **PRESETS[arguments.preset or "default"]}
-    parameters, (photo, view) = resolve(PARAMETERS, usual | values), _view(study, arguments, values)
+    parameters, view = resolve(WORKSPACE.operator.parameters, usual | values), _view(study, arguments, values)
+    if study.role and not arguments.guide:
+        raise UsageError(f"--filter {study.word} needs --guide, the image whose edges it follows.")
+    # The workspace's own input is the image at the result's size.
+    photo, second = (arguments.guide, arguments.input) if study.role == "coarse" else (arguments.input, arguments.guide)
     check_writable(arguments.output, arguments.overwrite)
     with progress_bar("Reading"):
         given = WORKSPACE.load(WORKSPACE.source_named(photo))
-        page = Page(given.source, parameters, view=view)
-        finding = WORKSPACE.export_finding(page, given, Stages(), arguments.output, overwrite=arguments.overwrite)
+        page, stages = Page(given.source, parameters, view=view), Stages()
+        if second:
+            source = Source.of_file(second) if study.role == "coarse" else WORKSPACE.source_named(second)
+            page = WORKSPACE.attach(page, given, study.role, source, stages)
+        finding = WORKSPACE.export_finding(page, given, stages, arguments.output, overwrite=arguments.overwrite)
     for name, (quality, similarity) in finding.scores.items():
         print(f"{name:<16} {quality:6.2f} dB   SSIM {similarity:.3f}")
 
 
-def _view(study: Study, arguments: Namespace, values: dict[str, float]) -> tuple[str, dict[str, Any]]:
-    """The workspace's input, and its view."""
-    view, photo = {**WORKSPACE.default_view, "filter": study.name}, arguments.input
+def _view(study: Study, arguments: Namespace, values: dict[str, float]) -> dict[str, Any]:
+    view = {**WORKSPACE.default_view, "filter": study.name}
     for key in _CHOICES.keys() & view.keys():
         view[key] = (getattr(arguments, key) or view[key]).title()
     view["features"] = " ".join([name for name, each in WIDTHS.items() if each.name in values] or USUAL_FEATURES)
@@ -73,20 +81,13 @@ def _view(study: Study, arguments: Namespace, values: dict[str, float]) -> tuple
         if arguments.part not in parts:
             raise UsageError(f"--part of {study.word} must be one of {', '.join(parts)}, not {arguments.part!r}.")
         view["part"] = parts[arguments.part]
-    if "guide" in _flags_of(study) and not arguments.guide:
-        raise UsageError(f"--filter {study.word} needs --guide, the image whose edges it follows.")
-    if "coarse" in study.options:
-        photo, view["coarse"] = arguments.guide, str(Path(arguments.input).absolute())
-    elif arguments.guide:
-        view["guide"] = str(Path(arguments.guide).absolute())
-    return photo, view
+    return view
 
 
 def _flags_of(study: Study) -> list[str]:
-    view = {**WORKSPACE.default_view, "coarse": "IN"}
-    parameters = study.sliders(view) if "coarse" in study.options else study.parameters
-    options = ["guide" if key == "coarse" else key for key in study.options if key != "features"]
-    return [*options, *(each.name for each in parameters)]
+    """The custom filter's features are those whose σ is given."""
+    names = [*["guide"] * bool(study.role), *study.options, *(each.name for each in study.parameters)]
+    return [each for each in names if each not in ("features", FACTOR.name)]
 
 
 def _word(name: str) -> str:

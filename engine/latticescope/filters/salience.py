@@ -1,4 +1,4 @@
-"""Saliency Filters (Perazzi et al. 2012): a colour stands out if it is unlike its surroundings and lies in one place."""
+"""Saliency Filters (Perazzi et al. 2012): a colour stands out if it is unlike those around, and in one place."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

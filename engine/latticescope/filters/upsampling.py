@@ -118,21 +118,22 @@ def sample_places(cells: int, pixels: int) -> np.ndarray:
     return -((cells - (2 * np.arange(cells) + 1) * pixels) // (2 * cells))
 
 
-def sample_sum(coarse: ArrayLike, guide: ArrayLike, sigma_cells: float, sigma_guide: float) -> SampleSum:
-    device, cells = device_of(coarse, guide), SIGMA_CELLS.check(sigma_cells)
-    values, pixels = as_unit_floats(as_pixels(coarse, "coarse", device)), as_pixels(guide, "guide", device)
-    (rows, columns), (height, width) = values.shape[:2], pixels.shape[:2]
-    # Some one factor must give both sides, to within the cell that rounding may have added or dropped.
-    if (
-        height < rows
-        or width < columns
-        or height * (columns - 1) >= width * (rows + 1)
-        or width * (rows - 1) >= height * (columns + 1)
-    ):
+def require_same_proportions(coarse: np.ndarray, guide: np.ndarray) -> None:
+    """Some one factor must give both sides, to within the cell that rounding may have added or dropped."""
+    (rows, columns), (height, width) = coarse.shape[:2], guide.shape[:2]
+    least_factor = max(height / (rows + 1), width / (columns + 1))
+    if height < rows or width < columns or height <= least_factor * (rows - 1) or width <= least_factor * (columns - 1):
         raise ValueError(
             f"guide is {(height, width)} and coarse is {(rows, columns)}. "
             "The guide must be at least as large, and of the same proportions."
         )
+
+
+def sample_sum(coarse: ArrayLike, guide: ArrayLike, sigma_cells: float, sigma_guide: float) -> SampleSum:
+    device, cells = device_of(coarse, guide), SIGMA_CELLS.check(sigma_cells)
+    values, pixels = as_unit_floats(as_pixels(coarse, "coarse", device)), as_pixels(guide, "guide", device)
+    (rows, columns), (height, width) = values.shape[:2], pixels.shape[:2]
+    require_same_proportions(values, pixels)
     summable_range(pixels, "guide")
     features, names = colour_features(pixels, "lab" if pixels.shape[2] <= 4 else "rgb", "guide")
     between = [SIGMA_GUIDE.check(sigma_guide) * (_CHROMA_SIGMA if name in ("a", "b") else 1) for name in names]

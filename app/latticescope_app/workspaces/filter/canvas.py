@@ -77,13 +77,13 @@ class FilterCanvas(PartView):
 
     def show_outcome(self, outcome: FilteredPhoto, chosen: str) -> None:
         finding = outcome.finding
-        parts = list(zip(finding.parts, outcome.pictures, strict=True))
-        parts = [each for each in parts if each[0].name == chosen] or parts
+        parts = [each for each in finding.parts if each.name == chosen] or finding.parts
         self._tiled, self._shape = len(parts) * (len(parts) > 1), finding.before.image.shape[:2]
         while len(self.tiles) < self._tiled:
             self.tiles.append(self._new_tile())
-        for view, (part, picture) in zip(self.tiles if self._tiled else [self], parts, strict=False):
-            view.show_part(finding.before, outcome.before, part, picture)
+        for view, part in zip(self.tiles if self._tiled else [self], parts, strict=False):
+            before = part.against or finding.before
+            view.show_part(before, outcome.pictures[before], part, outcome.pictures[part])
         self._arrange()
 
     def show_view(self, view: Mapping[str, Any]) -> None:

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QFileDialog, QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
-from latticescope import io
 from latticescope.filters.custom import FEATURES
 from latticescope.filters.salience import PRESETS
 from latticescope_app.document.page import Page
@@ -22,35 +20,7 @@ _STEPS = {"colors": "Change colours", "noise_kind": "Change noise", "light": "Ch
 _PRESETS = {"Default": "With a framing prior, and sharpened.", "Paper": "The settings of Perazzi et al."}
 _HELP = "Hold Space to flip to the input. Scroll to zoom and drag to pan; at high zoom, pixels show their values."
 _ROOM_FOR_HELP = 3  # sliders
-_NAME_WIDTH = 56
-
-
-class FileChoice(QWidget):
-    """A second image."""
-
-    def __init__(self, editor: Editor, key: str, title: str) -> None:
-        super().__init__()
-        self._editor, self._key, self._title = editor, key, title
-        self.name = label(role="note")
-        self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.choose, self.clear = button(f"{title}…", self._choose), button("Clear", lambda: self._set(""))
-        layout = row(self.choose, self.name, self.clear)
-        layout.setStretch(1, 1)  # type: ignore[attr-defined]
-        self.setLayout(layout)
-
-    def show_value(self, path: str) -> None:
-        self.name.setText(Path(path).name or "None chosen")
-        self.name.setToolTip(path and "The file in use.")
-        self.clear.setVisible(bool(path))
-
-    def _choose(self) -> None:
-        folder = str(Path(self._editor.page.source.path).parent)
-        kinds = f"Images ({' '.join(f'*{each}' for each in io.IMAGE_SUFFIXES)});;All files (*)"
-        if chosen := QFileDialog.getOpenFileName(self, self._title, folder, kinds)[0]:
-            self._set(chosen)
-
-    def _set(self, path: str) -> None:
-        self._editor.edit(f"Change {self._title.lower()}", view={**self._editor.page.view, self._key: path})
+_NAME_WIDTH = 52
 
 
 class Controls:
@@ -62,10 +32,6 @@ class Controls:
         self.parts.textActivated.connect(lambda name: editor.look(part=name))
         self.choices = {key: Choice(OPTIONS[key], partial(self._set, step, key)) for key, step in _STEPS.items()}
         self.compare = Choice(OPTIONS["compare"], lambda name: editor.look(compare=name))
-        self.files = {
-            "guide": FileChoice(editor, "guide", "Guide"),
-            "coarse": FileChoice(editor, "coarse", "Coarse image"),
-        }
         self.ticks = {name: button(symbol, partial(self._tick, name)) for name, (symbol, _) in FEATURES.items()}
         for name, tick in self.ticks.items():
             tick.setCheckable(True)
@@ -77,14 +43,13 @@ class Controls:
             each.setCheckable(True)
             each.setToolTip(_PRESETS[name])
         self._rows: dict[str, QWidget] = {
-            **self.files,
             "colors": self.choices["colors"],
             "light": _named("Light", self.choices["light"]),
             "features": holding(row(*self.ticks.values(), spacing=2)),
             "preset": _named("Preset", holding(row(*self.presets.values(), spacing=2))),
-            "noise_kind": self.choices["noise_kind"],
+            "noise_kind": _named("Noise", self.choices["noise_kind"]),
         }
-        self.leading = [_named("Filter", self.filters, "heading"), *self._rows.values()]
+        self.leading, self.middle = [_named("Filter", self.filters, "heading")], list(self._rows.values())
         self._rows["method"] = _named("Method", self.choices["method"])
         self._showing, self._summary, self._help = (
             _named("Show", self.parts),
@@ -101,7 +66,7 @@ class Controls:
         self.filters.setToolTip(study.summary)
         for key, each in self._rows.items():
             each.setVisible(key in study.options)
-        for key, chooser in (self.choices | self.files).items():
+        for key, chooser in self.choices.items():
             chooser.show_value(view[key])
         for name, tick in self.ticks.items():
             tick.setChecked(name in ticked(view))
@@ -114,7 +79,7 @@ class Controls:
         self._showing.setVisible(len(study.parts) > 1)
         self.compare.show_value(view["compare"])
         self._summary.setText(study.summary)
-        self._summary.setVisible((sliders := len(study.sliders(view))) <= 2 * _ROOM_FOR_HELP)
+        self._summary.setVisible((sliders := len(study.sliders(page))) <= 2 * _ROOM_FOR_HELP)
         self._help.setVisible(sliders < _ROOM_FOR_HELP)
 
     def _set(self, step: str, key: str, value: str) -> None:

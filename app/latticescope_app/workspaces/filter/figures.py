@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from latticescope_app.views.figures import LINE, Align, Figure, signed
 from latticescope_app.views.lettering import numbers
 from latticescope_app.views.notes import Notes
+from latticescope_app.views.shown_range import in_srgb
 from latticescope_app.views.simplex_figure import SimplexFigure
 from latticescope_app.views.theme import Theme, font
 from latticescope_app.workspaces.filter.explanation import PixelExplanation
@@ -65,8 +66,8 @@ class SumFigure(Figure):
         return palette.take(glow, axis=0)
 
     def _swatch(self, colour: np.ndarray) -> QColor:
-        (black, white), colour = self.explanation.shown_range, colour[: 3 if len(colour) > 2 else 1]
-        return QColor.fromRgbF(*np.broadcast_to((colour - black) / (white - black), 3).clip(0, 1).tolist())
+        without_alpha = colour[: 3 if len(colour) > 2 else 1]
+        return QColor.fromRgbF(*in_srgb(without_alpha, self.explanation.shown_range).clip(0, 1).tolist())
 
 
 class PositionNotes(Notes):

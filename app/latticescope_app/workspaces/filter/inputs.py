@@ -3,20 +3,33 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from latticescope import io
-from latticescope.operators import Stages
 from latticescope.operators.arrays import as_unit_floats
 from latticescope.operators.images import as_pixels
-from latticescope_app.document.page import Page, Source
+from latticescope_app.document.page import Source
+from latticescope_app.document.workspace import Role
 from latticescope_app.views import photo
 
 STEREO_SAMPLE = "motorcycle"
 SAMPLES = (*io.PHOTOS, STEREO_SAMPLE)
+ROLES = {
+    "guide": Role(
+        label="Guide",
+        help="An image of the same size, whose colours decide which pixels mix.",
+        suffixes=io.IMAGE_SUFFIXES,
+        absence="The photo itself",
+    ),
+    "coarse": Role(
+        label="Coarse",
+        help="A smaller image of the same view, such as a depth map, to bring to the photo's size.",
+        suffixes=io.IMAGE_SUFFIXES,
+        absence="An example",
+    ),
+}
 _DRAFT_ABOVE_PIXELS = 1_000_000
 _DRAFT_PIXELS = 300_000
 
@@ -46,22 +59,10 @@ class Photo(photo.Photo):
         return np.ascontiguousarray(self.image[:: self.draft_step, :: self.draft_step])
 
 
-def second_path(page: Page, key: str) -> Path | None:
-    """The file that an entry of the view names, or its namesake beside the photo if the two have moved together."""
-    if not page.view[key]:
-        return None
-    path = Path(page.view[key])
-    beside = Path(page.source.path).parent / path.name
-    return beside if page.source.path and not path.exists() and beside.is_file() else path
-
-
-def second_image(path: Path, stages: Stages) -> np.ndarray:
-    """(H, W, C) float32, read again only when the file has changed."""
-    return stages.run(_read, str(path), path.stat().st_mtime_ns if path.exists() else None)
-
-
-def _read(path: str, changed: int | None) -> np.ndarray:
-    return as_pixels(io.read_image(path))
+def read_coarse(source: Source) -> photo.Photo:
+    """Unlike a photo, it may have values that are missing."""
+    image = as_pixels(io.read_image(source.path))
+    return photo.Photo(source=source, count=image[..., 0].size, summary="", image=image, shown_range=range_of(image))
 
 
 def range_of(image: np.ndarray) -> tuple[float, float]:

@@ -26,6 +26,7 @@ class FilterPanel:
         self._explanation: PixelExplanation | None = None
         self.canvas, self.choosers = FilterCanvas(), Controls(editor)
         self.leading, self.controls = self.choosers.leading, self.choosers.trailing
+        self.middle = self.choosers.middle
         self.sum, self.notes, self.simplex = SumFigure(), PositionNotes(), LatticeFigure()
         self._caption, self.profile = ProfileCaption(), ProfilePlot()
         self.sheet = Sheet(Heading("Why this pixel"), [self.sum, self.notes, self.simplex, self._caption, self.profile])

@@ -61,11 +61,9 @@ CHOICES = {
     "part": (ALL_PARTS, *dict.fromkeys(part for study in STUDIES.values() for part in study.parts)),
 }
 CAMERA = {"wipe": 0.44, "zoom": 1.0, "centre": [0.5, 0.5]}
-FILES = {"guide": "", "coarse": ""}
 DEFAULT_VIEW: dict[str, Any] = {
     **{key: next(iter(options)) for key, options in CHOICES.items()},
     **{"filter": "Bilateral", "features": " ".join(USUAL_FEATURES)},
-    **FILES,
     **CAMERA,
 }
 

@@ -1,6 +1,6 @@
 """What the Filter workspace computes."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,29 +12,31 @@ from latticescope.backend import cpu
 from latticescope.backend.devices import Device, device_of, to_host
 from latticescope.filters.noise import AMOUNT
 from latticescope.filters.sums import Filtered
+from latticescope.filters.upsampling import require_same_proportions
 from latticescope.gauss.exact import exact_means
-from latticescope.io.images import TIFF_SUFFIXES
 from latticescope.metrics import psnr
 from latticescope.operators import Stages, checkpoint, resolve
+from latticescope.operators.images import value_range
 from latticescope_app.document.page import Page, Source
 from latticescope_app.document.placement import device_for, on_best_device
 from latticescope_app.document.workspace import Outcome, Workspace
+from latticescope_app.views import photo
 from latticescope_app.views.picture import Picture
 from latticescope_app.workspaces.filter.explanation import PixelExplanation
-from latticescope_app.workspaces.filter.inputs import SAMPLES, Photo
-from latticescope_app.workspaces.filter.settings import CAMERA, CHOICES, DEFAULT_VIEW, FILES, OPERATOR, study_of
+from latticescope_app.workspaces.filter.inputs import ROLES, SAMPLES, Photo, read_coarse
+from latticescope_app.workspaces.filter.settings import CAMERA, CHOICES, DEFAULT_VIEW, OPERATOR, study_of
 from latticescope_app.workspaces.filter.studies import STUDIES
 from latticescope_app.workspaces.filter.studies.study import Finding, Job, OneSum, Part
 
 _ASSESSED_PIXELS = 400
+_ROUNDING = 1e-5  # by which a mean may overstep its values
 _SAMPLE_PROBES = {"astronaut": (0.612, 0.612)}  # (across, down); on an edge, where the weights have a shape
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FilteredPhoto(Outcome):
     finding: Finding
-    before: Picture
-    pictures: Sequence[Picture]  # of its parts
+    pictures: Mapping[Part, Picture]
     resolved: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -49,13 +51,32 @@ class FilterWorkspace(Workspace):
     suffixes = io.IMAGE_SUFFIXES
     export_suffixes, export_tag = io.IMAGE_WRITE_SUFFIXES, "filtered"
     default_view, choices = DEFAULT_VIEW, CHOICES
+    roles = ROLES
     framing = ("zoom", "centre")
 
     def sliders_in_use(self, page: Page, given: Photo) -> Collection[str]:
-        return {each.name for each in study_of(page).sliders(page.view)}
+        return {each.name for each in study_of(page).sliders(page)}
+
+    def roles_in_use(self, page: Page) -> Collection[str]:
+        return [study_of(page).role]
 
     def load(self, source: Source) -> Photo:
         return Photo.read(source)
+
+    def load_attachment(self, role: str, source: Source) -> photo.Photo:
+        return read_coarse(source) if role == "coarse" else Photo.read(source)
+
+    def attach(self, page: Page, given: Photo, role: str, source: Source, stages: Stages) -> Page:
+        page = super().attach(page, given, role, source, stages)
+        image = self.attached(page, role, stages).image
+        if role == "coarse":
+            require_same_proportions(image, given.image)
+        elif image.shape[:2] != given.image.shape[:2]:
+            sizes = (f"{each.shape[1]} × {len(each)}" for each in (image, given.image))
+            raise ValueError(
+                f"The guide {source.label} is {next(sizes)} and the photo is {next(sizes)}; they must match."
+            )
+        return page
 
     def prepare(self, given: Photo) -> None:
         _ = given.picture
@@ -66,12 +87,12 @@ class FilterWorkspace(Workspace):
         across, down = _SAMPLE_PROBES.get(given.source.sample, (0.6, 0.5))
         parameters = dict(previous.parameters if previous else resolve(OPERATOR.parameters, {"sigma_space": 16}))
         parameters[AMOUNT.name] = (parameters[AMOUNT.name] or AMOUNT.default) if given.source.sample else 0
-        view = {**(previous.view if previous else DEFAULT_VIEW), **FILES, **CAMERA}
+        view = {**(previous.view if previous else DEFAULT_VIEW), **CAMERA}
         return Page(given.source, parameters, probe=int(down * height) * width + int(across * width), view=view)
 
     def wanted(self, page: Page) -> object:
         study = study_of(page)
-        return page.source, page.parameters, study.name, [page.view.get(key) for key in study.options]
+        return page.source, page.attachments, page.parameters, study.name, [page.view.get(key) for key in study.options]
 
     def draft(self, page: Page, given: Photo) -> FilteredPhoto | None:
         # A draft's difference from the original would show the thinning, and not the filter.
@@ -84,12 +105,12 @@ class FilterWorkspace(Workspace):
         )
 
     def compute(self, page: Page, given: Photo, stages: Stages) -> FilteredPhoto:
-        return on_best_device(lambda device: _outcome(Job(page, given, stages, device)), given.count, stages)
+        return on_best_device(lambda device: _outcome(self._job(page, given, stages, device)), given.count, stages)
 
     def assess(self, outcome: FilteredPhoto, given: Photo, stages: Stages) -> str:
         if not isinstance(study := study_of(outcome.page), OneSum):
             return ""
-        described = study.describe(Job(outcome.page, given, stages))
+        described = study.describe(self._job(outcome.page, given, stages))
         pixels, exact = np.random.default_rng(0).integers(given.count, size=_ASSESSED_PIXELS), []
         for some in np.array_split(pixels, _ASSESSED_PIXELS // 4):
             checkpoint()
@@ -100,7 +121,7 @@ class FilterWorkspace(Workspace):
         return f"about {quality:.0f} dB from exact" if quality < 100 else "exact"
 
     def explain(self, outcome: Outcome, given: Photo, index: int, stages: Stages) -> PixelExplanation:
-        return study_of(outcome.page).explain(Job(outcome.page, given, stages), index)
+        return study_of(outcome.page).explain(self._job(outcome.page, given, stages), index)
 
     def export(self, page: Page, given: Photo, stages: Stages, path: Path, *, overwrite: bool) -> None:
         self.export_finding(page, given, stages, path, overwrite=overwrite)
@@ -109,15 +130,16 @@ class FilterWorkspace(Workspace):
         """Write the part that is chosen, or else the result."""
         study = study_of(page)
         io.check_writable(path, overwrite)
-        _check_fits(path, Job(page, given, stages).original if study.keeps_kind else Part("", np.zeros((1, 1, 1))))
+        is_like_the_photo = study.keeps_kind and page.view["part"] not in study.parts[:-1]
+        _check_output(given, given.image if is_like_the_photo else np.zeros((1, 1, 1), np.float32), path)
 
         def job(device: Device) -> tuple[Finding, Part]:
-            finding = study.compute(Job(page, given, stages, device))
+            finding = study.compute(self._job(page, given, stages, device))
             part = next((each for each in finding.parts if each.name == page.view["part"]), finding.parts[-1])
             return finding, replace(part, image=to_host(part.image))
 
         finding, part = on_best_device(job, given.count, stages)
-        _check_fits(path, part)
+        _check_output(given, part.image, path)
         io.write_image(path, part.image, like=part.like, overwrite=overwrite)
         return finding
 
@@ -137,14 +159,19 @@ class FilterWorkspace(Workspace):
 
         return FilterPanel
 
+    def _job(self, page: Page, given: Photo, stages: Stages, device: Device = cpu) -> Job:
+        return Job(page, given, stages, self.attached(page, study_of(page).role, stages), device)
+
 
 def _outcome(job: Job) -> FilteredPhoto:
     finding = study_of(job.page).compute(job)
 
+    compared = [finding.before, *(each.against for each in finding.parts if each.against)]
+
     def picture(part: Part) -> Picture:
         if part.image is job.given.image:
             return job.given.picture
-        if part.image is finding.before.image:
+        if any(part.image is each.image for each in compared):
             return job.stages.run(Picture.of, part.image, part.shown_range)
         return Picture.of(part.image, part.shown_range, job.step)
 
@@ -152,8 +179,7 @@ def _outcome(job: Job) -> FilteredPhoto:
         page=job.page,
         facts=(*_work_of(finding.filtered), *finding.remarks),
         finding=finding,
-        before=picture(finding.before),
-        pictures=[picture(each) for each in finding.parts],
+        pictures={each: picture(each) for each in (*compared, *finding.parts)},
         resolved={"method": finding.filtered.method},
     )
 
@@ -164,11 +190,7 @@ def _work_of(filtered: Filtered) -> tuple[str, ...]:
     return (f"{filtered.work:,} vertices" if filtered.method == "lattice" else f"window of {filtered.work:,} terms",)
 
 
-def _check_fits(path: Path, part: Part) -> None:
-    io.check_image_output(path, part.image)
-    black, white = part.shown_range
-    if (black < 0 or white > 1) and path.suffix.lower() not in TIFF_SUFFIXES:
-        raise ValueError(
-            f"Cannot write {path}: the values run from {black:.4g} to {white:.4g}, and it holds only 0 to 1. "
-            "Save it as TIFF."
-        )
+def _check_output(given: Photo, image: np.ndarray, path: Path) -> None:
+    low, high = given.value_range if image is given.image else value_range(image)
+    ends = (0, 1) if low > -_ROUNDING and high < 1 + _ROUNDING else (low, high)
+    replace(given, image=image, value_range=ends).check_output(path)

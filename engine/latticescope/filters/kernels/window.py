@@ -26,7 +26,8 @@ CHANNELS_AT_ONCE = 3
 ROOT = 16  # `fade` works out this root of a weight
 _OUTSIDE = np.float32(1e30)  # in the margins: so far from any pixel that its weight is 0
 _ZERO, _ONE = np.float32(0), np.float32(1)
-_SECOND, _THIRD = np.float32(1 / 2), np.float32(-1 / 6)
+# Near Taylor's −1, 1/2 and −1/6, and fitted so that faint weights are right too.
+_FIRST, _SECOND, _THIRD = np.float32(-0.99975647), np.float32(0.49490809), np.float32(-0.13950284)
 
 
 class Band(NamedTuple):
@@ -76,8 +77,8 @@ def fill_planes(
 
 @formula
 def fade(exponent: Pack) -> Pack:
-    """exp(−16·exponent) to within 10⁻⁴, and 0 from 7.2 σ on: a cubic, squared four times. `exp` takes thrice as long."""
-    cubic = multiply_add(multiply_add(multiply_add(exponent, _THIRD, _SECOND), exponent, -_ONE), exponent, _ONE)
+    """exp(−16·exponent) to within 4·10⁻⁵, and 0 from 7.6 σ on: a cubic, squared four times. `exp` is slower."""
+    cubic = multiply_add(multiply_add(multiply_add(exponent, _THIRD, _SECOND), exponent, _FIRST), exponent, _ONE)
     weight = maximum(cubic, _ZERO)
     for _ in range(4):
         weight = weight * weight

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,11 +15,12 @@ from latticescope.filters.sums import Filtered, PixelSum
 from latticescope.metrics import psnr, ssim
 from latticescope.operators import Parameter
 from latticescope.operators.images import colour_channels
+from latticescope_app.document.page import Page
 from latticescope_app.workspaces.filter.explanation import PixelExplanation, explain_probe, explain_sum
 from latticescope_app.workspaces.filter.studies.study import Finding, Job, Study
 
-BLUR_SPACE = replace(SIGMA_SPACE, name="blur_space", label="Gaussian space", low=0.3, high=8, default=1.1)
-BILATERAL_SPACE = replace(SIGMA_SPACE, name="bilateral_space", label="Bilateral space", low=0.5, high=16, default=1.6)
+BLUR_SPACE = replace(SIGMA_SPACE, name="blur_space", label="Gaussian space", low=0.3, high=8, default=1)
+BILATERAL_SPACE = replace(SIGMA_SPACE, name="bilateral_space", label="Bilateral space", low=0.5, high=16, default=2)
 BILATERAL_COLOR = replace(
     STRENGTH,
     name="bilateral_color",
@@ -64,9 +65,9 @@ class Denoisers(Study):
     parameters = (AMOUNT, BLUR_SPACE, BILATERAL_SPACE, BILATERAL_COLOR, *NL_MEANS.parameters)
     options, parts = ("noise_kind",), ("Noisy", _GAUSSIAN, _BILATERAL, _NON_LOCAL)
 
-    def sliders(self, view: Mapping[str, Any]) -> Sequence[Parameter]:
+    def sliders(self, page: Page) -> Sequence[Parameter]:
         own = {_GAUSSIAN: self.parameters[1:2], _BILATERAL: self.parameters[2:4], _NON_LOCAL: NL_MEANS.parameters}
-        return [AMOUNT, *own.get(view["part"], (*self.parameters[1:4], STRENGTH, SIGMA_SEARCH))]
+        return [AMOUNT, *own.get(page.view["part"], (*self.parameters[1:4], STRENGTH, SIGMA_SEARCH))]
 
     def compute(self, job: Job) -> Finding:
         sums = _patch_sums(job)
@@ -109,7 +110,8 @@ def _scored(job: Job, results: Mapping[str, Filtered], sums: PatchSums) -> Findi
         if job[AMOUNT]:
             scores[name] = job.stages.run(_scores, result.image, job.given.image, job.given.shown_range)
             note = "{:.2f} dB, SSIM {:.3f}".format(*scores[name])
-        parts.append(job.like_the_photo(name, result.image, note))
+        part = job.like_the_photo(name, result.image, note)
+        parts.append(replace(part, against=job.original) if name == "Noisy" else part)
     how = "assumed" if job.page.parameters["noise"] else "estimated"
     return Finding(job.noisy, parts, list(results.values())[-1], (f"noise {how} at {sums.noise:.3g}",), scores)
 

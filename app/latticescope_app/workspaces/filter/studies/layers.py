@@ -21,7 +21,7 @@ class Details(Study):
     name, word = "Detail enhancement", "details"
     summary = "The bilateral filter gives a base. What it removed is the detail, which is added back stronger."
     parameters, options = DETAILS.parameters, Bilateral.options
-    parts, has_draft, keeps_kind = ("Original", "Base", "Detail", "Enhanced"), True, False
+    parts, has_draft = ("Original", "Base", "Detail", "Enhanced"), True
 
     def compute(self, job: Job) -> Finding:
         options = {key: job.option(key) for key in self.options}
@@ -49,9 +49,13 @@ class ToneMapping(Study):
         layers = TONE_MAP.run(job.image, **job.settings(self.parameters), linear=linear, method=job.option("method"))
         base = Part("Base", layers.base, _range_of_stops(layers.base), "In stops")
         detail = Part("Detail", layers.detail, (-_SHOWN_DETAIL_STOPS, _SHOWN_DETAIL_STOPS), "In stops")
-        # The result is encoded for a display, which a linear file's colour profile would deny.
-        like = None if linear or job.given.shown_range[1] > 1 else job.original.like
-        return Finding(job.original, [job.original, base, detail, Part("Tone-mapped", layers.image, like=like)], layers)
+        result = job.like_the_photo("Tone-mapped", layers.image)
+        # It is encoded for a display, which a linear file's profile would deny, and it reaches white.
+        if linear or job.given.shown_range != (0, 1) or job.given.value_range[1] > 1:
+            result = Part(
+                "Tone-mapped", layers.image, like=None if linear or job.given.value_range[1] > 1 else result.like
+            )
+        return Finding(job.original, [job.original, base, detail, result], layers)
 
     def explain(self, job: Job, index: int) -> PixelExplanation:
         settings = job[SIGMA_AREA], job[SIGMA_STOPS], LIGHT[job.page.view["light"]], job.option("method")

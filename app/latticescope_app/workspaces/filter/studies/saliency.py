@@ -1,7 +1,6 @@
 """Saliency Filters, stage by stage."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,6 +8,8 @@ from latticescope.filters import SALIENCY
 from latticescope.filters.salience import MEASURING, Elements, finished, measure, smoothing_sum, superpixels_of
 from latticescope.filters.sums import PixelSum
 from latticescope.operators import Parameter
+from latticescope.operators.images import colour_channels
+from latticescope_app.document.page import Page
 from latticescope_app.workspaces.filter.explanation import PixelExplanation, explain_sum
 from latticescope_app.workspaces.filter.studies.study import Finding, Job, Part, Study
 
@@ -26,8 +27,8 @@ class Saliency(Study):
     parameters, options = SALIENCY.parameters, ("preset",)
     parts, keeps_kind = ("Original", *_SLIDERS, "Saliency"), False
 
-    def sliders(self, view: Mapping[str, Any]) -> Sequence[Parameter]:
-        return [each for each in self.parameters if each.name in _SLIDERS.get(view["part"], [each.name])]
+    def sliders(self, page: Page) -> Sequence[Parameter]:
+        return [each for each in self.parameters if each.name in _SLIDERS.get(page.view["part"], [each.name])]
 
     def compute(self, job: Job) -> Finding:
         elements, smoothed = _elements(job), job.stages.run(PixelSum.run, _described(job))
@@ -60,7 +61,7 @@ def _described(job: Job) -> PixelSum:
 
 def _painted(elements: Elements, image: np.ndarray) -> list[Part]:
     maps = {
-        "Superpixels": (elements.superpixels.stored_colours, "Mean colours"),
+        "Superpixels": (elements.superpixels.stored_colours[:, : colour_channels(image)], "Mean colours"),
         "Uniqueness": (elements.uniqueness[:, None], "White is unique"),
         "Distribution": (elements.distribution[:, None], "White is widespread"),
         "Prior": (elements.prior[:, None], "White is likely"),

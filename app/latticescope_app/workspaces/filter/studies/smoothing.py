@@ -1,6 +1,7 @@
 """The filters that differ only in their positions."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from latticescope.filters.custom import FEATURES, WIDTHS, custom_sum
 from latticescope.filters.noise import AMOUNT
 from latticescope.filters.sums import PixelSum
 from latticescope.operators import Parameter
-from latticescope_app.workspaces.filter.inputs import range_of, second_image, second_path
+from latticescope_app.document.page import Page
 from latticescope_app.workspaces.filter.studies.study import Finding, Job, OneSum, Part
 
 
@@ -36,16 +37,18 @@ class Bilateral(OneSum):
 class JointBilateral(OneSum):
     name, word = "Joint bilateral", "joint"
     summary = "The colours of a second image, the guide, decide which pixels mix."
-    parameters, options = (*BILATERAL.parameters, AMOUNT), ("guide", "colors", "noise_kind", "method")
-    parts, keeps_kind = ("Guide", "Filtered"), False
+    parameters, options = (*BILATERAL.parameters, AMOUNT), ("colors", "noise_kind", "method")
+    role, parts = "guide", ("Guide", "Filtered")
 
     def describe(self, job: Job) -> PixelSum:
-        return _bilateral(job, job.resident(job.noisy.image), _guide(job).image)
+        return _bilateral(job, job.resident(job.noisy.image), job.resident((job.second or job.given).image))
 
     def compute(self, job: Job) -> Finding:
-        filtered, guide = self.describe(job).run(), _guide(job)
-        result = job.like_the_photo("Filtered", filtered.image, f"Guided by {guide.note}")
-        return Finding(job.noisy, [guide, result], filtered)
+        filtered, given = self.describe(job).run(), job.second or job.given
+        origin = given.source.label if job.second else "the clean photo" if job[AMOUNT] else "the photo itself"
+        guide = Part.like_that_of(given, "Guide", given.image)
+        result = job.like_the_photo("Filtered", filtered.image, f"Guided by {origin}")
+        return Finding(job.noisy, [replace(guide, against=guide), result], filtered)
 
 
 class Custom(OneSum):
@@ -53,8 +56,8 @@ class Custom(OneSum):
     summary = "Tick the features in which pixels must be near to mix, and give each a σ."
     parameters, options, has_draft = CUSTOM.parameters, ("features", "method"), True
 
-    def sliders(self, view: Mapping[str, Any]) -> Sequence[Parameter]:
-        return [WIDTHS[name] for name in ticked(view)]
+    def sliders(self, page: Page) -> Sequence[Parameter]:
+        return [WIDTHS[name] for name in ticked(page.view)]
 
     def describe(self, job: Job) -> PixelSum:
         sigmas = {name: job[WIDTHS[name]] for name in ticked(job.page.view)}
@@ -66,13 +69,6 @@ class Custom(OneSum):
 
 def ticked(view: Mapping[str, Any]) -> list[str]:
     return [name for name in FEATURES if name in view["features"].replace(",", " ").split()]
-
-
-def _guide(job: Job) -> Part:
-    if (path := second_path(job.page, "guide")) is None:
-        return job.like_the_photo("Guide", job.image, "the clean photo" if job[AMOUNT] else "the photo itself")
-    image = second_image(path, job.stages)
-    return Part("Guide", job.resident(image), job.stages.run(range_of, image), path.name, path)
 
 
 def _bilateral(job: Job, image: np.ndarray, guide: np.ndarray | None = None) -> PixelSum:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from latticescope.filters.noise import AMOUNT, add_noise
 from latticescope.filters.sums import Filtered, PixelSum
 from latticescope.operators import Parameter, Stages
 from latticescope_app.document.page import Page
+from latticescope_app.views import photo
 from latticescope_app.workspaces.filter.explanation import PixelExplanation, explain_sum
 from latticescope_app.workspaces.filter.inputs import Photo
 
@@ -25,6 +26,7 @@ class Job:
     page: Page
     given: Photo
     stages: Stages
+    second: photo.Photo | None = None  # the attachment in the study's role
     device: Device = cpu
     step: int = 1  # above 1 for a draft
 
@@ -59,8 +61,7 @@ class Job:
         return self.like_the_photo("Noise added", noisy)
 
     def like_the_photo(self, name: str, image: np.ndarray, note: str = "") -> "Part":
-        path = Path(self.given.source.path)
-        return Part(name, image, self.given.shown_range, note, path if path.is_file() else None)
+        return Part.like_that_of(self.given, name, image, note)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,12 @@ class Part:
     shown_range: tuple[float, float] = (0, 1)
     note: str = ""
     like: Path | None = None  # the file whose depth and colour profile an export keeps
+    against: "Part | None" = None  # on the CPU: what to compare it with, if not the finding's `before`
+
+    @classmethod
+    def like_that_of(cls, given: photo.Photo, name: str, image: np.ndarray, note: str = "") -> Self:
+        path = Path(given.source.path)
+        return cls(name, image, given.shown_range, note, path if path.is_file() else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,12 +96,13 @@ class Study(ABC):
     summary: ClassVar[str]
     parameters: ClassVar[tuple[Parameter, ...]]
     options: ClassVar[tuple[str, ...]] = ()  # the entries of the view that it heeds
+    role: ClassVar[str] = ""  # of the second image that it takes
     parts: ClassVar[tuple[str, ...]] = ("Filtered",)  # the last is its result
     first_sight: ClassVar[Mapping[str, Any]] = {"part": ALL_PARTS, "compare": "Result"}
     has_draft: ClassVar[bool] = False
-    keeps_kind: ClassVar[bool] = True  # every part has the photo's channels and range
+    keeps_kind: ClassVar[bool] = True  # its result has the photo's channels and range
 
-    def sliders(self, view: Mapping[str, Any]) -> Sequence[Parameter]:
+    def sliders(self, page: Page) -> Sequence[Parameter]:
         return self.parameters
 
     @abstractmethod

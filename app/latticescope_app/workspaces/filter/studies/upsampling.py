@@ -1,8 +1,7 @@
 """Joint bilateral upsampling. The photo is the guide."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -18,8 +17,9 @@ from latticescope.filters.upsampling import (
     without_missing,
 )
 from latticescope.operators import Parameter
+from latticescope_app.document.page import Page
 from latticescope_app.workspaces.filter.explanation import PixelExplanation, explain_probe
-from latticescope_app.workspaces.filter.inputs import range_of, second_image, second_path
+from latticescope_app.workspaces.filter.inputs import range_of
 from latticescope_app.workspaces.filter.studies.study import Finding, Job, Part, Study
 
 FACTOR = Parameter(
@@ -37,17 +37,17 @@ FACTOR = Parameter(
 class Upsampling(Study):
     name, word = "Joint upsampling", "upsample"
     summary = "A coarse image is enlarged with the photo as its guide. The motorcycle sample has a disparity to try."
-    parameters, options = (FACTOR, *JOINT_UPSAMPLE.parameters), ("coarse",)
+    parameters, role = (FACTOR, *JOINT_UPSAMPLE.parameters), "coarse"
     parts, keeps_kind = ("Guide", "Coarse", "Bicubic", "Upsampled"), False
 
-    def sliders(self, view: Mapping[str, Any]) -> Sequence[Parameter]:
-        return JOINT_UPSAMPLE.parameters if view["coarse"] else self.parameters
+    def sliders(self, page: Page) -> Sequence[Parameter]:
+        return JOINT_UPSAMPLE.parameters if self.role in page.attachments else self.parameters
 
     def compute(self, job: Job) -> Finding:
         (coarse, truth), described = _coarse(job), _described(job)
         filtered, size = described.run(), job.given.image.shape[:2]
         blocks, bicubic = (job.stages.run(way, _filled(job), size) for way in (_enlarged, _bicubic))
-        parts = [job.like_the_photo("Guide", job.given.image), replace(coarse, image=blocks)]
+        parts = [replace(job.original, name="Guide", against=job.original), replace(coarse, image=blocks)]
         for name, image in ("Bicubic", bicubic), ("Upsampled", filtered.image):
             note = "" if truth is None else f"Mean error {job.stages.run(_mean_error, image, truth):.3g}"
             parts.append(replace(coarse, name=name, image=image, note=note))
@@ -74,15 +74,19 @@ class Upsampling(Study):
 
 def _coarse(job: Job) -> tuple[Part, np.ndarray | None]:
     """The samples, and the truth if they were taken from one."""
-    truth, path = None, second_path(job.page, "coarse")
-    if path is not None:
-        samples, origin = second_image(path, job.stages), path.name
-    else:
-        truth = job.given.image if job.given.disparity is None else job.given.disparity
-        samples = job.stages.run(_thinned, truth, int(job[FACTOR]))
-        origin = "The photo" if job.given.disparity is None else "Disparity"
-    note = f"{origin}, {samples.shape[1]} × {len(samples)}"
-    return Part("Coarse", samples, job.stages.run(range_of, samples), note, path), truth
+    if job.second is not None:
+        return Part.like_that_of(
+            job.second, "Coarse", job.second.image, _sized(job.second.source.label, job.second.image)
+        ), None
+    truth = job.given.image if job.given.disparity is None else job.given.disparity
+    samples = job.stages.run(_thinned, truth, int(job[FACTOR]))
+    if job.given.disparity is None:
+        return job.like_the_photo("Coarse", samples, _sized("The photo", samples)), truth
+    return Part("Coarse", samples, job.stages.run(range_of, samples), _sized("Disparity", samples)), truth
+
+
+def _sized(name: str, image: np.ndarray) -> str:
+    return f"{name}, {image.shape[1]} × {len(image)}"
 
 
 def _described(job: Job) -> SampleSum:
