@@ -23,6 +23,9 @@ def rows():
         for size, tiles in ("0.3", (1, 1, 1)), ("25", (8, 12, 1)):
             ls.write_image(folder / "in.jpg", np.tile(astronaut, tiles), overwrite=True)
             yield command_row(f"filter, JPEG of {size} megapixels", "filter", folder / "in.jpg", folder / "out.jpg")
+            for name in "nl-means", "tone-map", "saliency":
+                files = folder / "in.jpg", folder / "out.jpg"
+                yield command_row(f"filter {name}, {size} megapixels", "filter", *files, "--filter", name)
         for side in 1, 5:
             shifts = np.indices((side, side, 1)).reshape(3, -1).T * np.ptp(town.xyz, axis=0)
             cloud = ls.Cloud((shifts[:, None] + town.xyz).reshape(-1, 3), np.tile(town.rgb, (side**2, 1)))

@@ -11,6 +11,13 @@ from pathlib import Path
 
 from tests.benchmarks.harness import Row
 
+FAMILY = {
+    "Joint upsampling": "sigma_guide",
+    "Non-local means": "strength",
+    "Denoisers side by side": "amount",
+    "Tone mapping": "contrast",
+    "Saliency": "sigma_alike",
+}
 START = """if True:
     import sys, time
     from PySide6.QtCore import QTimer
@@ -138,6 +145,23 @@ def filter_rows(watch):
         yield watch.stall_row(sample)
 
 
+def family_rows(watch):
+    """The step off the narrowest σs, where a lattice is slowest, and a slider of each other filter."""
+    window, steps = watch.window, []
+    space = window.desk.sliders["sigma_space"]
+    for sigma in 1.1, 1.3, 1.6, 2:
+        space.changed.emit(1, None)
+        watch.rest()
+        steps.append(watch.latency(lambda sigma=sigma: space.changed.emit(sigma, None)))
+    yield time_row("slider off σs 1 to draft, retina", [first for first, _ in steps], 50)
+    yield time_row("slider off σs 1 to result, retina", [final for _, final in steps], 150)
+    choose_sample(watch, "filter", "astronaut")
+    for name, slider in FAMILY.items():
+        window.desk.panel.choosers.filters.textActivated.emit(name)
+        watch.rest()
+        yield time_row(f"slider to result, {name.lower()}", [final for _, final in slide(watch, slider)])
+
+
 def cloud_rows(watch):
     from tests.app import driver
 
@@ -184,6 +208,7 @@ def interactive_rows(application, folder):
     settle(window)
     watch = Stopwatch(window)
     yield from filter_rows(watch)
+    yield from family_rows(watch)
     yield from cloud_rows(watch)
     watch.timer.stop()
     window.session.history.stack.setClean()

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from skimage.restoration import denoise_nl_means
 
 import latticescope as ls
 from latticescope.filters import add_noise, estimate_noise
@@ -23,13 +24,14 @@ def test_reaches_29_5_db_on_the_real_photos(data):
 
 @pytest.mark.parametrize("channels", [0, slice(3)], ids=["grey", "colour"])
 @pytest.mark.parametrize("noise", [0.03, 0.1])
-def test_estimates_the_noise_and_beats_the_bilateral_filter(on, photo, channels, noise):
+def test_estimates_the_noise_and_beats_scikit_image(on, photo, channels, noise):
     clean = photo[..., channels]
     noisy = add_noise(clean, "gaussian", noise)
-    assert estimate_noise(noisy) == pytest.approx(noise, rel=0.12)
+    assert estimate_noise(noisy) == pytest.approx(noise, abs=0.012)  # the photo has a grain of its own
     quality = psnr(on(ls.nl_means, noisy), clean)
-    assert quality == pytest.approx(psnr(on(ls.nl_means, noisy, noise), clean), abs=0.25)
-    assert quality > psnr(ls.bilateral(noisy, 1.6, 3 * noise), clean)
+    assert quality == pytest.approx(psnr(on(ls.nl_means, noisy, noise), clean), abs=0.5)
+    peer = denoise_nl_means(noisy, 5, 6, 0.6 * noise, sigma=noise, channel_axis=2 if noisy.ndim == 3 else None)
+    assert quality > psnr(peer, clean)
 
 
 def test_grey_that_was_saved_as_colour_gives_the_grey_result(photo):

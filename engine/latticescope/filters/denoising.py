@@ -53,7 +53,7 @@ SIGMA_PATCH = Parameter(
     low=0.4,
     high=4,
     scale="log",
-    default=1.5,
+    default=1.2,
     help="Raising it gives the rim of each 5×5 patch more say beside its centre.",
 )
 COMPONENTS = Parameter(

@@ -60,7 +60,7 @@ class SampleSum:
         device.require_memory(4.0 * height * width * channels, "The upsampled image")
         out = device.empty((height, width, channels), np.float32)
         scale = device.put((1 / self.space.sigmas[2:]).astype(np.float32))
-        axes = [Axis(*map(device.put, axis[:3]), axis.scale) for axis in (self.down, self.across)]
+        axes = [Axis._make([*map(device.put, axis[:3]), axis.scale]) for axis in (self.down, self.across)]
         rows, columns = (device.put(axis.places.astype(np.int64)) for axis in (self.down, self.across))
         colours = guide.take(rows, 0).take(columns, 1)[..., : len(self.features)] * scale
         arrays = [read_only(each, np.float32) for each in (guide, colours, self.values)]

@@ -46,9 +46,14 @@ class Photo(photo.Photo):
 
         left, _, disparity = stereo_motorcycle()
         height, width = disparity.shape
-        image, summary = as_unit_floats(left), f"{width} × {height}, with disparity"
-        parts = {"image": image, "disparity": as_pixels(disparity)}
-        return cls(source=source, count=height * width, summary=summary, shown_range=(0, 1), **parts)
+        return cls(
+            source=source,
+            count=height * width,
+            summary=f"{width} × {height}, with disparity",
+            image=as_unit_floats(left),
+            shown_range=(0, 1),
+            disparity=as_pixels(disparity),
+        )
 
     @cached_property
     def draft_step(self) -> int:

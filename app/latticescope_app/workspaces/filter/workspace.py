@@ -150,7 +150,7 @@ class FilterWorkspace(Workspace):
         # The lattice in float64 and with hashed keys, and then every filter.
         pages = [replace(usual, parameters={**usual.parameters, "sigma_color": each}) for each in (1e-4, 1e-9)]
         views = [*({"filter": name} for name in STUDIES), {"colors": "Brightness"}]
-        for page in *pages, *(replace(usual, view=usual.view | view) for view in views):
+        for page in *pages, *(replace(usual, view={**usual.view, **view}) for view in views):
             self.explain(outcome := self.compute(page, given, stages), given, 0, stages)
         self.assess(outcome, given, stages)
 

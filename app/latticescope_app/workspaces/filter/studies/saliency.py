@@ -66,4 +66,6 @@ def _painted(elements: Elements, image: np.ndarray) -> list[Part]:
         "Distribution": (elements.distribution[:, None], "White is widespread"),
         "Prior": (elements.prior[:, None], "White is likely"),
     }
-    return [Part(name, elements.paint(np.float32(rows), image), note=note) for name, (rows, note) in maps.items()]
+    return [
+        Part(name, elements.paint(rows.astype(np.float32), image), note=note) for name, (rows, note) in maps.items()
+    ]
