@@ -58,7 +58,7 @@ class Job:
         if not self[AMOUNT]:
             return self.original
         noisy = self.stages.run(add_noise, self.given.image, self.option("noise_kind"), self[AMOUNT])
-        return self.like_the_photo("Noise added", noisy)
+        return self.like_the_photo("Noisy", noisy)
 
     def like_the_photo(self, name: str, image: np.ndarray, note: str = "") -> "Part":
         return Part.like_that_of(self.given, name, image, note)
