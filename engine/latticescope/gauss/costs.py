@@ -28,16 +28,20 @@ METHODS: dict[str, type[Method]] = {
 
 # Nanoseconds for each of the counts that `Survey.work` gives.
 PRICES = {
-    "exact": (1e5, 1e4, 3, 0.5, 1, 20, 2, 1, 0),
-    "fgt": (3e5, 10, 5, 100, 0.1, 0.1, 0.3, 1, 0),
-    "grid": (5e4, 1e4, 1, 0.5, 1, 1, 0.5, 1),
-    "ifgt": (5e5, 10, 5, 100, 0.1, 0.1, 0.3, 1, 1),
-    "kdtree": (2e5, 5, 3, 1, 100, 2, 0.1, 0.1),
-    "lattice": (1e5, 1e4, 3, 0.2, 1, 0.5, 10, 5, 1, 1),
+    "exact": (0, 2.74e+04, 3.15, 0.835, 3.43, 45.3, 2.04, 1.24, 2.68),
+    "fgt": (2.14e+05, 0, 2.79, 50.6, 10.8, 0, 12.7, 17.4, 0),
+    "grid": (7.73e+04, 4.05e+03, 0.716, 0.634, 1.61, 5.1, 0.91, 1.23, 0.062),
+    "ifgt": (3.06e+05, 28.1, 3.08, 73.1, 10.2, 0.237, 2.76, 67, 0),
+    "kdtree": (5.02e+05, 48.8, 8.44, 0, 1.18e+03, 1.2, 3.13, 0.0108, 0),
+    "lattice": (1.49e+05, 2.34e+03, 1.99, 0, 1.08, 1.89, 0.385, 0, 16.6, 2.58, 0.994, 2.08),
 }
 
-UNSEEN, SAMPLED, TRIED = range(3)  # how closely the points have been looked at. Each look can only raise a cost
+# How closely the points have been looked at. The first two give the least that a method could cost. The others are
+# for the exact sum alone: a guess at the leaves of its tree that it will take, and a trial.
+UNSEEN, SAMPLED, GUESSED, TRIED = range(4)
 _CACHED_BYTES = 16 << 20
+_NEAR_NODES = 1 << 15  # of a grid or a lattice that stay in a core's own cache
+_TRIAL_SHARE = 0.27  # of the next best method's time, that may go on a tree that is then not used
 _PACKS_FOR_EACH_TRIED = 24
 _MOST_TRIED = 16
 
@@ -62,26 +66,29 @@ class Survey:
             case Pairs():
                 return self._of_pairs(method, look)
             case Grid():
-                return self._of_grid(method)
+                return self._of_grid(method, look)
             case Expansion():
                 return self._of_expansion(method, look)
             case GaussianTree():
                 return self._of_tree(method, look)
         return self._of_lattice(look)
 
-    def _cells(self, look: int, radius: float, reach: float | None = None) -> float:
-        return 1 if look == UNSEEN else self.crowding.cells(radius, reach)
+    def _cells(self, look: int, length: float, power: float, reach: float | None = None) -> float:
+        """Each method's `length` and `power` were fitted to its true counts of cells."""
+        return 1 if look == UNSEEN else self.crowding.cells(length, power, reach)
 
     def _of_pairs(self, method: Pairs, look: int) -> tuple[float, ...]:
         n, d, levels = self.points.count, self.points.dimensions, self._levels
         packs = -(-n // LEAF)
-        if (tried := min(packs // _PACKS_FOR_EACH_TRIED, _MOST_TRIED)) == 0:
+        if packs < _PACKS_FOR_EACH_TRIED:
             leaves = float(packs)
         elif look == TRIED:
-            on_cpu = self.points.device is cpu
-            leaves = method.trial(np.empty((n, 0), np.float32), tried).leaves if on_cpu else packs
+            leaves = method.trial(np.empty((n, 0), np.float32), min(packs // _PACKS_FOR_EACH_TRIED, _MOST_TRIED)).leaves
+        elif look != UNSEEN:
+            least = 1.5 * float(self.crowding.within(4).mean()) / LEAF
+            leaves = min(max(least, self._leaves_if_even() if look == GUESSED else 1), packs)
         else:
-            leaves = 1 if look == UNSEEN else float(self.crowding.within(4).mean()) / LEAF
+            leaves = 1
         visits, c = packs * leaves, self.channels
         return (
             1,
@@ -95,25 +102,28 @@ class Survey:
             min(visits, 1000) * (d + 10),
         )
 
-    def _of_grid(self, method: Grid) -> tuple[float, ...]:
+    def _leaves_if_even(self) -> float:
+        """Those near a leaf, if the points filled a box evenly and each cut halved its longest side."""
+        extents = sorted((3.5 * self.crowding.deviations).tolist())
+        for axis, extent in enumerate(extents):
+            rest = extents[axis:]
+            side = 2 ** ((sum(math.log2(each + 1e-9) for each in rest) - self._levels) / len(rest))
+            if extent > side:
+                return math.prod(min(each / side, 1.4 + 6 / side) for each in rest)
+        return 1
+
+    def _of_grid(self, method: Grid, look: int) -> tuple[float, ...]:
         n, d = self.points.count, self.points.dimensions
         corners, size = n * 2.0**d * self._groups, float(method.node_count) * self._groups
         uncached = max(size - _CACHED_BYTES / 64, 0)
-        return (
-            1,
-            d,
-            n * (d + self.channels),
-            corners,
-            min(corners, 65536),
-            size,
-            size * d * method.taps / 5,
-            uncached * d,
-        )
+        misses = corners * self.crowding.disorder * min(size / _NEAR_NODES, 8) if look and size > _NEAR_NODES / 2 else 0
+        blurs = size * d * method.taps / 5
+        return 1, d, n * (d + self.channels), corners, min(corners, 65536), size, blurs, uncached, misses
 
     def _of_expansion(self, method: Expansion, look: int) -> tuple[float, ...]:
         n, d = self.points.count, self.points.dimensions
-        radius = method.setting.size * (_ball_like_a_cube(d) if method.is_hermite else 0.7)
-        cells, near = self._cells(look, radius), self._cells(look, radius, 5)
+        length, power = (0.44 * d**-0.13, 1.3) if method.is_hermite else (0.7, 3.0)
+        cells, near = (self._cells(look, length * method.setting.size, power, reach) for reach in (None, 4))
         series = float(method.term_count) * self._groups
         moments, tree = (n + 8 * cells) * series, n * self._levels * (d + 4) * (not method.is_hermite)
         return (
@@ -130,47 +140,42 @@ class Survey:
 
     def _of_tree(self, method: GaussianTree, look: int) -> tuple[float, ...]:
         n, d, c = self.points.count, self.points.dimensions, self.channels
-        radius = method.setting.side * _ball_like_a_cube(d) * 0.6
-        leaves, near = self._cells(look, radius), self._cells(look, radius, 4)
-        reached = n * (math.log2(leaves) + 1 / (1 / near + 1 / method.setting.samples[1]))
-        return 1, n * d, n * c, n * (d + 4) * math.log2(leaves), leaves, reached, reached * d, reached * c
+        length = method.setting.side * 0.43 * d**0.14
+        leaves, near, far = (self._cells(look, length, 2.7, reach) for reach in (None, 4, 8))
+        samples, depth = method.setting.samples[1], math.log2(leaves)
+        # A pack visits every leaf that one of its points does. In many dimensions those are far apart.
+        few, many = n / (1 / near + 1 / samples), n / (1 / far + 1 / (8 * samples))
+        most = n / (1 / leaves + 1 / (8 * samples))
+        return 1, n * d, n * c, n * (d + 4) * depth, leaves, few, many, many * c, most * d * d
 
     def _of_lattice(self, look: int) -> tuple[float, ...]:
         n, axes = self.points.count, self.points.dimensions + 1
         touches = n * axes
-        vertices = axes * self._cells(look, 0.75 + 0.11 * axes)
+        vertices = axes * self._cells(look, 0.8 * (axes - 1) ** -0.46, 1.1)
         are_keys_hashed = sum(math.log2(extent + 3 * axes**0.5 + 6) for extent in self.points.extent.tolist()) > 63
         links, uncached = vertices * axes, max(vertices - _CACHED_BYTES / 128, 0)
         confirmed, carried = touches * axes * are_keys_hashed, touches * self._groups
-        return (
-            1,
-            axes,
-            touches,
-            touches * axes,
-            carried,
-            confirmed,
-            vertices,
-            links,
-            links * self._groups,
-            uncached * axes,
-        )
-
-
-def _ball_like_a_cube(dimensions: int) -> float:
-    """The radius of a ball with the volume of the unit cube."""
-    return math.gamma(dimensions / 2 + 1) ** (1 / dimensions) / math.sqrt(math.pi)
+        disorder = self.crowding.disorder if look else 0
+        misses = carried * disorder * min(vertices * self._groups / _NEAR_NODES, 4)
+        of_points = touches, touches * axes, carried, confirmed, misses
+        return 1, axes, *of_points, vertices, vertices * disorder, links, links * self._groups, uncached * axes
 
 
 def cheapest(points: Points, channels: int, effort: int = USUAL_EFFORT) -> Method:
-    """It looks closer only at whichever method seems cheapest so far, so a clear case costs almost nothing."""
-    survey = Survey(points, channels)
-    kinds = [kind for kind in METHODS.values() if points.device is cpu or kind.runs_on_gpu]
+    """It looks closer only at a method that could still win, so a clear case costs almost nothing."""
+    survey, exact = Survey(points, channels), Pairs(points, effort)
+    kinds = [kind for kind in METHODS.values() if kind is not Pairs and (points.device is cpu or kind.runs_on_gpu)]
     # More than the usual effort asks for an accuracy that the lattice cannot be raised to.
     methods = [kind(points, effort) for kind in kinds if kind is not Permutohedral or effort <= USUAL_EFFORT]
-    waiting = [(1e-9 * PRICES[each.name][0], each.name, UNSEEN - 1, each) for each in methods]
+    waiting = [(1e-9 * PRICES[each.name][0], each.name, UNSEEN, each) for each in methods]
     heapify(waiting)
-    while True:
-        _, name, look, method = heappop(waiting)
-        if look == (TRIED if name == "exact" else UNSEEN if name == "grid" else SAMPLED):
-            return method
-        heappush(waiting, (survey.seconds(method, look + 1), name, look + 1, method))
+    least = survey.seconds(exact, UNSEEN)
+    is_known = points.count < _PACKS_FOR_EACH_TRIED * LEAF
+    while waiting and not (is_known and least < waiting[0][0]):
+        seconds, name, look, method = heappop(waiting)
+        if look > SAMPLED:
+            last_look = TRIED if points.device is cpu and least < _TRIAL_SHARE * seconds else GUESSED
+            is_beaten = all(survey.seconds(exact, each) < seconds for each in (UNSEEN, SAMPLED, last_look))
+            return exact if is_beaten else method
+        heappush(waiting, (survey.seconds(method, look), name, look + 1, method))
+    return exact

@@ -12,15 +12,19 @@ from latticescope.operators.arrays import read_only
 
 _ASKERS = 64
 _PLACES = np.arange(1, _ASKERS + 1) * (math.sqrt(5) - 1) / 2 % 1  # even, and in step with no image's width
+_SHELLS = np.eye(len(RADII)) - np.eye(len(RADII), k=-1)  # counts between each radius and the one before
+_MIDDLES = 0.76 * np.array(RADII)
 _STEP = 7  # every seventh point is counted, or more of a few
 _LEAST_COUNTED = 256
 _MOST_ON_A_GPU = 1 << 14  # that are brought over to be counted
 
 
 class Crowding:
-    def __init__(self, count: int, neighbours: np.ndarray) -> None:
-        """`neighbours` is (radii, k): how many points, itself included, lie that near to each of a sample."""
-        self._count, self._logs = count, np.log(neighbours)
+    def __init__(self, count: int, neighbours: np.ndarray, disorder: float, deviations: np.ndarray) -> None:
+        """`neighbours` is (radii, k): how many other points lie that near to each of a sample."""
+        self._count, self._neighbours, self._shells = count, neighbours, _SHELLS @ neighbours
+        self.disorder = disorder  # the share of points that lie far from the one before, and so miss the cache
+        self.deviations = deviations  # (d,) along each axis
 
     @classmethod
     def of(cls, points: Points) -> "Crowding":
@@ -28,17 +32,20 @@ class Crowding:
         near = read_only(to_host(points.near[::thinning]), points.near.dtype)
         step = min(max(len(near) // _LEAST_COUNTED, 1), _STEP)
         chosen, counts = (_PLACES * len(near)).astype(int), np.empty((len(RADII), _ASKERS), np.float32)
-        cpu.launch(
-            count_neighbours, _ASKERS, near[chosen].T.copy(), near, step, counts, grain=1 + (1 << 21) // len(near)
-        )
-        return cls(points.count, 1 + (counts - (chosen % step == 0)) * step * thinning)
+        askers = near[chosen].T.copy()
+        cpu.launch(count_neighbours, _ASKERS, askers, near, step, counts, grain=1 + (1 << 21) // len(near))
+        jumps = np.count_nonzero(np.square(near[chosen] - near[chosen - 1]).sum(1) > 4)
+        return cls(points.count, (counts - (chosen % step == 0)) * step * thinning, jumps / _ASKERS, askers.std(1))
 
     def within(self, radius: float) -> np.ndarray:
-        """(k,) counts, by a power law between the radii that were measured."""
-        place = min(max(math.log2(radius / RADII[0]), 0), len(RADII) - 1.001)
-        return np.exp(self._logs[int(place)] * (1 - place % 1) + self._logs[int(place) + 1] * (place % 1))
+        """(k,) counts, the point itself included, for one of `RADII`."""
+        return 1 + self._neighbours[RADII.index(radius)]
 
-    def cells(self, radius: float, reach: float | None = None) -> float:
-        """How many cells of this radius hold all the points, or those within `reach` of a typical one."""
-        shares = (self._count if reach is None else self.within(reach)) / self.within(radius)
-        return float(shares.sum()) / len(shares)
+    def cells(self, length: float, power: float, reach: float | None = None) -> float:
+        """How many cells hold all the points, or those within `reach` of a typical one.
+
+        Two points r apart share a cell with a chance of exp(−(r/length)^power).
+        """
+        mates = np.exp(-((_MIDDLES / length) ** power)) @ self._shells
+        shares = (self._count if reach is None else self.within(reach)) / (1 + mates)
+        return max(float(shares.sum()) / len(shares), 1)

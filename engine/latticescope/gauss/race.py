@@ -3,12 +3,14 @@
 import time
 from contextlib import suppress
 from contextvars import copy_context
+from functools import cache
 from threading import Event
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from latticescope.gauss.costs import METHODS, SAMPLED, Survey
+from latticescope.gauss.crowding import Crowding
 from latticescope.gauss.method import EFFORT, USUAL_EFFORT
 from latticescope.gauss.pairs import Pairs, Trial
 from latticescope.gauss.points import Points
@@ -48,12 +50,17 @@ class _Deadline(Event):
 
 
 def timed(
-    positions: np.ndarray, values: np.ndarray, method: str, effort: int = USUAL_EFFORT, limit: float = _LONGEST_SECONDS
+    positions: np.ndarray,
+    values: np.ndarray,
+    method: str,
+    effort: int = USUAL_EFFORT,
+    limit: float = _LONGEST_SECONDS,
+    enough: float = _TIMING_SECONDS,
 ) -> tuple[float, np.ndarray] | None:
-    """The shortest of a few runs and the result, or None if the first outlasts `limit` seconds."""
+    """The shortest of two runs, or of more until they take `enough` seconds, and the result. None if it hits `limit`."""
     times: list[float] = []
     with suppress(Cancelled):
-        while len(times) < 2 or (len(times) < _MOST_RUNS and sum(times) < _TIMING_SECONDS):
+        while len(times) < 2 or (len(times) < _MOST_RUNS and sum(times) < enough):
             checkpoint()
             with watched(Watcher(cancelled=_Deadline(limit))):
                 started = time.perf_counter()
@@ -63,8 +70,21 @@ def timed(
     return (min(times), result) if times else None
 
 
+@cache
+def warm_up() -> None:
+    """Compile or load every kernel, in both precisions, so that none counts against a method's time."""
+    rng = np.random.default_rng(0)
+    for extent in 10, 1e4:
+        for name in METHODS:
+            checkpoint()
+            gauss_transform(rng.random((9000, 1)) * extent, np.ones(9000), method=name, effort=1)
+        gauss_transform(rng.random((900, 20)) * extent, np.ones(900), method="lattice")  # with hashed keys
+        Crowding.of(Points(rng.random((9, 1)) * extent))
+
+
 def race(positions: np.ndarray, values: np.ndarray, decibels: float) -> list[Finish]:
     """Each method at the least effort that brings (n, c) `values` this close to the exact sum. The fastest first."""
+    warm_up()
     points = Points(positions)
     rows = summable_rows(values, points.count)
     truth, survey = Pairs(points, USUAL_EFFORT + 1).trial(rows, _JUDGED_PACKS), Survey(points, rows.shape[1])

@@ -5,7 +5,7 @@ import numpy as np
 from latticescope.backend import kernel
 from latticescope.backend.lanes import ALL, LANES, cast, multiply_add, scratch, span, spread, where
 
-RADII = 0.5, 1.0, 2.0, 4.0, 8.0  # in σ
+RADII = 0.25, 0.5, 1.0, 2.0, 4.0, 8.0  # in σ
 _SQUARES = tuple(np.float32(radius**2) for radius in RADII)
 _COUNT = len(RADII)
 _ZERO, _ONE = np.float32(0), np.float32(1)
