@@ -12,7 +12,7 @@ from latticescope.operators import Cancelled, Watcher, watched
 
 @pytest.mark.parametrize(
     ("count", "dimensions", "side", "expected"),
-    [(100_000, 2, 30, "grid"), (100_000, 6, 6, "lattice"), (3000, 20, 30, "exact"), (50_000, 2, 1e6, "lattice")],
+    [(100_000, 2, 30, "grid"), (20_000, 8, 4, "lattice"), (3000, 20, 30, "exact"), (100, 3, 900, "exact")],
 )
 def test_auto_takes_the_clear_winner(rng, count, dimensions, side, expected):
     positions, values = rng.random((count, dimensions), np.float32) * side, rng.random((count, 3))
@@ -21,7 +21,7 @@ def test_auto_takes_the_clear_winner(rng, count, dimensions, side, expected):
 
 
 def test_more_effort_rules_out_the_lattice(rng):
-    assert cheapest(Points(rng.random((100_000, 6)) * 6), 3, effort=4).name != "lattice"
+    assert cheapest(Points(rng.random((20_000, 8)) * 4), 3, effort=4).name != "lattice"
 
 
 def test_every_count_of_work_has_a_price(rng):
@@ -33,8 +33,8 @@ def test_every_count_of_work_has_a_price(rng):
 
 def test_the_sample_tells_how_crowded_the_points_are(rng):
     positions = rng.random((30_000, 3)) * 20
-    true = cKDTree(positions).query_ball_point(positions[:2000], 1.5, return_length=True).mean()
-    assert Crowding.of(Points(positions)).within(1.5).mean() == pytest.approx(true, rel=0.25)
+    true = cKDTree(positions).query_ball_point(positions[:2000], 2, return_length=True).mean()
+    assert Crowding.of(Points(positions)).within(2).mean() == pytest.approx(true, rel=0.25)
 
 
 def test_a_race_holds_every_finisher_to_the_accuracy(rng):

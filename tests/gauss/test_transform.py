@@ -68,7 +68,7 @@ def test_any_dimension_that_fits_works(rng, method, dimensions):
 
 
 def test_exact_feels_a_far_crowd_beside_a_lone_point(rng):
-    positions = np.r_[[[0.0, 0]], [5.2, 0] + rng.normal(0, 0.01, (30_000, 2))]
+    positions = np.r_[[[0.0, 0]], rng.normal([5.2, 0], 0.01, (30_000, 2))]
     values = np.r_[0.0, np.ones(30_000)][:, None]
     expected = true_means(positions, values, 1)[0]
     assert expected > 0.03

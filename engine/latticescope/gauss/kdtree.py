@@ -4,7 +4,7 @@ The splat's Gaussian is narrow and the slice's is wide. With half of the varianc
 any two points to come out right, and sparse points have none.
 """
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -97,6 +97,7 @@ class GaussianTree(Method):
 
         totals, ones = np.zeros((1, columns.shape[1]), np.float32), np.ones((len(centres), 1))
         at_leaves = np.add.reduce(cpu.each(splat, shares))
+        steps = 8 * min(samples[SLICE], len(centres))
         columns.fill(0)
-        in_parts(lambda *ends: send(*ends, SLICE, False, columns, at_leaves), count, 8 * min(samples[SLICE], len(ones)))
+        in_parts(partial(send, stage=SLICE, to_leaves=False, own=columns, at_leaves=at_leaves), count, steps)
         return means_of(columns, nodes.order, rows.shape)

@@ -57,7 +57,7 @@ def timed(
     limit: float = _LONGEST_SECONDS,
     enough: float = _TIMING_SECONDS,
 ) -> tuple[float, np.ndarray] | None:
-    """The shortest of two runs, or of more until they take `enough` seconds, and the result. None if it hits `limit`."""
+    """The shortest of two runs, or more until they take `enough` seconds, and the result. None at the `limit`."""
     times: list[float] = []
     with suppress(Cancelled):
         while len(times) < 2 or (len(times) < _MOST_RUNS and sum(times) < enough):
