@@ -146,8 +146,10 @@ def test_measuring_fills_in_and_can_be_stopped_and_resumed(window, qtbot, monkey
         else:
             (panel.measure if how == "the button" else window.statusBar().cancel).click()
         settle(window)
-        qtbot.waitUntil(lambda: panel.measure.text() == "Go on measuring")
+        qtbot.waitUntil(lambda: panel.measure.text() == "Go on")
     assert Maps().own.races == MAPS.own.races
+    driver.click(panel.clear)
+    assert panel.canvas.topic.winners.races == Maps().own.races == {}
 
 
 def test_the_shipped_map_is_whole_and_at_equal_accuracy():

@@ -32,16 +32,21 @@ class Maps:
     def named(self, name: str) -> WinnerMap:
         return self.shipped if name == "Shipped" else self.own
 
+    def clear(self) -> None:
+        self.own = _blank()
+        with suppress(OSError):
+            self.path.unlink()
+
     def measure_if_asked(self) -> None:
-        """On a worker. It goes on from where it was stopped, and starts a whole map afresh."""
+        """On a worker. It goes on from where it was stopped."""
         if not self.is_asked:
             return
         self.is_running, self.is_asked = True, False
         try:
-            self.own = _blank() if self.own.is_whole else self.own
-            for self.own in self.own.filled():  # noqa: B020
+            for grown in self.own.filled():
+                self.own = grown
                 with suppress(OSError):  # it can still be seen and exported
-                    self.own.write(self.path)
+                    grown.write(self.path)
         finally:
             self.is_running = False
 

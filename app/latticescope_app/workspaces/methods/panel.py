@@ -37,10 +37,10 @@ class MethodsPanel:
         self.canvas, self.notes = Stage(), Notes()
         self.sheet = Sheet(Heading(""), [self.notes])
         self.choices = {key: Choice(options, partial(self._choose, key)) for key, options in CHOICES.items()}
-        self.measure = button("Measure", self._start_or_stop)
+        self.measure, self.clear = button("Measure", self._start_or_stop), button("Clear", self._clear)
         self._colouring = holding(column(label("Colour", "heading"), self.choices["colour"]))
         self._measuring = holding(
-            column(label("Your map", "heading"), self.measure, label(_ADVICE, "note", wraps=True))
+            column(label("Your map", "heading"), row(self.measure, self.clear), label(_ADVICE, "note", wraps=True))
         )
         self._measuring.hide()
         self.controls = holding(column(self._colouring, self._measuring, None))
@@ -80,13 +80,13 @@ class MethodsPanel:
         page, probe = self._editor.page, self._explanation
         comparison = probe.comparison if probe else self._outcome and self._outcome.comparison
         winners = MAPS.named(page.view["map"])
-        if (drawn := (page.view, page.probe is None, probe, comparison, winners)) == self._drawn:
+        if (drawn := (page.view, page.probe is None, probe, comparison, winners, MAPS.own)) == self._drawn:
             return
         self._drawn = drawn
         if shows_map(page):
             cell = tuple(page.view["cell"])
             self._show_topic(Chart(winners, CELLS[CELLS.index(cell if cell in CELLS else tuple(DEFAULT_VIEW["cell"]))]))
-            self._name_button()
+            self._show_buttons()
         elif comparison:
             self._show_topic(Panes(page.view, self._given, comparison, probe, page.probe is not None))
 
@@ -120,11 +120,17 @@ class MethodsPanel:
         MAPS.is_asked &= is_in_view
         if not (MAPS.is_asked or MAPS.is_running):
             self._poll.stop()
-        self._name_button()
+        self._show_buttons()
         if is_in_view:
             self._show()
 
-    def _name_button(self) -> None:
-        own = MAPS.own
-        idle = "Measure again" if own.is_whole else "Go on measuring" if own.races else "Measure"
-        self.measure.setText("Stop" if MAPS.is_asked or MAPS.is_running else idle)
+    def _clear(self) -> None:
+        MAPS.clear()
+        self._choose("map", "Yours")
+        self._show()
+
+    def _show_buttons(self) -> None:
+        own, is_busy = MAPS.own, MAPS.is_asked or MAPS.is_running
+        self.measure.setText("Stop" if is_busy else "Go on" if own.races and not own.is_whole else "Measure")
+        self.measure.setEnabled(not own.is_whole)
+        self.clear.setEnabled(bool(own.races) and not is_busy)

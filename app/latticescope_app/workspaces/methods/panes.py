@@ -25,7 +25,7 @@ _FAINTEST = 0.01  # of the largest weight. A point with less stays dim
 _REACH_SIGMAS = 4
 _STEPS = 32  # of a colour scale. Points of one colour are drawn together
 _CAPTIONS = {
-    "Weights": "Coloured points make the probe's result, and its own cell is filled.",
+    "Weights": "Coloured points make the probe's result, and its own cell is outlined.",
     "Error": "Each weight is set against the true Gaussian's.",
     "Result": "Each point has its filtered value.",
 }
@@ -111,8 +111,6 @@ class Panes:
         sketch.lines(self.on_screen(frame, structure.lines), sketch.colour(hue, 0.25))
         sketch.painter.strokePath(_outlines(cells), QPen(sketch.colour(hue, 0.45), 1))
         _dots(sketch, self.on_screen(frame, structure.nodes), hue, 0.8 * _dot_size(frame), Qt.PenCapStyle.SquareCap)
-        if self.probe:
-            sketch.polygon(cells[structure.homes[self.probe.index]], sketch.colour(hue, 0.3), hue, 1.8)
 
     def _draw_points(self, sketch: Sketch, method: str, frame: QRectF) -> None:
         places, size = self.on_screen(frame, self.comparison.positions), _dot_size(frame)
@@ -120,8 +118,10 @@ class Panes:
         _dots(sketch, places[~stands_out], sketch.colour("muted", 0.5), 0.7 * size)
         steps, colours = (levels * (_STEPS - 1)).round().astype(int), self._scale_colours(sketch)
         for step in np.unique(steps[stands_out]):
-            _dots(sketch, places[stands_out & (steps == step)], QColor.fromRgbF(*colours[step]), 1.4 * size)
+            _dots(sketch, places[stands_out & (steps == step)], QColor.fromRgbF(*colours[step]), 1.25 * size)
         if self.probe:
+            structure = self.comparison.entries[method].structure
+            sketch.polygon(self.on_screen(frame, structure.cells[structure.homes[self.probe.index]]), None, "text", 1.6)
             sketch.circle(places[self.probe.index], _scale(frame) * self.comparison.sigma, None, "weight", 1)
             sketch.circle(places[self.probe.index], size + 1, "glow", QColor("black"), 1.2)
 
@@ -163,7 +163,9 @@ class Panes:
         if probe or self.view["colour"] == "Result":
             notes.section({"Weights": "Weight", "Error": "Weight − true weight"}.get(self.view["colour"], "Result"))
             notes.drawing(28, self._draw_scale)
-        notes.text("Small squares are where a method keeps its sums. The ring has a radius of σ, and the grey curves are the true Gaussian.")
+        notes.text(
+            "Small squares are where a method keeps its sums. The ring has a radius of σ, and the grey curves are the true Gaussian."
+        )
 
     def _draw_profiles(self, sketch: Sketch, area: QRectF) -> None:
         assert self.probe is not None
