@@ -1,4 +1,4 @@
-"""`auto` against the best of the six methods, and the improved fast Gauss transform against pyfigtree."""
+"""Each method's accuracy, `auto` against the best of the six methods, and the improved fast Gauss transform against pyfigtree."""
 
 import warnings
 from functools import partial
@@ -47,6 +47,22 @@ def cases():
         yield "{:,} random points, d={}, side {}σ".format(*shape), *scattered(*shape)
 
 
+def accuracy_rows():
+    for side in 6, 12, 20, 30:
+        positions, values = scattered(2000, 3, side)
+        truth = true_means(positions, values, len(positions))
+        for name in METHODS:
+            error, least = psnr(gauss_transform(positions, values, method=name), truth), 80 if name == "exact" else 30
+            yield Row(
+                f"{name}, 2,000 points, d=3, side {side}σ", f"{error:.1f} dB", f"{least} dB", bool(error >= least)
+            )
+
+
+def true_means(positions, values, count):
+    weights = np.exp(-cdist(positions[:count], positions, "sqeuclidean") / 2)
+    return weights @ values / weights.sum(1, keepdims=True)
+
+
 def auto_rows():
     for what, positions, values in cases():
         points = Points(positions)
@@ -78,8 +94,7 @@ def figtree_rows():
     for shape in (20_000, 1, 100), (20_000, 2, 30), (10_000, 3, 10), (5000, 5, 3), (5000, 8, 1):
         positions, values = scattered(*shape)
         positions = positions.astype(np.float64)
-        weights = np.exp(-cdist(positions[:JUDGED], positions, "sqeuclidean") / 2)
-        truth = weights @ values / weights.sum(1, keepdims=True)
+        truth = true_means(positions, values, JUDGED)
         # It gets its fastest way of evaluating at a loose tolerance, and we must then be at least as accurate.
         ways = [partial(figtree_means, figtree, positions, values, 0.1, way) for way in ("IFGT-tree", "auto")]
         theirs, their_error = min((best_seconds(way, 1), psnr(way()[:JUDGED], truth)) for way in ways)
@@ -98,5 +113,6 @@ def figtree_rows():
 
 def rows():
     warm_up()
+    yield from accuracy_rows()
     yield from auto_rows()
     yield from figtree_rows()

@@ -10,6 +10,7 @@ import numpy as np
 
 from latticescope import gauss_transform, io
 from latticescope.gauss.costs import cheapest
+from latticescope.gauss.method import USUAL_EFFORT
 from latticescope.gauss.points import Points
 from latticescope.gauss.race import warm_up
 from latticescope.operators import Operator, Probe, Stages, resolve
@@ -59,7 +60,9 @@ class MethodsWorkspace(Workspace):
         return load_scatter(source)
 
     def prepare(self, given: Scatter) -> None:
+        """Read the maps, and load the kernels, whose first call would count as a method's time."""
         _ = MAPS.shipped, MAPS.own
+        compare(given, settings.SIGMA.default, USUAL_EFFORT)
 
     def new_page(self, given: Scatter, previous: Page | None) -> Page:
         return Page(
