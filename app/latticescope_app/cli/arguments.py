@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 COMMANDS = {
     "filter": "Smooth an image with the bilateral filter.",
     "segment": "Label every point of a cloud, or pixel of an image, from a few strokes or with a network.",
-    "train": "Train a Point Transformer or SPLATNet on a folder of labelled clouds.",
+    "train": "Train a network on a folder of labelled clouds, or a classifier on one of image classes.",
+    "classify": "Label images with a classifier that `train` made.",
     "render": "Save a picture of a workspace or of a saved document.",
     "doctor": "Check the installation, and name the processor, the GPU and the graphics in use.",
 }
@@ -33,10 +34,10 @@ class Parser(argparse.ArgumentParser):
         purpose = "where to compute. Default auto: on whichever is faster for the job's size."
         self.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto", type=str.lower, help=purpose)
 
-    def add_parameters(self, parameters: Iterable["Parameter"]) -> None:
+    def add_parameters(self, parameters: Iterable["Parameter"], group: "argparse._ArgumentGroup | None" = None) -> None:
         for each in parameters:
             details = f"{each.help} Default {each.default:g} {each.unit}".rstrip()
-            self.add_argument(_flag(each), metavar="N", help=details.replace("%", "%%") + ".")
+            (group or self).add_argument(_flag(each), metavar="N", help=details.replace("%", "%%") + ".")
 
 
 def given_parameters(parameters: Iterable["Parameter"], arguments: argparse.Namespace) -> dict[str, float]:

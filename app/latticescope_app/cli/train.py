@@ -8,19 +8,23 @@ from tqdm import tqdm
 
 from latticescope.networks.settings import ARCHITECTURES, TASKS, Settings, TransformerSettings
 from latticescope.torch import Job, Plan, Progress
+from latticescope_app.cli import train_images
 from latticescope_app.cli.arguments import Parser, UsageError
 from latticescope_app.cli.progress import progress_bar
 
 
 def declare(parser: Parser) -> None:
-    add = parser.add_argument
-    add(
+    parser.add_argument(
         "folder",
         metavar="FOLDER",
         type=Path,
-        help="labelled clouds; or, to classify, a subfolder of clouds for each class",
+        help="labelled clouds; or, to classify, a subfolder of images or of clouds for each class",
     )
     parser.add_output("the model to write, NAME.safetensors")
+    parser.add_argument("--seed", metavar="N", type=int, default=Plan.seed, help="default %(default)s")
+    clouds = parser.add_argument_group("for clouds")
+    train_images.declare(parser)
+    add = clouds.add_argument
     add("--model", choices=ARCHITECTURES, default="point-transformer", help="the network. Default %(default)s.")
     add("--task", choices=TASKS, help="default: classification if the clouds are all in subfolders and have no classes")
     add(
@@ -35,12 +39,21 @@ def declare(parser: Parser) -> None:
     add("--batch", metavar="N", type=int, default=Plan.batch, help="crops or clouds in a step. Default %(default)s.")
     add("--crop", metavar="N", type=int, default=Job.crop_nodes, help="voxels in a crop. Default %(default)s.")
     add("--learning-rate", metavar="N", type=float, default=Plan.learning_rate, help="its peak. Default %(default)s.")
-    add("--seed", metavar="N", type=int, default=Plan.seed, help="default %(default)s")
     add("--credit", metavar="TEXT", default="", help="whose data it is; kept in the model")
     add("--resume", action="store_true", help="go on from the checkpoint beside OUT, with the same flags")
+    parser.set_defaults(cloud_flags=clouds._group_actions)
 
 
 def run(arguments: Namespace) -> None:
+    if not train_images.is_meant(arguments):
+        return _train_on_clouds(arguments)
+    for flag in arguments.cloud_flags:
+        if getattr(arguments, flag.dest) != flag.default:
+            raise UsageError(f"{flag.option_strings[0]} applies only to clouds, and this trains on images.")
+    return train_images.run(arguments)
+
+
+def _train_on_clouds(arguments: Namespace) -> None:
     device = "cuda" if arguments.device == "cuda" else "cpu"  # crops are made on the CPU, so auto stays there
     try:
         plan = Plan(arguments.steps, arguments.batch, arguments.learning_rate, arguments.seed, device=device)
