@@ -67,7 +67,7 @@ def as_grey(image: ArrayLike, longest_side: int = int(LONGEST_SIDE.default)) -> 
 
 
 def _luma(pixels: np.ndarray) -> np.ndarray:
-    return sum(as_unit_floats(pixels[..., channel]) * _LUMA[channel] for channel in range(3))
+    return np.einsum("yxc,c->yx", pixels[..., :3], _LUMA)
 
 
 def describe(

@@ -34,7 +34,7 @@ def read_classes(folder: AnyPath) -> tuple[Examples, Examples | None]:
     splits = {path.name.lower(): path for path in branches if _branches(path)}
     training = next((splits[name] for name in _TRAINING_NAMES if name in splits), folder)
     held_out = next((splits[name] for name in _HELD_OUT_NAMES if name in splits and training != folder), None)
-    examples, others = _examples(training), held_out and _examples(held_out)
+    examples, others = _examples(training), _examples(held_out) if held_out else None
     if len(examples.classes) < 2:
         raise ValueError(f"{training} must hold a subfolder of images for each of two or more classes.")
     if others and (unknown := sorted(set(others.classes.tolist()) - set(examples.classes.tolist()))):

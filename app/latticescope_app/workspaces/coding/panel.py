@@ -74,7 +74,9 @@ class CodingPanel:
         if (drawn := (found, notice, self._hovered, page.probe, view)) == self._drawn:
             return
         self._drawn = drawn
-        topic = found and TOPICS[type(found.findings)](self._editor, page, self._photo, found.findings, self._hovered)
+        topic = None
+        if found:
+            topic = TOPICS[type(found.findings)](self._editor, page, self._photo, found.findings, self._hovered)
         self.canvas.show_topic(topic, notice)
         self.strips.show_page(page)
         self.notes.rewrite(topic.explain if topic and not notice else lambda notes: None)

@@ -101,7 +101,7 @@ DEFAULT_VIEW: dict[str, Any] = {
 def recipe_of(page: Page) -> Recipe:
     """A slider cannot ask for more neighbours than there are atoms."""
     chosen = {key: page.view[key].lower() for key in ("descriptor", "coding", "learner", "pooling", "kernel")}
-    recipe = Recipe(**chosen, **{each.name: page.parameters[each.name] for each in RECIPE_SLIDERS})
+    recipe = Recipe(**chosen | {each.name: page.parameters[each.name] for each in RECIPE_SLIDERS})
     return recipe._replace(neighbours=min(recipe.neighbours, recipe.atoms))
 
 

@@ -88,7 +88,9 @@ class ClassifierStudy(Study):
 
     def compute(self, page: Page, photo: Photo, stages: Stages) -> tuple[Any, tuple[str, ...]]:
         images, recipe = images_of(page, stages), recipe_of(page)
-        facts = (f"{len(images.training.images):,} images to train on, {len(images.held_out.images):,} held out",)
+        facts: tuple[str, ...] = (
+            f"{len(images.training.images):,} images to train on, {len(images.held_out.images):,} held out",
+        )
         if page.view["report"] == "Compare":
             return Compared(images, _compare(images, recipe, stages)), facts
         if page.view["report"] == "Speed":

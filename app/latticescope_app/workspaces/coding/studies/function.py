@@ -11,7 +11,7 @@ from latticescope.operators import Stages
 from latticescope_app.document.page import Page
 from latticescope_app.views.photo import Photo
 from latticescope_app.workspaces.coding.studies.manifolds import Manifold
-from latticescope_app.workspaces.coding.studies.plane import Coding, Plane, PlaneStudy, plane_of
+from latticescope_app.workspaces.coding.studies.plane import Coding, Plane, PointStudy, plane_of
 from latticescope_app.workspaces.coding.studies.study import Rows
 
 NO_CODE = "No code"
@@ -36,11 +36,11 @@ def wave(alongs: np.ndarray | float, waves: int) -> np.ndarray:
     return np.sin(2 * np.pi * waves * np.asarray(alongs))
 
 
-class FunctionStudy(PlaneStudy):
+class FunctionStudy(PointStudy):
     def sliders(self, page: Page) -> Collection[str]:
         return [*super().sliders(page), "waves"]
 
-    def compute(self, page: Page, photo: Photo, stages: Stages) -> tuple[Function, tuple[str, ...]]:  # type: ignore[override]
+    def compute(self, page: Page, photo: Photo, stages: Stages) -> tuple[Function, tuple[str, ...]]:
         plane, waves = plane_of(page, photo, stages), int(page.parameters["waves"])
         codings: dict[str, Coding | None] = {NO_CODE: None, **plane.codings}
         fits = {name: stages.run(_fit, each, plane.manifold, waves) for name, each in codings.items()}
@@ -48,7 +48,7 @@ class FunctionStudy(PlaneStudy):
             f"{len(plane.manifold.samples[::2]):,} samples to fit, and as many to score",
         )
 
-    def table(self, page: Page, findings: Function) -> Rows:  # type: ignore[override]
+    def table(self, page: Page, findings: Function) -> Rows:
         alongs = np.linspace(0, 1, len(findings.plane.manifold.curve))
         yield "along", "truth", *findings.fits
         yield from zip(

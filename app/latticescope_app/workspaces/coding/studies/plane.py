@@ -82,7 +82,9 @@ class Plane:
     tracks: dict[str, Track]
 
 
-class PlaneStudy(Study):
+class PointStudy(Study):
+    """One that follows the dragged descriptor."""
+
     choices: ClassVar = ("shape",)
 
     def sliders(self, page: Page) -> Collection[str]:
@@ -92,6 +94,8 @@ class PlaneStudy(Study):
         point = page.probe if page.view["shape"] == "Patches" else page.view["point"]
         return super().wanted(page), page.view["along"], point
 
+
+class PlaneStudy(PointStudy):
     def compute(self, page: Page, photo: Photo, stages: Stages) -> tuple[Plane, tuple[str, ...]]:
         plane = plane_of(page, photo, stages)
         atoms, vertices = (len(plane.codings[name].shown) for name in ("VQ", "Lattice"))

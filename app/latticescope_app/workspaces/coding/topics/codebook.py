@@ -11,7 +11,6 @@ from latticescope_app.views.plot import ticks_over
 from latticescope_app.workspaces.coding.drawing import TITLE, Axes, Drawing, Spot, cut, grid
 from latticescope_app.workspaces.coding.settings import entry
 from latticescope_app.workspaces.coding.studies.codebook import Learning
-from latticescope_app.workspaces.coding.studies.manifolds import Manifold
 from latticescope_app.workspaces.coding.topics.space import Space
 from latticescope_app.workspaces.coding.topics.topic import Steps
 
@@ -40,7 +39,7 @@ class CodebookTopic(Space):
     title, hint = "Learning a codebook", "Press Space to watch, or step with ← and →."
 
     @property
-    def caption(self) -> str:  # type: ignore[override]
+    def caption(self) -> str:
         where = " They learn in 128 dimensions." * bool(self.manifold.patches)
         return (
             "<b>Each code wants its own atoms.</b> The trails show how they have moved, and the plots what each "
@@ -48,11 +47,7 @@ class CodebookTopic(Space):
         )
 
     @property
-    def manifold(self) -> Manifold:  # type: ignore[override]
-        return self.findings.manifold
-
-    @property
-    def subject(self) -> str:  # type: ignore[override]
+    def subject(self) -> str:
         return f"round {self.steps.now} of {ROUNDS}"
 
     @property

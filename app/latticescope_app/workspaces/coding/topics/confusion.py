@@ -28,7 +28,7 @@ class ConfusionTopic(Topic):
     )
 
     @property
-    def subject(self) -> str:  # type: ignore[override]
+    def subject(self) -> str:
         return f"{self.findings.scored.accuracy:.1%} right"
 
     @property

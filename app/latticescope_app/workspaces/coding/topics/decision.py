@@ -34,10 +34,6 @@ class DecisionTopic(Topic):
         return patch_at(self.findings.decision.patches, self.place)
 
     @property
-    def hint(self) -> str:  # type: ignore[override]
-        return self.probe_hint
-
-    @property
     def steps(self) -> Steps | None:
         example = self.findings.example
         return None if example is None else Steps("example", len(self.findings.scored.guesses), example, 900)

@@ -29,11 +29,11 @@ class FunctionTopic(Space):
     )
 
     @property
-    def manifold(self) -> Manifold:  # type: ignore[override]
+    def manifold(self) -> Manifold:
         return self.findings.plane.manifold
 
     @property
-    def subject(self) -> str:  # type: ignore[override]
+    def subject(self) -> str:
         return vector(self.findings.plane.point)
 
     def panes(self, area: QRectF) -> list[QRectF]:

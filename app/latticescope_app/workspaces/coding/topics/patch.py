@@ -38,12 +38,8 @@ class PatchTopic(Topic):
         return self.findings.chosen_atom(self.page, self.patch)
 
     @property
-    def subject(self) -> str:  # type: ignore[override]
+    def subject(self) -> str:
         return "at ({}, {})".format(*self.findings.patches.corners[self.patch])
-
-    @property
-    def hint(self) -> str:  # type: ignore[override]
-        return self.probe_hint
 
     @property
     def steps(self) -> Steps:
@@ -142,7 +138,7 @@ class PatchTopic(Topic):
         notes.section("How well it is rebuilt")
         nearest = np.linalg.norm(coded.codebook - own, axis=1).min()
         for name, length in ("length of x", np.linalg.norm(own)), ("nearest atom", nearest):
-            add_bar(notes, name, length, number(length, 3), "muted")
+            add_bar(notes, name, float(length), number(length, 3), "muted")
         add_bar(notes, "‖x − Bc‖", error := float(np.linalg.norm(own - self.rebuilt)), number(error, 3), "leak")
         height, width = coded.grey.shape
         notes.text(

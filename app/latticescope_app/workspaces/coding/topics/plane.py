@@ -11,7 +11,7 @@ from latticescope_app.views.notes import Notes
 from latticescope_app.views.sketch import Sketch
 from latticescope_app.workspaces.coding.drawing import TITLE, Axes, Drawing, Spot, grid
 from latticescope_app.workspaces.coding.settings import METHODS, entry
-from latticescope_app.workspaces.coding.studies.manifolds import PATH_STEPS, Manifold
+from latticescope_app.workspaces.coding.studies.manifolds import PATH_STEPS
 from latticescope_app.workspaces.coding.studies.plane import Plane
 from latticescope_app.workspaces.coding.topics.space import Space
 from latticescope_app.workspaces.coding.topics.topic import Steps
@@ -33,7 +33,7 @@ class PlaneTopic(Space):
     hint = "Drag it. Scroll to zoom, and press F to return."
 
     @property
-    def caption(self) -> str:  # type: ignore[override]
+    def caption(self) -> str:
         if self.page.view["panel"] == "Path":
             return (
                 "<b>Each atom's coefficient as the descriptor travels.</b> VQ jumps, and LLC does where its neighbours "
@@ -45,11 +45,7 @@ class PlaneTopic(Space):
         )
 
     @property
-    def manifold(self) -> Manifold:  # type: ignore[override]
-        return self.findings.manifold
-
-    @property
-    def subject(self) -> str:  # type: ignore[override]
+    def subject(self) -> str:
         return vector(self.findings.point)
 
     @property

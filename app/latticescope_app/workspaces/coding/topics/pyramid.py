@@ -42,12 +42,8 @@ class PyramidTopic(Topic):
         return cells_of(self.place[None])[:, 0]
 
     @property
-    def subject(self) -> str:  # type: ignore[override]
+    def subject(self) -> str:
         return f"atom {self.atom}"
-
-    @property
-    def hint(self) -> str:  # type: ignore[override]
-        return self.probe_hint
 
     @property
     def steps(self) -> Steps:

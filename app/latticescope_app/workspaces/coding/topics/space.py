@@ -15,8 +15,11 @@ _DEPTH_RELUCTANCE = 0.02  # keeps a drag on the layer of the roll that it is on
 
 
 class Space(Topic):
-    manifold: Manifold
     unit = 0.56  # of a pane's side
+
+    @property
+    def manifold(self) -> Manifold:
+        return self.findings.manifold
 
     @property
     def origin(self) -> str:

@@ -1,7 +1,7 @@
 """How one topic is shown. An instance lasts for one state of the page."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -25,14 +25,25 @@ class Steps:
 
 
 class Topic:
-    caption = ""  # above the picture, with markup
-    title = ""  # of the sheet, like the next two
-    subject = ""
-    hint = ""
+    title: ClassVar[str]  # of the sheet
 
     def __init__(self, editor: Editor, page: Page, photo: Photo, findings: Any, index: int | None) -> None:
         self.editor, self.page, self.photo, self.findings = editor, page, photo, findings
         self.place: np.ndarray = place_of(photo, index)
+
+    @property
+    def caption(self) -> str:
+        """Above the picture, with markup."""
+        raise NotImplementedError
+
+    @property
+    def subject(self) -> str:
+        """Beside the sheet's title."""
+        return ""
+
+    @property
+    def hint(self) -> str:
+        return "Click to pin it." if self.page.probe is None else "Pinned. Click to move it, or Esc to release it."
 
     @property
     def steps(self) -> Steps | None:
@@ -49,7 +60,3 @@ class Topic:
 
     def swing(self, by: QPointF, area: QRectF) -> None:
         """A drag with the right button."""
-
-    @property
-    def probe_hint(self) -> str:
-        return "Click to pin it." if self.page.probe is None else "Pinned. Click to move it, or Esc to release it."

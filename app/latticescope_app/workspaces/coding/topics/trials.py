@@ -61,7 +61,9 @@ class CompareTopic(Topic):
         for trial, place in zip(trials, places, strict=True):
             drawing.circle(place, 3.5, drawing.hue(name) if pooling == "max" else "plane", drawing.hue(name))
             tip = f"{name}, {pooling} pooling, {trial.recipe.atoms:,} atoms: {trial.accuracy:.1%}"
-            drawing.spots.append(Spot(QRectF(*(place - 6), 12, 12), partial(self._adopt, name, trial), tip=tip))
+            drawing.spots.append(
+                Spot(QRectF(place[0] - 6, place[1] - 6, 12, 12), partial(self._adopt, name, trial), tip=tip)
+            )
 
     def _adopt(self, name: str, trial: Trial, place: QPointF) -> None:
         page = self.editor.page
