@@ -33,7 +33,7 @@ def unseen():
     [
         {},
         {"coding": "sparse", "pooling": "average"},
-        {"coding": "lcc", "descriptor": "hog", "pooling": "signed-max"},
+        {"coding": "lcc", "descriptor": "hog", "pooling": "max"},
         {"coding": "vq", "pooling": "average", "kernel": "intersection"},
         {"coding": "llc-exact", "descriptor": "hog", "learner": "incremental", "kernel": "intersection"},
     ],

@@ -16,7 +16,7 @@ _PURPOSES = {
     "descriptor": "what describes a patch",
     "coding": "how a descriptor is written in atoms",
     "learner": "what learns the atoms; auto is a dictionary for sparse coding, and otherwise k-means",
-    "pooling": "how a cell's codes are gathered; max takes magnitudes",
+    "pooling": "how a cell's codes are gathered; auto is max, of magnitudes, for sparse coding, and otherwise signed-max",
     "kernel": "the SVM's",
 }
 _ALSO_NOTES = (".txt", ".csv", ".tsv", ".npy")  # beside images, these are seldom clouds

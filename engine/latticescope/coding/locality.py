@@ -1,11 +1,22 @@
 """LLC: codes that sum to 1 and keep to the atoms near the descriptor (Wang and others, 2010)."""
 
-import math
-
 import numpy as np
 
 from latticescope.backend import cpu, formula, kernel
-from latticescope.backend.lanes import LANES, cast, lane_sum, multiply_add, span, spread
+from latticescope.backend.lanes import (
+    ALL,
+    LANES,
+    cast,
+    lane_sum,
+    maximum,
+    multiply_add,
+    ragged,
+    span,
+    spread,
+    sqrt,
+    where,
+)
+from latticescope.coding.products import PADDED_TO, padded
 
 _LEAST_PENALTY = 1e-10  # of a squared distance. Below it, rounding would decide the code
 
@@ -14,8 +25,8 @@ def local_weights(descriptors: np.ndarray, atoms: np.ndarray, nearest: np.ndarra
     """(n, k) on each descriptor's `nearest` atoms: solve (C + ridge·tr(C)·I)w = 1, and divide by Σw."""
     count, weights = nearest.shape[1], np.empty(nearest.shape, atoms.dtype)
     ridge = max(ridge, 8 * float(np.finfo(atoms.dtype).eps))
-    system = np.empty((count + 1, count))
-    cpu.compiled(_solve_locally)(0, len(nearest), descriptors, atoms, nearest, ridge, system, weights)
+    room = np.zeros((count, padded(atoms.shape[1])), atoms.dtype), np.empty((count + 1, count, cpu.LANES))
+    cpu.compiled(_solve_locally)(0, len(nearest), descriptors, atoms, nearest, ridge, room, weights)
     return weights
 
 
@@ -38,34 +49,42 @@ def exact_weights(
 
 
 @formula
-def _covariance(descriptor: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:
-    """(b_j − x)·(b_l − x)."""
-    sums, whole = spread(cast(0, first.dtype)), len(first) // LANES * LANES
-    for axis in range(0, whole, LANES):
-        own = descriptor[span(axis)]
-        sums = multiply_add(first[span(axis)] - own, second[span(axis)] - own, sums)
-    total = np.float64(lane_sum(sums))
-    for axis in range(whole, len(first)):
-        total += np.float64(first[axis] - descriptor[axis]) * (second[axis] - descriptor[axis])
-    return total
+def _find_offsets(descriptor: np.ndarray, atoms: np.ndarray, nearest: np.ndarray, offsets: np.ndarray) -> None:
+    """b_j − x. The columns beyond them stay 0."""
+    whole = len(descriptor) // LANES * LANES
+    for row in range(len(nearest)):
+        atom = np.uint64(nearest[row])
+        for axis in range(0, whole, LANES):
+            offsets[row, span(axis)] = atoms[atom, span(axis)] - descriptor[span(axis)]
+        for axis in range(whole, len(descriptor)):
+            offsets[row, axis] = atoms[atom, axis] - descriptor[axis]
 
 
 @formula
-def _solve_for_ones(system: np.ndarray, least_pivot: float) -> None:
-    """By Cholesky, in place. The lower triangle holds C, and the last row gets w."""
+def _dot(offsets: np.ndarray, first: int, second: int) -> float:
+    sums = spread(cast(0, offsets.dtype))
+    for start in range(0, offsets.shape[1], PADDED_TO):
+        for axis in range(0, PADDED_TO, LANES):
+            sums = multiply_add(offsets[first, span(start + axis)], offsets[second, span(start + axis)], sums)
+    return lane_sum(sums)
+
+
+@formula
+def _solve_for_ones(system: np.ndarray, least_pivot: np.ndarray) -> None:
+    """By Cholesky, in place, with a descriptor in each lane. The lower triangle holds C, and the last row gets w."""
     count = system.shape[1]
     for column in range(count):
-        system[count, column] = 1
+        system[count, column, ALL] = spread(1.0)
         for row in range(column, count + 1):
             for inner in range(column):
-                system[row, column] -= system[row, inner] * system[column, inner]
-        system[column, column] = 1 / math.sqrt(max(system[column, column], least_pivot))
+                system[row, column, ALL] -= system[row, inner, ALL] * system[column, inner, ALL]
+        system[column, column, ALL] = 1 / sqrt(maximum(system[column, column, ALL], least_pivot))
         for row in range(column + 1, count + 1):
-            system[row, column] *= system[column, column]
+            system[row, column, ALL] *= system[column, column, ALL]
     for row in range(count - 1, -1, -1):
         for later in range(row + 1, count):
-            system[count, row] -= system[later, row] * system[count, later]
-        system[count, row] *= system[row, row]
+            system[count, row, ALL] -= system[later, row, ALL] * system[count, later, ALL]
+        system[count, row, ALL] *= system[row, row, ALL]
 
 
 @kernel
@@ -76,21 +95,25 @@ def _solve_locally(
     atoms: np.ndarray,
     nearest: np.ndarray,
     ridge: float,
-    system: np.ndarray,
+    room: tuple[np.ndarray, np.ndarray],
     weights: np.ndarray,
 ) -> None:
-    count = nearest.shape[1]
-    for item in range(start, stop):
-        trace = total = 0.0
+    (offsets, system), count = room, nearest.shape[1]
+    for first in range(start, stop, LANES):
+        for lane in range(LANES):
+            item = min(first + lane, stop - 1)
+            _find_offsets(descriptors[item], atoms, nearest[item], offsets)
+            for row in range(count):
+                for column in range(row + 1):
+                    system[row, column, lane] = _dot(offsets, row, column)
+        trace, total = spread(0.0), spread(0.0)
         for row in range(count):
-            for column in range(row + 1):
-                first, second = atoms[nearest[item, row]], atoms[nearest[item, column]]
-                system[row, column] = _covariance(descriptors[item], first, second)
-            trace += system[row, row]
+            trace += system[row, row, ALL]
+        added = where(trace > 0, ridge * trace, 1.0)  # with no trace, all lie on the descriptor and share it
         for row in range(count):
-            system[row, row] += ridge * trace if trace else 1  # with no trace, all lie on the descriptor and share it
-        _solve_for_ones(system, ridge * trace / 2)
+            system[row, row, ALL] += added
+        _solve_for_ones(system, added / 2)
         for row in range(count):
-            total += system[count, row]
+            total += system[count, row, ALL]
         for row in range(count):
-            weights[item, row] = system[count, row] / total
+            weights[ragged(first, stop), row] = system[count, row, ALL] / total

@@ -26,7 +26,7 @@ CHOICES = {
     "descriptor": tuple(LAYOUTS),
     "coding": METHODS,
     "learner": ("auto", *LEARNERS),
-    "pooling": POOLINGS,
+    "pooling": ("auto", *POOLINGS),
     "kernel": KERNELS,
 }
 
@@ -35,7 +35,7 @@ class Recipe(NamedTuple):
     descriptor: str = "sift"
     coding: str = "llc"
     learner: str = "auto"  # a dictionary for sparse coding, and otherwise k-means
-    pooling: str = "max"
+    pooling: str = "auto"  # max for sparse coding, whose signs mean nothing, and otherwise signed-max
     kernel: str = "linear"
     atoms: int = int(ATOMS.default)
     neighbours: int = int(NEIGHBOURS.default)
@@ -59,6 +59,8 @@ class Recipe(NamedTuple):
             raise ValueError(f"LLC cannot take {self.neighbours} neighbours from {self.atoms} atoms. Take fewer.")
         if self.learner == "auto":
             values["learner"] = "dictionary" if self.coding == "sparse" else "k-means"
+        if self.pooling == "auto":
+            values["pooling"] = "max" if self.coding == "sparse" else "signed-max"
         return Recipe(**values)
 
     @property

@@ -32,22 +32,23 @@ def try_poolings(
     examples: Examples, held_out: Examples, codebook: np.ndarray, recipe: Recipe, poolings: tuple[str, ...]
 ) -> list[Trial]:
     """Each image is coded once for all `poolings`."""
+    recipes = [recipe._replace(pooling=each).checked() for each in poolings]
     coder, images, seconds = recipe.coder(codebook), examples.images + held_out.images, []
 
     def pyramids(image: Any) -> list[np.ndarray]:
         patches, began = patches_of(image, recipe), time.thread_time()
         codes = coder(patches.descriptors)
         seconds.append(time.thread_time() - began)
-        return [pyramid_vector(codes, patches.places, each, recipe.kernel) for each in poolings]
+        return [pyramid_vector(codes, patches.places, each.pooling, recipe.kernel) for each in recipes]
 
     shape, trials = (len(poolings), CELLS * len(codebook)), []
     cpu.require_memory(4.0 * len(images) * np.prod(shape), f"Pooling {len(images):,} images")
     features = np.fromiter(over_images("Coding the images", pyramids, images), (np.float32, shape), len(images))
-    for place, pooling in enumerate(poolings):
+    for place, tried in enumerate(recipes):
         known, new = np.split(features[:, place], [len(examples.images)])
         svm = train_svm(known, gram_matrix(known, recipe.kernel), examples.targets, recipe.kernel, recipe.cost)
         accuracy = float(np.mean(svm.compact().scores(new).argmax(axis=1) == held_out.targets))
-        trials.append(Trial(recipe._replace(pooling=pooling), accuracy, float(np.mean(seconds))))
+        trials.append(Trial(tried, accuracy, float(np.mean(seconds))))
     return trials
 
 

@@ -72,7 +72,7 @@ def test_recipes_are_compared_and_one_is_adopted(desk, photos):
     spot = next(each for each in desk.spots if each.tip.startswith("LLC, average pooling, 8 atoms"))
     desk.click(spot)
     assert desk.findings.scored.accuracy == trials["llc", "average", 8].accuracy
-    assert desk.findings.scored.model.recipe == trials["llc", "average", 8].recipe.checked()
+    assert desk.findings.scored.model.recipe == trials["llc", "average", 8].recipe
 
 
 def test_cancel_stops_training_and_train_starts_it_again(desk, photos, monkeypatch, qtbot):

@@ -20,6 +20,7 @@ from latticescope_app.document.page import Page
 # The five codes, in the order of their hues. Each slider's place gives it the hue of the code that it tunes.
 METHODS = {"VQ": "vq", "Sparse": "sparse", "LCC": "lcc", "LLC": "llc", "Lattice": "lattice"}
 CODINGS = ("VQ", "Sparse", "LCC", "LLC")
+POOLINGS = {"Average": "average", "Max": "auto"}
 OWN_SLIDERS = {"Sparse": ["sparsity"], "LCC": ["locality"], "LLC": ["neighbours"], "VQ": []}
 PLANE_SLIDERS = (
     replace(ATOMS, name="plane_atoms", low=3, high=256, default=40),
@@ -74,7 +75,7 @@ CHOICES = {
         "Dictionary": "Sparse coding and a least-squares update, in turn",
         "Incremental": "LLC's update of k-means atoms, one descriptor at a time",
     },
-    "pooling": {"Max": "Each atom's strongest use in a cell", "Average": "Each atom's mean use in a cell"},
+    "pooling": {"Max": "Each atom's strongest use in a cell, by magnitude for sparse coding", "Average": "Each atom's mean use in a cell"},
     "kernel": {"Linear": "One vector for each class", "Intersection": "Σ min(a, b) with every support vector"},
     "report": {
         "Confusion": "What each class's held-out images were taken for",
@@ -100,7 +101,8 @@ DEFAULT_VIEW: dict[str, Any] = {
 
 def recipe_of(page: Page) -> Recipe:
     """A slider cannot ask for more neighbours than there are atoms."""
-    chosen = {key: page.view[key].lower() for key in ("descriptor", "coding", "learner", "pooling", "kernel")}
+    chosen = {key: page.view[key].lower() for key in ("descriptor", "coding", "learner", "kernel")}
+    chosen["pooling"] = POOLINGS[page.view["pooling"]]
     recipe = Recipe(**chosen | {each.name: page.parameters[each.name] for each in RECIPE_SLIDERS})
     return recipe._replace(neighbours=min(recipe.neighbours, recipe.atoms))
 

@@ -18,10 +18,9 @@ from latticescope.operators import Stages, report
 from latticescope.operators.progress import hushed
 from latticescope_app.document.page import Page
 from latticescope_app.views.photo import Photo
-from latticescope_app.workspaces.coding.settings import CODINGS, METHODS, OWN_SLIDERS, entry, recipe_of
+from latticescope_app.workspaces.coding.settings import CODINGS, METHODS, OWN_SLIDERS, POOLINGS, entry, recipe_of
 from latticescope_app.workspaces.coding.studies.study import Rows, Study
 
-COMPARED_POOLINGS = ("average", "max")
 GALLERY = 8  # images of the chosen cell of the confusion matrix
 
 _THUMBNAIL_PX = 96
@@ -168,8 +167,8 @@ def _compare(images: ImageSet, recipe: Recipe, stages: Stages) -> list[Trial]:
     sizes, trials = sorted({max(recipe.atoms // each, 2) for each in (16, 4, 1)}), []
     for done, (size, name) in enumerate(product(sizes, CODINGS)):
         report(f"Trying {name} on {size:,} atoms", done / (len(sizes) * len(CODINGS)))
-        own = recipe._replace(coding=METHODS[name], pooling="max", atoms=size, neighbours=min(recipe.neighbours, size))
+        own = recipe._replace(coding=METHODS[name], pooling="auto", atoms=size, neighbours=min(recipe.neighbours, size))
         with hushed():
             codebook = codebook_for(images.training, own, stages)
-            trials += stages.run(try_poolings, images.training, images.held_out, codebook, own, COMPARED_POOLINGS)
+            trials += stages.run(try_poolings, images.training, images.held_out, codebook, own, tuple(POOLINGS.values()))
     return trials

@@ -10,8 +10,8 @@ from latticescope.coding.trials import Trial
 from latticescope_app.views.notes import Notes
 from latticescope_app.views.plot import ticks_over
 from latticescope_app.workspaces.coding.drawing import Axes, Drawing, Spot, cut, grid
-from latticescope_app.workspaces.coding.settings import CODINGS, METHODS
-from latticescope_app.workspaces.coding.studies.classifier import COMPARED_POOLINGS, Compared, Timed
+from latticescope_app.workspaces.coding.settings import CODINGS, METHODS, POOLINGS
+from latticescope_app.workspaces.coding.studies.classifier import Compared, Timed
 from latticescope_app.workspaces.coding.topics.topic import Topic
 
 
@@ -24,20 +24,17 @@ class CompareTopic(Topic):
     )
 
     def _series(self, name: str, pooling: str) -> list[Trial]:
-        return [
-            each
-            for each in self.findings.trials
-            if (each.recipe.coding, each.recipe.pooling) == (METHODS[name], pooling)
-        ]
+        own = [each for each in self.findings.trials if each.recipe.coding == METHODS[name]]
+        return [each for each in own if (each.recipe.pooling == "average") == (pooling == "Average")]
 
     def draw(self, drawing: Drawing) -> None:
         upper, lower = cut(drawing.area, top=0.52 * drawing.area.height())
         percents = [100 * each.accuracy for each in self.findings.trials]
         ticks = ticks_over(min(min(percents), max(percents) - 5), max(percents))
         up = min(*ticks, *percents), max(*ticks, *percents)
-        sizes = [each.recipe.atoms for each in self._series("VQ", "max")]
-        for pooling, cell in zip(COMPARED_POOLINGS, grid(upper, 2), strict=True):
-            pane = drawing.card(cell, f"{pooling.capitalize()} pooling", "% right, by atoms")
+        sizes = [each.recipe.atoms for each in self._series("VQ", "Max")]
+        for pooling, cell in zip(POOLINGS, grid(upper, 2), strict=True):
+            pane = drawing.card(cell, f"{pooling} pooling", "% right, by atoms")
             axes = Axes(pane.adjusted(36, 14, -22, -26), (0, len(sizes) - 1), up)
             axes.rule(drawing, {place: f"{size:,}" for place, size in enumerate(sizes)}, ticks)
             for name in CODINGS:
@@ -46,7 +43,7 @@ class CompareTopic(Topic):
         times = ticks_over(0, 1e3 * max(each.coding_seconds for each in self.findings.trials) + 1e-6)
         axes = Axes(pane.adjusted(36, 14, -92, -26), (0, 1.1 * max(times)), up)
         axes.rule(drawing, times, ticks)
-        for name, pooling in product(CODINGS, COMPARED_POOLINGS):
+        for name, pooling in product(CODINGS, POOLINGS):
             milliseconds = np.array([1e3 * each.coding_seconds for each in self._series(name, pooling)])
             self._draw_series(drawing, name, pooling, partial(axes, milliseconds))
         for place, name in enumerate(CODINGS):
@@ -57,25 +54,25 @@ class CompareTopic(Topic):
     def _draw_series(self, drawing: Drawing, name: str, pooling: str, place_of: partial) -> None:
         trials = self._series(name, pooling)
         places = place_of(np.array([100 * each.accuracy for each in trials]))
-        drawing.curve(places, drawing.hue(name), 1.5, dashed=pooling == "average")
+        drawing.curve(places, drawing.hue(name), 1.5, dashed=pooling == "Average")
         for trial, place in zip(trials, places, strict=True):
-            drawing.circle(place, 3.5, drawing.hue(name) if pooling == "max" else "plane", drawing.hue(name))
-            tip = f"{name}, {pooling} pooling, {trial.recipe.atoms:,} atoms: {trial.accuracy:.1%}"
+            drawing.circle(place, 3.5, drawing.hue(name) if pooling == "Max" else "plane", drawing.hue(name))
+            tip = f"{name}, {pooling.lower()} pooling, {trial.recipe.atoms:,} atoms: {trial.accuracy:.1%}"
             drawing.spots.append(
-                Spot(QRectF(place[0] - 6, place[1] - 6, 12, 12), partial(self._adopt, name, trial), tip=tip)
+                Spot(QRectF(place[0] - 6, place[1] - 6, 12, 12), partial(self._adopt, name, pooling, trial), tip=tip)
             )
 
-    def _adopt(self, name: str, trial: Trial, place: QPointF) -> None:
+    def _adopt(self, name: str, pooling: str, trial: Trial, place: QPointF) -> None:
         page = self.editor.page
-        view = {**page.view, "coding": name, "pooling": trial.recipe.pooling.capitalize(), "report": "Confusion"}
+        view = {**page.view, "coding": name, "pooling": pooling, "report": "Confusion"}
         self.editor.edit(f"Choose {name}", view=view, parameters={**page.parameters, "atoms": trial.recipe.atoms})
 
     def explain(self, notes: Notes) -> None:
-        for place, trial in enumerate(self._series("VQ", "max")):
+        for place, trial in enumerate(self._series("VQ", "Max")):
             notes.section(f"{trial.recipe.atoms:,} atoms")
             notes.header("average", "max", "ms to code")
             for name in CODINGS:
-                trials = [self._series(name, pooling)[place] for pooling in COMPARED_POOLINGS]
+                trials = [self._series(name, pooling)[place] for pooling in POOLINGS]
                 figures = [f"{each.accuracy:.1%}" for each in trials]
                 notes.cells(name, [*figures, f"{1e3 * trials[0].coding_seconds:.2f}"], boxed=False)
         count = len(self.findings.images.held_out.images)
