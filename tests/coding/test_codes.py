@@ -83,6 +83,15 @@ def test_sparse_coding_and_lcc_meet_the_conditions_of_a_minimum(rng, atoms, dim,
         assert np.abs(pulls - prices * np.sign(codes))[codes != 0].max() < slack
 
 
+@pytest.mark.parametrize(("method", "penalty"), [("sparse", 0.15), ("lcc", 1e-6)])
+def test_a_penalty_that_float32_cannot_see_is_still_heeded(rng, method, penalty):
+    """As with SIFT in bytes, where nearly as many atoms are in use as there are dimensions."""
+    descriptors, codebook = (rng.integers(0, 256, (each, 48), np.uint8) for each in (20, 400))
+    codes = dense(descriptors, codebook, method, penalty=penalty)
+    assert_allclose(codes, dense(descriptors.astype(float), codebook, method, penalty=penalty), atol=1e-6)
+    assert_allclose(codes @ codebook, descriptors, atol=0.05)
+
+
 def test_sparse_coding_reaches_the_objective_of_spams(rng):
     if not (spams := peers.load("spams")):
         pytest.skip("SPAMS is not installed")

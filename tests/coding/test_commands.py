@@ -27,8 +27,9 @@ def run(capsys, words, status=0):
 
 def test_train_then_classify(capsys):
     Path("photos/README.txt").write_text("Three classes")
+    Path("photos/stripes/IMG_1.CR2").write_text("raw")
     said = run(capsys, "train photos m.safetensors --atoms 32 --coding Sparse --sparsity 0,2").out
-    assert "24 images of 3 classes" in said
+    assert "24 images of 3 classes. Left out 1 file of another type: .cr2." in said
     assert "on 24 images, by cross-validation" in said
     assert load_classifier("m.safetensors").recipe[1:3] == ("sparse", "dictionary")
     write_classes(Path("new"), 2, seed=1, names=NAMES)

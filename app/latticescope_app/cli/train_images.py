@@ -5,7 +5,7 @@ from argparse import Namespace
 import numpy as np
 
 from latticescope.coding import CLASSIFY_IMAGES, Recipe, read_classes, train
-from latticescope.coding.folders import files_under
+from latticescope.coding.folders import files_under, left_out
 from latticescope.coding.model import check_model_output
 from latticescope.coding.recipe import CHOICES
 from latticescope.io import CLOUD_SUFFIXES
@@ -16,7 +16,7 @@ _PURPOSES = {
     "descriptor": "what describes a patch",
     "coding": "how a descriptor is written in atoms",
     "learner": "what learns the atoms; auto is a dictionary for sparse coding, and otherwise k-means",
-    "pooling": "how a cell's codes are gathered; auto is max, of magnitudes, for sparse coding, and otherwise signed-max",
+    "pooling": "what gathers a cell; auto is max (of magnitudes) for sparse coding, and otherwise signed-max",
     "kernel": "the SVM's",
 }
 _ALSO_NOTES = (".txt", ".csv", ".tsv", ".npy")  # beside images, these are seldom clouds
@@ -46,7 +46,8 @@ def run(arguments: Namespace) -> None:
         raise UsageError(str(error)) from None
     check_model_output(arguments.output, arguments.overwrite)
     examples, held_out = read_classes(arguments.folder)
-    print(f"Training on {len(examples.images):,} images of {len(examples.classes)} classes.", flush=True)
+    plan = f"Training on {len(examples.images):,} images of {len(examples.classes)} classes."
+    print(f"{plan} {left_out(arguments.folder)}".rstrip(), flush=True)
     with progress_bar("Reading"):
         training = train(examples, recipe)
         training.model.save(arguments.output, overwrite=arguments.overwrite)

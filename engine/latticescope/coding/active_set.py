@@ -9,6 +9,7 @@ The constraint is one more member of the set, whose Gram row is all ones and who
 """
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ from latticescope.coding.products import PADDED_TO, padded, panels_of, products
 
 _PACKS = PADDED_TO // cpu.LANES
 _WORTH_TRYING = 0.3  # of the greatest excess at the last full pass
+_MARGIN = 100
 
 
 class _Problem(NamedTuple):
@@ -52,11 +54,13 @@ class _Set(NamedTuple):
     inverse: np.ndarray  # of their Gram matrix
     shift: np.ndarray  # what each must give up for one unit of the entering atom
     asking: np.ndarray  # (padded,) every atom's price; infinite while it is in use
+    least_novelty: np.ndarray  # (1,) of any atom that entered
 
 
 class ActiveSetSolver:
     def __init__(self, atoms: np.ndarray, *, sparsity: float = 0, locality: float = 0, ridge: float = 0) -> None:
-        count, dim = atoms.shape
+        (count, dim), self._atoms = atoms.shape, atoms
+        self._settings = {"sparsity": sparsity, "locality": locality, "ridge": ridge}
         # A code that sums to 1 does not depend on the origin, and products are most exact near it.
         self._centre = atoms.mean(axis=0) if locality else None
         atoms = atoms if self._centre is None else atoms - self._centre
@@ -72,16 +76,30 @@ class ActiveSetSolver:
 
     def __call__(self, descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The codes' values and atoms, one code after another, and the size of each."""
-        descriptors = descriptors if self._centre is None else descriptors - self._centre
-        count, slots, dtype = len(descriptors), self._slots, descriptors.dtype
-        pulls, lengths = products(descriptors, self._panels), np.einsum("ij,ij->i", descriptors, descriptors)
+        rows = descriptors if self._centre is None else descriptors - self._centre
+        count, slots, dtype = len(rows), self._slots, rows.dtype
+        pulls, squares = products(rows, self._panels), np.einsum("ij,ij->i", rows, rows)
         room = padded(slots) + cpu.LANES  # rows a power of 2 apart would compete for the cache
         inverse, asking = cpu.empty((slots, room), np.float64), np.empty(pulls.shape[1], dtype)
-        chosen = _Set(np.empty(slots, np.uint32), np.empty(slots), np.empty(slots), inverse, np.empty(room), asking)
+        lists = np.empty(slots, np.uint32), np.empty(slots), np.empty(slots)
+        chosen = _Set(*lists, inverse, np.empty(room), asking, np.full(1, np.inf))
         values, atoms = cpu.empty((count * slots,), dtype), cpu.empty((count * slots,), np.int32)
         sizes = np.empty(count, np.int32)
-        total = cpu.compiled(_solve)(0, count, self._problem, pulls, lengths, chosen, values, atoms, sizes)
+        total = cpu.compiled(_solve)(0, count, self._problem, pulls, squares, chosen, values, atoms, sizes)
+        if dtype == np.float32 and self._is_too_fine(chosen.least_novelty[0], math.sqrt(squares.max())):
+            values, atoms, sizes = self._in_float64(descriptors.astype(np.float64))
+            return values.astype(dtype), atoms, sizes
         return values[:total].copy(), atoms[:total].copy(), sizes
+
+    def _is_too_fine(self, least_novelty: float, longest: float) -> bool:
+        """Whether rounding comes near what decided a code, as with SIFT in bytes or many atoms in a plane."""
+        problem = self._problem
+        noise = _MARGIN * problem.rounding * problem.radius
+        return least_novelty < noise * problem.radius or 0 < problem.sparsity < noise * longest
+
+    @cached_property
+    def _in_float64(self) -> "ActiveSetSolver":
+        return ActiveSetSolver(self._atoms.astype(np.float64), **self._settings)
 
 
 @formula
@@ -178,7 +196,7 @@ def _enter(problem: _Problem, pulls: np.ndarray, chosen: _Set, size: int, atom: 
     sign, excess = math.copysign(1, pull), max(abs(pull) - chosen.asking[atom], 0)
     while True:
         novelty = max(_find_shift(problem.gram, chosen, size, atom), problem.rounding * problem.radius**2 / 64)
-        step, leaving = excess / novelty, -1
+        step, leaving, chosen.least_novelty[0] = excess / novelty, -1, min(novelty, chosen.least_novelty[0])
         # Under the constraint the last atom never leaves, as no single atom is better than the nearest.
         for slot in range(fixed, size if size > 2 * fixed else 0):
             fall = sign * chosen.shift[slot] * math.copysign(1, chosen.values[slot])

@@ -8,19 +8,28 @@ from latticescope.io import IMAGE_SUFFIXES
 from latticescope.io.errors import AnyPath
 
 _TRAINING_NAMES = ("train", "training")
+_CLUTTER = ("", ".db", ".ini", ".md", ".txt", ".csv", ".json", ".xml", ".safetensors")
 _HELD_OUT_NAMES = ("test", "testing", "val", "valid", "validation")
 
 
-def files_under(folder: Path, suffixes: Collection[str] = IMAGE_SUFFIXES) -> list[Path]:
+def files_under(folder: Path, suffixes: Collection[str] | None = IMAGE_SUFFIXES) -> list[Path]:
     """At any depth, sorted, without what is hidden or what macOS adds to an archive."""
     found = []
     for path in _entries(folder):
         if path.is_dir():
             is_loop = folder.resolve().is_relative_to(path.resolve())
             found += [] if is_loop else files_under(path, suffixes)
-        elif path.suffix.lower() in suffixes:
+        elif suffixes is None or path.suffix.lower() in suffixes:
             found.append(path)
     return found
+
+
+def left_out(folder: AnyPath) -> str:
+    """A sentence on the files that cannot be read as images, or none. Photos of another type may be among them."""
+    suffixes = [path.suffix.lower() for path in files_under(Path(folder), None)]
+    others = [each for each in suffixes if each not in (*IMAGE_SUFFIXES, *_CLUTTER)]
+    kinds = ", ".join(sorted(set(others))[:6])
+    return f"Left out {len(others):,} file{'s' * (len(others) > 1)} of another type: {kinds}." if others else ""
 
 
 def read_classes(folder: AnyPath) -> tuple[Examples, Examples | None]:

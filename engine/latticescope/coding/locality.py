@@ -18,15 +18,15 @@ from latticescope.backend.lanes import (
 )
 from latticescope.coding.products import PADDED_TO, padded
 
+_LEAST_RIDGE = 1e-14
 _LEAST_PENALTY = 1e-10  # of a squared distance. Below it, rounding would decide the code
 
 
 def local_weights(descriptors: np.ndarray, atoms: np.ndarray, nearest: np.ndarray, ridge: float) -> np.ndarray:
     """(n, k) on each descriptor's `nearest` atoms: solve (C + ridge·tr(C)·I)w = 1, and divide by Σw."""
     count, weights = nearest.shape[1], np.empty(nearest.shape, atoms.dtype)
-    ridge = max(ridge, 8 * float(np.finfo(atoms.dtype).eps))
-    room = np.zeros((count, padded(atoms.shape[1])), atoms.dtype), np.empty((count + 1, count, cpu.LANES))
-    cpu.compiled(_solve_locally)(0, len(nearest), descriptors, atoms, nearest, ridge, room, weights)
+    room = np.zeros((count, padded(atoms.shape[1]))), np.empty((count + 1, count, cpu.LANES))
+    cpu.compiled(_solve_locally)(0, len(nearest), descriptors, atoms, nearest, max(ridge, _LEAST_RIDGE), room, weights)
     return weights
 
 
@@ -50,19 +50,19 @@ def exact_weights(
 
 @formula
 def _find_offsets(descriptor: np.ndarray, atoms: np.ndarray, nearest: np.ndarray, offsets: np.ndarray) -> None:
-    """b_j − x. The columns beyond them stay 0."""
+    """b_j − x, in float64 as C can be nearly singular. The columns beyond them stay 0."""
     whole = len(descriptor) // LANES * LANES
     for row in range(len(nearest)):
         atom = np.uint64(nearest[row])
         for axis in range(0, whole, LANES):
-            offsets[row, span(axis)] = atoms[atom, span(axis)] - descriptor[span(axis)]
+            offsets[row, span(axis)] = cast(atoms[atom, span(axis)] - descriptor[span(axis)], np.float64)
         for axis in range(whole, len(descriptor)):
             offsets[row, axis] = atoms[atom, axis] - descriptor[axis]
 
 
 @formula
 def _dot(offsets: np.ndarray, first: int, second: int) -> float:
-    sums = spread(cast(0, offsets.dtype))
+    sums = spread(0.0)
     for start in range(0, offsets.shape[1], PADDED_TO):
         for axis in range(0, PADDED_TO, LANES):
             sums = multiply_add(offsets[first, span(start + axis)], offsets[second, span(start + axis)], sums)

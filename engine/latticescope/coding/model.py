@@ -77,7 +77,7 @@ class Decision:
     patches: Patches
     scores: np.ndarray  # (classes,)
     chosen: int  # the class that `evidence` is about
-    evidence: np.ndarray  # (patches,) with that class's bias, they sum to its score
+    evidence: np.ndarray  # (patches,) each one's part in that class's score
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ from latticescope.coding.parameters import PARAMETERS, SPARSITY
 from latticescope.coding.recipe import Recipe
 from latticescope.coding.svm import Svm, cross_validated, gram_matrix, train_svm
 from latticescope.operators import Operator, Probe, Stages, register
+from latticescope.operators.stages import size_bytes
 
 _SAMPLED_IMAGES, _SAMPLED_DESCRIPTORS = 500, 200_000
 _DESCRIPTORS_AN_ATOM = 200
@@ -30,6 +31,11 @@ class Examples:
         if names.shape != (len(given),):
             raise ValueError(f"There are {len(given)} images, so labels must be ({len(given)},), not {names.shape}.")
         return cls(given, *np.unique(names, return_inverse=True))
+
+    @cached_property
+    def nbytes(self) -> int:
+        """So that `Stages` need not walk the list each time that it counts."""
+        return size_bytes(self.images)
 
     @property
     def labels(self) -> np.ndarray:

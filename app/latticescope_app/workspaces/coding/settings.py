@@ -75,7 +75,10 @@ CHOICES = {
         "Dictionary": "Sparse coding and a least-squares update, in turn",
         "Incremental": "LLC's update of k-means atoms, one descriptor at a time",
     },
-    "pooling": {"Max": "Each atom's strongest use in a cell, by magnitude for sparse coding", "Average": "Each atom's mean use in a cell"},
+    "pooling": {
+        "Max": "Each atom's strongest use in a cell, by magnitude for sparse coding",
+        "Average": "Each atom's mean use in a cell",
+    },
     "kernel": {"Linear": "One vector for each class", "Intersection": "Σ min(a, b) with every support vector"},
     "report": {
         "Confusion": "What each class's held-out images were taken for",
@@ -85,14 +88,14 @@ CHOICES = {
     },
     "subject": {"Held out": "An image that training never saw", "Photo": "The input photo"},
 }
-FRAMING: dict[str, Any] = {"zoom": 1.0, "centre": [0.06, 0.0], "turn": [0.55, 0.3]}
+# What F restores. Until an `atom` is chosen, it is the probed patch's strongest.
+FRAMING: dict[str, Any] = {"zoom": 1.0, "centre": [0.06, 0.0], "turn": [0.55, 0.3], "atom": -1}
 DEFAULT_VIEW: dict[str, Any] = {
     **{key: next(iter(options)) for key, options in CHOICES.items()},
     **FRAMING,
     "point": [0.365, 0.305, 0.0],  # the dragged descriptor
     "along": -1,  # from 0, its step on the path, which then stands in for `point`
     "round": 12,  # of learning
-    "atom": -1,  # the chosen one, or else the probed patch's strongest
     "folder": "",  # of image classes, or else the generated textures
     "reading": 0,  # counts the times that the folder was asked for, so that it is read again
     "example": 0,  # the held-out image in view

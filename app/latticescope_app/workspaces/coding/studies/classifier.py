@@ -10,6 +10,7 @@ import numpy as np
 
 from latticescope.coding import Examples, ImageModel, Recipe, read_classes, textures, train
 from latticescope.coding.descriptors import as_grey
+from latticescope.coding.folders import left_out
 from latticescope.coding.model import Decision, pixels_of
 from latticescope.coding.svm import KERNELS
 from latticescope.coding.training import codebook_for
@@ -32,6 +33,7 @@ class ImageSet:
     training: Examples
     held_out: Examples
     whole: Examples  # what an exported model learns from: all but a test folder's images
+    notice: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,10 +143,10 @@ def images_of(page: Page, stages: Stages) -> ImageSet:
 
 def _read(folder: str, reading: int) -> ImageSet:
     if not folder:
-        return ImageSet("generated textures", textures(), textures(seed=1), textures())
+        return ImageSet("generated textures", (whole := textures()), textures(seed=1), whole)
     report(f"Reading {Path(folder).name}", 0)
     whole, held_out = read_classes(folder)
-    return ImageSet(Path(folder).name, *((whole, held_out) if held_out else whole.split()), whole)
+    return ImageSet(Path(folder).name, *((whole, held_out) if held_out else whole.split()), whole, left_out(folder))
 
 
 def _scored(images: ImageSet, recipe: Recipe, stages: Stages) -> Scored:
@@ -170,5 +172,7 @@ def _compare(images: ImageSet, recipe: Recipe, stages: Stages) -> list[Trial]:
         own = recipe._replace(coding=METHODS[name], pooling="auto", atoms=size, neighbours=min(recipe.neighbours, size))
         with hushed():
             codebook = codebook_for(images.training, own, stages)
-            trials += stages.run(try_poolings, images.training, images.held_out, codebook, own, tuple(POOLINGS.values()))
+            trials += stages.run(
+                try_poolings, images.training, images.held_out, codebook, own, tuple(POOLINGS.values())
+            )
     return trials

@@ -11,7 +11,7 @@ from latticescope.operators import Stages
 from latticescope_app.document.page import Page
 from latticescope_app.views.photo import Photo
 from latticescope_app.workspaces.coding.studies.manifolds import Manifold
-from latticescope_app.workspaces.coding.studies.plane import Coding, Plane, PointStudy, plane_of
+from latticescope_app.workspaces.coding.studies.plane import Coding, Plane, PointStudy, plane_of, remembered
 from latticescope_app.workspaces.coding.studies.study import Rows
 
 NO_CODE = "No code"
@@ -43,7 +43,7 @@ class FunctionStudy(PointStudy):
     def compute(self, page: Page, photo: Photo, stages: Stages) -> tuple[Function, tuple[str, ...]]:
         plane, waves = plane_of(page, photo, stages), int(page.parameters["waves"])
         codings: dict[str, Coding | None] = {NO_CODE: None, **plane.codings}
-        fits = {name: stages.run(_fit, each, plane.manifold, waves) for name, each in codings.items()}
+        fits = {name: _fit(each, plane.manifold, waves) for name, each in codings.items()}
         return Function(plane, waves, fits), (
             f"{len(plane.manifold.samples[::2]):,} samples to fit, and as many to score",
         )
@@ -56,6 +56,7 @@ class FunctionStudy(PointStudy):
         )
 
 
+@remembered
 def _fit(coding: Coding | None, manifold: Manifold, waves: int) -> Fit:
     """With no coding, on the coordinates and a constant."""
     points, count = np.vstack([manifold.samples, manifold.curve]), len(manifold.samples)

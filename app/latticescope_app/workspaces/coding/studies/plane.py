@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ from latticescope_app.workspaces.coding.studies.manifolds import PATH_STEPS, Man
 from latticescope_app.workspaces.coding.studies.study import Rows, Study, place_of
 
 _WIDEST_SIGMA, _BISECTIONS = 2.0, 7
+
+remembered = lru_cache(32)  # a slider makes thousands of these small results, which would clog `Stages`
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,16 +114,14 @@ class PlaneStudy(PointStudy):
 def plane_of(page: Page, photo: Photo, stages: Stages) -> Plane:
     manifold = manifold_of(page, photo, stages)
     size, *settings = (page.parameters[each.name] for each in PLANE_SLIDERS)
-    with hushed():
-        atoms = stages.run(_k_means, manifold, int(size))
     codings = {
-        name: stages.run(_on_codebook, METHODS[name], atoms, setting)
+        name: _on_codebook(METHODS[name], manifold, size, setting)
         for name, setting in zip(METHODS, [1, *settings], strict=False)
     }
-    codings["Lattice"] = stages.run(_on_lattice, manifold, len(atoms))
+    codings["Lattice"] = _on_lattice(manifold, size)
     point = _point(page, photo, manifold)
     codes = {name: each.code(point) for name, each in codings.items()}
-    tracks = {name: stages.run(_track, each, manifold) for name, each in codings.items()}
+    tracks = {name: _track(each, manifold) for name, each in codings.items()}
     return Plane(manifold, point, codings, codes, tracks)
 
 
@@ -132,17 +133,22 @@ def _point(page: Page, photo: Photo, manifold: Manifold) -> np.ndarray:
     return np.clip(np.array(page.view["point"][: manifold.samples.shape[1]], float), -1, 1)
 
 
-def _k_means(manifold: Manifold, size: int) -> np.ndarray:
+@remembered
+def _k_means(manifold: Manifold, size: float) -> np.ndarray:
     """Numbered along the manifold, so that a code's atoms show by their numbers whether they are neighbours."""
-    atoms = learn_codebook(manifold.samples, max(min(size, len(manifold.samples)), 2)).astype(np.float64)
+    with hushed():
+        atoms = learn_codebook(manifold.samples, min(int(size), len(manifold.samples))).astype(np.float64)
     return atoms[np.argsort(manifold.alongs[encode(atoms, manifold.samples, "vq").indices])]
 
 
-def _on_codebook(method: str, atoms: np.ndarray, setting: float) -> Coding:
+@remembered
+def _on_codebook(method: str, manifold: Manifold, size: float, setting: float) -> Coding:
+    atoms = _k_means(manifold, size)
     return Coding(method, atoms, np.arange(len(atoms)), setting)
 
 
-def _on_lattice(manifold: Manifold, size: int) -> Coding:
+@remembered
+def _on_lattice(manifold: Manifold, size: float) -> Coding:
     """Spaced so that the samples touch about `size` vertices. Its atoms cover wherever the point can be dragged."""
     dim, few = manifold.samples.shape[1], manifold.samples[:: len(manifold.samples) // 600 + 1]
     narrow, wide = 0.04 * dim - 0.04, _WIDEST_SIGMA
@@ -153,6 +159,7 @@ def _on_lattice(manifold: Manifold, size: int) -> Coding:
     return Coding("lattice", atoms, encode(lattice_code(few, wide)[1], atoms, "vq").indices, float(wide))
 
 
+@remembered
 def _track(coding: Coding, manifold: Manifold) -> Track:
     codes = coding(manifold.path)
     weights = codes[:, np.unique(codes.indices)].toarray()

@@ -1,6 +1,7 @@
 """The confusion matrix, and the held-out images of one of its cells."""
 
 from functools import partial
+from html import escape
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -98,4 +99,9 @@ class ConfusionTopic(Topic):
             f"{len(scored.images.training.images):,} images trained it, each as 21 × {recipe.atoms:,} features. With "
             f"{sizes.sum():,} held out, its accuracy is known to about ± {100 * doubt:.0f} points."
         )
-        notes.text("Export saves it for <b>latticescope classify</b>.")
+        again = " It first trains again, on the held-out images too." * (
+            scored.images.whole is not scored.images.training
+        )
+        notes.text(f"Export saves it for <b>latticescope classify</b>.{again}")
+        if scored.images.notice:
+            notes.text(escape(scored.images.notice), "leak")

@@ -88,4 +88,7 @@ class DecisionTopic(Topic):
         notes.header("its part", "rank")
         rank = np.count_nonzero(evidence > evidence[self.patch]) + 1
         notes.cells("", [number(evidence[self.patch], 4), f"{rank:,} of {len(evidence):,}"])
-        notes.text("The rest is the bias. The classifier knows only these classes, and gives any image one of them.")
+        notes.text(
+            "The rest is the bias, and any part that no patch made. The classifier knows only these classes, "
+            "and gives any image one of them."
+        )

@@ -142,5 +142,6 @@ class PatchTopic(Topic):
         add_bar(notes, "‖x − Bc‖", error := float(np.linalg.norm(own - self.rebuilt)), number(error, 3), "leak")
         height, width = coded.grey.shape
         notes.text(
-            f"The photo is described in grey at {width} × {height}. Patches are shown with their contrast raised."
+            f"The photo is described in grey at {width} × {height}. Patches are shown with their contrast raised. "
+            "F returns to the patch's strongest atom."
         )

@@ -52,11 +52,12 @@ class PatchPicture:
         pixels = self._grey[top : top + size, left : left + size]
         return 0.5 + (pixels - (pixels.min() + pixels.max()) / 2) / max(1.1 * np.ptp(pixels), _LEAST_RANGE)
 
-    def offer_probe(self, drawing: Drawing, topic: Topic) -> None:
+    def offer_probe(self, drawing: Drawing, topic: Topic, across: tuple[float, float] = (0, 1)) -> None:
+        """The picture shows this part of the photo's width."""
+
         def pixel(place: QPointF) -> int:
-            return index_of(
-                topic.photo, np.divide((place - self.frame.topLeft()).toTuple(), self.frame.size().toTuple())
-            )
+            x, y = np.divide((place - self.frame.topLeft()).toTuple(), self.frame.size().toTuple())
+            return index_of(topic.photo, np.array([np.interp(x, (0, 1), across), y]))
 
         drawing.spots.append(Spot(self.frame, lambda place: topic.editor.pin(pixel(place)), pixel))
 

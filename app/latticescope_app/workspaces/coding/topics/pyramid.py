@@ -39,7 +39,13 @@ class PyramidTopic(Topic):
     @cached_property
     def cells(self) -> np.ndarray:
         """The probe's, in each grid."""
-        return cells_of(self.place[None])[:, 0]
+        return cells_of(np.array([[np.interp(self.place[0], self.across, (0, 1)), self.place[1]]]))[:, 0]
+
+    @property
+    def across(self) -> tuple[float, float]:
+        """The part of the photo's width that the shifted window shows."""
+        shift, width = self.findings.shift, self.findings.coded.grey.shape[1]
+        return shift / width, (shift + self.findings.patches.image_shape[1]) / width
 
     @property
     def subject(self) -> str:
@@ -62,7 +68,7 @@ class PyramidTopic(Topic):
             for cell in grid(picture.frame, side, side, 0):
                 drawing.box(cell, None, QColor(255, 255, 255, opacity), 1, 0)
         drawing.outline(grid(picture.frame, 4, 4, 0)[self.cells[-1] - FIRST_CELLS[-1]])
-        picture.offer_probe(drawing, self)
+        picture.offer_probe(drawing, self, self.across)
         for pooling, (row, plot) in enumerate(zip(grid(right, 1, 2), grid(lower, 2), strict=True)):
             self._draw_grids(drawing, row, pooling)
             self._draw_changes(drawing, plot, pooling)
