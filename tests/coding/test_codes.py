@@ -6,9 +6,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import linprog
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_info
 
 import latticescope as ls
 from latticescope.coding import lattice_code, learn_codebook
+from latticescope.coding.blas import single_threaded
 from latticescope.coding.codebooks import LEARNERS, codebook_steps
 from latticescope.coding.codes import METHODS
 from tests import peers
@@ -165,6 +167,14 @@ def test_layouts_types_and_threads_change_nothing(rng, method):
 def test_bad_input_is_named(changes, message):
     with pytest.raises(ValueError, match=message):
         ls.encode(**{"descriptors": np.eye(4), "codebook": np.eye(4), "neighbours": 2} | changes)
+
+
+def test_the_blas_gets_its_threads_back_whichever_user_leaves_first():
+    before, first, second = threadpool_info(), single_threaded(), single_threaded()
+    first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+    assert threadpool_info() != before or all(each["num_threads"] == 1 for each in before)
+    second.__exit__(None, None, None)
+    assert threadpool_info() == before
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

@@ -2,11 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import nullcontext
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from latticescope.coding.blas import single_threaded
 from latticescope.coding.codes import EXACT_PENALTY, as_rows, encode, require_choice
 from latticescope.coding.locality import exact_weights
 from latticescope.coding.parameters import ATOMS, SPARSITY
@@ -53,6 +54,8 @@ def codebook_steps(
     rows, count, rng = as_rows(descriptors, "descriptors", np.float32), ATOMS.check(atoms), np.random.default_rng(seed)
     if count > len(rows):
         raise ValueError(f"{count:,} atoms need as many descriptors, and there are {len(rows):,}. Use fewer atoms.")
+    if rounds < 0:
+        raise ValueError(f"rounds must be 0 or more, not {rounds}.")
     first = rows[rng.choice(len(rows), int(count), replace=False)]
     if learner == "k-means":
         steps = _k_means(rows, first, rng)
@@ -60,8 +63,10 @@ def codebook_steps(
         steps = _dictionary(rows, first, SPARSITY.check(sparsity), rng)
     else:
         steps = _incremental(rows, learn_codebook(rows, atoms, seed=seed), rng)
-    for done, codebook in enumerate(islice(steps, rounds + 1)):
+    for done in range(rounds + 1):
         report("Learning the codebook", done / (rounds + 1))
+        with nullcontext() if learner == "k-means" else single_threaded():
+            codebook = next(steps)
         yield codebook
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from contextlib import nullcontext
 from numbers import Integral, Real
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.sparse import csr_array
 
 from latticescope.backend import cpu
 from latticescope.coding.active_set import ActiveSetSolver
+from latticescope.coding.blas import single_threaded
 from latticescope.coding.locality import exact_weights, local_weights
 from latticescope.coding.parameters import LOCALITY, NEIGHBOURS, SPARSITY
 from latticescope.coding.products import NearestAtoms
@@ -103,8 +105,7 @@ class Coder:
         batches = [rows[first : first + self._batch] for first in range(0, len(rows), self._batch)]
         if self._method == "llc-exact":
             cpu.require_memory(24.0 * len(rows) * count, f"Exact LLC of {len(rows):,} descriptors")
-            pieces = [self._code(each) for each in batches]  # the BLAS has threads of its own
-        else:
+        with single_threaded() if self._method == "llc-exact" else nullcontext():
             pieces = cpu.each(self._code, batches)
         values, atoms, sizes = map(np.concatenate, zip(*pieces, strict=True))
         starts = np.cumulative_sum(sizes, include_initial=True, dtype=np.int32 if len(values) < 1 << 31 else np.int64)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 from scipy.sparse import csr_array
 
+from latticescope.backend import cpu
 from latticescope.coding.codes import require_choice
 from latticescope.coding.parameters import LONGEST_SIDE, PATCH_SIZE, PATCH_STEP
 from latticescope.operators.arrays import as_unit_floats
@@ -94,6 +95,7 @@ def describe(
             "Use a larger image or a smaller patch."
         )
     (tops, down), (lefts, across) = (_cell_weights(side, size, step, layout.cells) for side in grey.shape)
+    cpu.require_memory(12.0 * layout.length * len(tops) * len(lefts), f"Describing {len(tops) * len(lefts):,} patches")
     strips = (down @ _directions(grey, layout).reshape(height, -1)).reshape(-1, width, layout.bins)
     cells = across @ strips.swapaxes(0, 1).reshape(width, -1)
     cells = cells.reshape(len(lefts), layout.cells, len(tops), layout.cells, layout.bins).transpose(2, 0, 3, 1, 4)

@@ -126,7 +126,7 @@ class Drawing(Sketch):
         """A star in each cell, with a ray for each direction of the gradient."""
         side, turns = area.width() / layout.cells, np.arange(layout.bins) * layout.turn / layout.bins
         middles = (np.indices((layout.cells,) * 2)[::-1].reshape(2, -1).T + 0.5) * side + area.topLeft().toTuple()
-        lengths = 0.5 * side * np.sqrt(values.reshape(-1, layout.bins, 1).clip(0, longest) / longest)
+        lengths = 0.5 * side * values.reshape(-1, layout.bins, 1).clip(0, longest) / longest
         rays = lengths * np.column_stack([np.cos(turns), np.sin(turns)])
         backs = -rays if layout.turn < 2 * np.pi else 0 * rays
         self.box(area, "plane")

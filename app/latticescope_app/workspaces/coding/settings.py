@@ -93,7 +93,7 @@ FRAMING: dict[str, Any] = {"zoom": 1.0, "centre": [0.06, 0.0], "turn": [0.55, 0.
 DEFAULT_VIEW: dict[str, Any] = {
     **{key: next(iter(options)) for key, options in CHOICES.items()},
     **FRAMING,
-    "point": [0.365, 0.305, 0.0],  # the dragged descriptor
+    "point": [0.4, 0.27, 0.0],  # the dragged descriptor
     "along": -1,  # from 0, its step on the path, which then stands in for `point`
     "round": 12,  # of learning
     "folder": "",  # of image classes, or else the generated textures
@@ -104,9 +104,10 @@ DEFAULT_VIEW: dict[str, Any] = {
 
 def recipe_of(page: Page) -> Recipe:
     """A slider cannot ask for more neighbours than there are atoms."""
-    chosen = {key: page.view[key].lower() for key in ("descriptor", "coding", "learner", "kernel")}
+    chosen: dict[str, Any] = {key: page.view[key].lower() for key in ("descriptor", "coding", "learner", "kernel")}
     chosen["pooling"] = POOLINGS[page.view["pooling"]]
-    recipe = Recipe(**chosen | {each.name: page.parameters[each.name] for each in RECIPE_SLIDERS})
+    chosen |= {each.name: page.parameters[each.name] for each in RECIPE_SLIDERS}
+    recipe = Recipe(**chosen)
     return recipe._replace(neighbours=min(recipe.neighbours, recipe.atoms))
 
 

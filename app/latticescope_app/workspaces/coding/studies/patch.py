@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse import csr_array
 
-from latticescope.coding import Recipe, encode, learn_codebook
+from latticescope.coding import Recipe, learn_codebook
 from latticescope.coding.descriptors import Patches, as_grey
 from latticescope.coding.model import patches_of
 from latticescope.operators import Stages
@@ -17,6 +18,7 @@ from latticescope_app.workspaces.coding.settings import OWN_SLIDERS, entry, reci
 from latticescope_app.workspaces.coding.studies.study import Rows, Study
 
 _DESCRIPTORS_AN_ATOM = 50
+_AVERAGED = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +28,22 @@ class CodedPhoto:
     patches: Patches
     codebook: np.ndarray
     codes: csr_array
-    likest: np.ndarray  # (atoms,) the patch that is nearest each
 
     def strongest(self, patch: int) -> tuple[np.ndarray, np.ndarray]:
         """Its atoms and their coefficients, by magnitude."""
         own = slice(*self.codes.indptr[patch : patch + 2])
         order = np.argsort(-np.abs(self.codes.data[own]), kind="stable")
         return self.codes.indices[own][order], self.codes.data[own][order]
+
+    def firing(self, atom: int) -> np.ndarray:
+        return self.codes[:, [atom]].toarray()[:, 0]
+
+    def look_of(self, atom: int) -> np.ndarray:
+        """The patches that use it most, summed by their coefficients."""
+        firing, size = self.firing(atom), self.patches.size
+        users = np.argsort(-np.abs(firing))[:_AVERAGED]
+        lefts, tops = self.patches.corners[users].T
+        return np.einsum("n,nyx->yx", firing[users], sliding_window_view(self.grey, (size, size))[tops, lefts])
 
     def chosen_atom(self, page: Page, patch: int) -> int:
         if page.view["atom"] >= 0:
@@ -80,5 +91,4 @@ def _learnt(patches: Patches, atoms: int, learner: str, sparsity: float) -> np.n
 
 
 def _coded(recipe: Recipe, grey: np.ndarray, patches: Patches, codebook: np.ndarray) -> CodedPhoto:
-    likest = encode(codebook, patches.descriptors, "vq").indices
-    return CodedPhoto(recipe, grey, patches, codebook, recipe.coder(codebook)(patches.descriptors), likest)
+    return CodedPhoto(recipe, grey, patches, codebook, recipe.coder(codebook)(patches.descriptors))

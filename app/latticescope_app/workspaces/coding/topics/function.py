@@ -102,9 +102,10 @@ class FunctionTopic(Space):
             f"At the descriptor, f = {number(float(truth))}", "<i>f</i> ≈ Σ <i>c<sub>j</sub> w<sub>j</sub></i>"
         )
         for name, code in plane.codes.items():
-            terms = zip(numbers(code.weights[:3]), numbers(fits[name].values[code.numbers[:3]]), strict=True)
+            shown = 2 if len(code.weights) > 3 else 3
+            terms = zip(numbers(code.weights[:shown]), numbers(fits[name].values[code.numbers]), strict=False)
             products = " + ".join(f"{weight}×{value}" for weight, value in terms) or "0"
-            rest = f" + {len(code.weights) - 3} more" * (len(code.weights) > 3)
+            rest = f" + {len(code.weights) - shown} more" * (len(code.weights) > 3)
             notes.cells(name, [f"{products}{rest} = {number(self._fitted(name))}"])
         notes.section("Why")
         notes.text(

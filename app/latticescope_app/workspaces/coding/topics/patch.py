@@ -13,7 +13,7 @@ from latticescope_app.workspaces.coding.drawing import TITLE, Axes, Drawing, Spo
 from latticescope_app.workspaces.coding.studies.manifolds import patch_at
 from latticescope_app.workspaces.coding.studies.patch import CodedPhoto
 from latticescope_app.workspaces.coding.topics.bars import add_bar
-from latticescope_app.workspaces.coding.topics.photo import PatchPicture
+from latticescope_app.workspaces.coding.topics.photo import PatchPicture, stretched
 from latticescope_app.workspaces.coding.topics.plane import FORMULAS
 from latticescope_app.workspaces.coding.topics.topic import Steps, Topic
 
@@ -47,7 +47,7 @@ class PatchTopic(Topic):
 
     @cached_property
     def firing(self) -> np.ndarray:
-        return self.findings.codes[:, [self.atom]].toarray()[:, 0]
+        return self.findings.firing(self.atom)
 
     @cached_property
     def rebuilt(self) -> np.ndarray:
@@ -78,11 +78,11 @@ class PatchTopic(Topic):
             self._draw_star(drawing, fitted(drawing.titled(next(cells), title), (1, 1)), values, colour)
         self._draw_stems(drawing, drawing.card(stems, "Code c", f"{len(coded.codebook):,} atoms"))
         self._draw_atoms(
-            drawing, drawing.titled(lower, "Its strongest atoms", "each beside the patch most like it"), picture
+            drawing, drawing.titled(lower, "Its strongest atoms", "each beside a blend of the patches that use it most")
         )
 
     def _draw_star(self, drawing: Drawing, area: QRectF, values: np.ndarray, colour: str) -> None:
-        drawing.descriptor(area, values, LAYOUTS[self.findings.recipe.descriptor], colour, 0.3)
+        drawing.descriptor(area, values, LAYOUTS[self.findings.recipe.descriptor], colour, 0.25)
 
     def _draw_stems(self, drawing: Drawing, pane: QRectF) -> None:
         (atoms, weights), last = self.findings.strongest(self.patch), len(self.findings.codebook) - 1
@@ -99,7 +99,7 @@ class PatchTopic(Topic):
 
         drawing.spots.append(Spot(pane, choose, tip="Click to choose any atom"))
 
-    def _draw_atoms(self, drawing: Drawing, area: QRectF, picture: PatchPicture) -> None:
+    def _draw_atoms(self, drawing: Drawing, area: QRectF) -> None:
         atoms, weights = self.findings.strongest(self.patch)
         if not len(atoms):
             drawing.write(cut(area, top=20)[0], "None: this patch is too faint for any atom to be worth its price.")
@@ -107,7 +107,7 @@ class PatchTopic(Topic):
             side = min(cell.width() / 2 - 1, cell.height() - 20)
             star = QRectF(cell.left(), cell.top(), side, side)
             self._draw_star(drawing, star, self.findings.codebook[atom], "negative" if weight < 0 else "positive")
-            drawing.picture(star.translated(side + 2, 0), picture.pixels_of(self.findings.likest[atom]), smooth=False)
+            drawing.picture(star.translated(side + 2, 0), stretched(self.findings.look_of(atom)), smooth=False)
             line = QRectF(cell.left(), star.bottom() + 3, 2 * side + 2, 16)
             drawing.write(line, f"{number(weight)} × {indexed('b', atom)}", drawing.signed(weight), Align.AlignHCenter)
             if atom == self.atom:
@@ -121,9 +121,7 @@ class PatchTopic(Topic):
         coded, (atoms, weights) = self.findings, self.findings.strongest(self.patch)
         own, layout = coded.patches.descriptors[self.patch], LAYOUTS[coded.recipe.descriptor]
         notes.section("Descriptor", f"{layout.cells}×{layout.cells} cells × {layout.bins} directions = {layout.length}")
-        notes.text(
-            "It is scaled to length 1, clipped at 0.2 and scaled again. A ray's length is the root of its value."
-        )
+        notes.text("It is scaled to length 1, clipped at 0.2 and scaled again. Each ray is one of its numbers.")
         notes.section(self.page.view["coding"], FORMULAS[self.page.view["coding"]])
         notes.header("coefficient", "distance")
         for atom, weight in zip(atoms[:_LISTED], weights, strict=False):

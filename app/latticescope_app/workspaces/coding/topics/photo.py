@@ -15,6 +15,11 @@ _DIMMED = 0.7
 _LEAST_RANGE = 0.1
 
 
+def stretched(pixels: np.ndarray) -> np.ndarray:
+    """With the contrast raised, as a descriptor's is."""
+    return 0.5 + (pixels - (pixels.min() + pixels.max()) / 2) / max(1.1 * np.ptp(pixels), _LEAST_RANGE)
+
+
 class PatchPicture:
     def __init__(self, grey: np.ndarray, patches: Patches, area: QRectF) -> None:
         """It leaves a line of `area` for the legend."""
@@ -47,10 +52,8 @@ class PatchPicture:
         return QRectF(*self._on_screen(self._patches.corners[patch]), *[self._scale * self._patches.size] * 2)
 
     def pixels_of(self, patch: int) -> np.ndarray:
-        """With its contrast raised, as its descriptor's is."""
         (left, top), size = self._patches.corners[patch], self._patches.size
-        pixels = self._grey[top : top + size, left : left + size]
-        return 0.5 + (pixels - (pixels.min() + pixels.max()) / 2) / max(1.1 * np.ptp(pixels), _LEAST_RANGE)
+        return stretched(self._grey[top : top + size, left : left + size])
 
     def offer_probe(self, drawing: Drawing, topic: Topic, across: tuple[float, float] = (0, 1)) -> None:
         """The picture shows this part of the photo's width."""
