@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_info
 
 import latticescope as ls
 from latticescope.coding import lattice_code, learn_codebook
-from latticescope.coding.blas import single_threaded
 from latticescope.coding.codebooks import LEARNERS, codebook_steps
 from latticescope.coding.codes import METHODS
 from tests import peers
@@ -169,11 +168,10 @@ def test_bad_input_is_named(changes, message):
         ls.encode(**{"descriptors": np.eye(4), "codebook": np.eye(4), "neighbours": 2} | changes)
 
 
-def test_the_blas_gets_its_threads_back_whichever_user_leaves_first():
-    before, first, second = threadpool_info(), single_threaded(), single_threaded()
-    first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
-    assert threadpool_info() != before or all(each["num_threads"] == 1 for each in before)
-    second.__exit__(None, None, None)
+def test_the_blas_gets_its_threads_back_after_overlapping_calls(rng):
+    before, rows = threadpool_info(), unit_rows(rng, 200, 32)
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(lambda count: ls.encode(rows[:count], rows, "llc-exact"), [60, 200, 120] * 2))
     assert threadpool_info() == before
 
 

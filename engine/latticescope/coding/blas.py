@@ -1,13 +1,12 @@
 """Keep the BLAS to the calling thread. For many small systems its own threads cost far more than they save."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
 from typing import Any
 
-_counting = Lock()
-_limits: list[Any] = []  # the setting is the whole process's, so only the last user to leave may restore it
+_limiting = Lock()
 
 
 @cache
@@ -19,10 +18,9 @@ def _controller() -> Any:
 
 @contextmanager
 def single_threaded() -> Iterator[None]:
-    with _counting:
-        _limits.append(_controller().limit(limits=1))
-    try:
+    """The setting is the whole process's. A second user leaves it alone, or it would restore the first one's limit."""
+    with ExitStack() as stack:
+        if _limiting.acquire(blocking=False):
+            stack.callback(_limiting.release)
+            stack.enter_context(_controller().limit(limits=1))
         yield
-    finally:
-        with _counting:
-            _limits.pop().restore_original_limits()

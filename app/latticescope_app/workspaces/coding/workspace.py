@@ -1,7 +1,7 @@
 """The Coding workspace: one photo and one probe, and a study for each topic."""
 
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -13,7 +13,7 @@ from latticescope.coding.model import SUFFIX, check_model_output
 from latticescope.coding.products import intersections
 from latticescope.coding.tables import write_table
 from latticescope.io.errors import output_suffix
-from latticescope.operators import Stages, resolve
+from latticescope.operators import Operator, Stages, resolve
 from latticescope_app.document.page import Page, Source
 from latticescope_app.document.workspace import Workspace
 from latticescope_app.views.photo import Photo
@@ -25,9 +25,19 @@ from latticescope_app.workspaces.coding.studies.study import Found, index_of
 _SAMPLE_PROBES = {"astronaut": (0.397, 0.198), "chelsea": (0.38, 0.385)}  # (across, down)
 
 
+def _without_lessons(function: Callable[..., Any], *inputs: Any, **parameters: float) -> Any:
+    """The page also keeps sliders that the classifier does not have."""
+    return function(*inputs, **{each.name: parameters[each.name] for each in CLASSIFY_IMAGES.parameters})
+
+
 class CodingWorkspace(Workspace):
     name, title, place = "coding", "Coding", 7
-    operator = replace(CLASSIFY_IMAGES, name="coding", parameters=SLIDERS)  # the page also keeps the lessons' sliders
+    operator = Operator(
+        name="coding",
+        parameters=SLIDERS,
+        run=partial(_without_lessons, CLASSIFY_IMAGES.run),
+        probe=partial(_without_lessons, CLASSIFY_IMAGES.probe),
+    )
     samples = tuple(io.PHOTOS)
     suffixes = io.IMAGE_SUFFIXES
     export_suffixes, export_tag = (".csv", SUFFIX), "coding"

@@ -165,7 +165,7 @@ def _timed(images: ImageSet, recipe: Recipe, stages: Stages) -> list[Timing]:
 
 
 def _compare(images: ImageSet, recipe: Recipe, stages: Stages) -> list[Trial]:
-    """Up to the slider's size. Each trial is remembered, so that a cancelled comparison goes on where it stopped."""
+    """Up to the slider's size. Each trial is remembered, so that they outlast a look at another topic."""
     sizes, trials = sorted({max(recipe.atoms // each, 2) for each in (16, 4, 1)}), []
     for done, (size, name) in enumerate(product(sizes, CODINGS)):
         report(f"Trying {name} on {size:,} atoms", done / (len(sizes) * len(CODINGS)))
