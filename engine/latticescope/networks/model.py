@@ -106,6 +106,8 @@ def load_model(name: AnyPath) -> Model:
     if not path.suffix and not path.exists():
         raise ValueError(f"There is no model {str(name)!r}. Name a {SUFFIX} file, or one of {', '.join(MODELS)}.")
     tensors, header = read_tensors(path)
+    if "image_classifier" in header:
+        raise OSError(f"Cannot use {path}: it classifies images. Give it to `latticescope classify`.")
     if "history" in header:
         raise OSError(f"{path} is the checkpoint of an unfinished run. Finish it with `latticescope train --resume`.")
     try:
