@@ -167,14 +167,27 @@ def any_lane(typing_context: Any, condition: PackType) -> Any:
     return _llvm_function("vector.reduce.or", condition, types.boolean)
 
 
+def _fold(value: PackType, combine: Callable[..., ir.Value]) -> Any:
+    """All the lanes into one, by halves. LLVM's own reductions of floats go lane by lane."""
+
+    def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        total = arguments[0]
+        for bit in reversed(range(value.width.bit_length() - 1)):
+            partners = [lane ^ (1 << bit) for lane in range(value.width)]
+            total = combine(builder, total, _shuffled(builder, total, total, partners))
+        return builder.extract_element(total, LANE_NUMBER(0))
+
+    return value.dtype(value), lower
+
+
 @intrinsic
 def largest_lane(typing_context: Any, value: PackType) -> Any:
-    return _llvm_function("vector.reduce.fmax", value, value.dtype)
+    return _fold(value, lambda builder, *pair: builder.select(compare(builder, value.dtype, ">", *pair), *pair))
 
 
 @intrinsic
 def smallest_lane(typing_context: Any, value: PackType) -> Any:
-    return _llvm_function("vector.reduce.fmin", value, value.dtype)
+    return _fold(value, lambda builder, *pair: builder.select(compare(builder, value.dtype, "<", *pair), *pair))
 
 
 @intrinsic
@@ -219,14 +232,7 @@ def gather(typing_context: Any, array: types.Array, indices: PackType) -> Any:
 
 @intrinsic
 def lane_sum(typing_context: Any, value: PackType) -> Any:
-    def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
-        total, add = arguments[0], builder.fadd if isinstance(value.dtype, types.Float) else builder.add
-        for bit in reversed(range(value.width.bit_length() - 1)):
-            partners = ir.VectorType(LANE_NUMBER, value.width)([lane ^ (1 << bit) for lane in range(value.width)])
-            total = add(total, builder.shuffle_vector(total, total, partners))
-        return builder.extract_element(total, LANE_NUMBER(0))
-
-    return value.dtype(value), lower
+    return _fold(value, ir.IRBuilder.fadd if isinstance(value.dtype, types.Float) else ir.IRBuilder.add)
 
 
 @intrinsic
@@ -246,9 +252,10 @@ def _float_of_bits(typing_context: Any, bits: PackType) -> Any:
 def exp(value: Any) -> Any:
     """2ⁿ·eʳ with |r| ≤ ln(2)/2, since LLVM would call the C library once for each lane."""
     value = maximum(value, -87.0)
-    whole = floor(value * 1.442695041 + 0.5)
-    rest = value - whole * 0.693359375 + whole * 2.12194440e-4  # ln 2 in two parts, the first exact
-    series = 1 + rest * (1 + rest * (1 / 2 + rest * (1 / 6 + rest * (1 / 24 + rest * (1 / 120 + rest * (1 / 720))))))
+    whole = floor(multiply_add(value, 1.442695041, 0.5))
+    rest = multiply_add(whole, 2.12194440e-4, multiply_add(whole, -0.693359375, value))  # ln 2, first its exact part
+    series = multiply_add(multiply_add(multiply_add(rest, 1 / 720, 1 / 120), rest, 1 / 24), rest, 1 / 6)
+    series = multiply_add(multiply_add(multiply_add(series, rest, 1 / 2), rest, 1.0), rest, 1.0)
     return series * _float_of_bits((cast(whole, types.int32) + 127) * (1 << 23))
 
 

@@ -1,10 +1,12 @@
 """Blur the vertices' values with [1 2 1]/4 along each of the d+1 lattice directions."""
 
+from typing import Any
+
 import numpy as np
 
-from latticescope.backend import common_sizes, cpu, kernel
+from latticescope.backend import common_sizes, cpu, formula, kernel
 from latticescope.backend.devices import device_of
-from latticescope.backend.lanes import ALL, CHANNEL_LANES, LANES, channel_span, ragged, scratch
+from latticescope.backend.lanes import ALL, CHANNEL_LANES, LANES, channel_span, ragged, scratch, span
 from latticescope.lattice.positions import MAX_AXES
 from latticescope.lattice.table import ABSENT, Table, find_all
 from latticescope.operators import checkpoint
@@ -64,7 +66,7 @@ def _look_behind(start: int, stop: int, ahead: np.ndarray, behind: np.ndarray) -
 
 
 @kernel
-@common_sizes((4,), (8,))
+@common_sizes((4,), (8,), (16,), (32,))
 def blur_along(
     start: int,
     stop: int,
@@ -76,8 +78,17 @@ def blur_along(
 ) -> None:
     """The absent vertex's row is zero and stays so, so a missing neighbour needs no test."""
     (width,) = sizes
+    whole = width - width % LANES
     for vertex in range(np.uint32(start), np.uint32(stop)):
-        for column in range(0, width, CHANNEL_LANES):
-            channels = channel_span(column)
-            sides = grid[ahead[vertex], channels] + grid[behind[vertex], channels]
-            blurred[vertex, channels] = sides * np.float32(0.25) + grid[vertex, channels] * np.float32(0.5)
+        rows = ahead[vertex], vertex, behind[vertex]
+        for column in range(0, whole, LANES):
+            _blur_pack(rows, span(column), grid, blurred)
+        for column in range(whole, width, CHANNEL_LANES):
+            _blur_pack(rows, channel_span(column), grid, blurred)
+
+
+@formula
+def _blur_pack(rows: tuple[Any, ...], channels: Any, grid: np.ndarray, blurred: np.ndarray) -> None:
+    ahead, vertex, behind = rows
+    sides = grid[ahead, channels] + grid[behind, channels]
+    blurred[vertex, channels] = sides * np.float32(0.25) + grid[vertex, channels] * np.float32(0.5)
