@@ -11,9 +11,9 @@ from latticescope.networks.relabel import withheld_of
 from latticescope.networks.senses import senses_of
 from latticescope.networks.settings import Description
 from latticescope.networks.terrain import ground_level
-from latticescope.networks.units import metres_per_unit
 from latticescope.operators import checkpoint, report
 from latticescope.points.cloud import Cloud
+from latticescope.points.units import metres_per_unit
 
 _FLATTENING = np.array(
     [1, 1, 1 / 0.61803], np.float32

@@ -14,7 +14,7 @@ class Stages:
 
     def __init__(self, budget_bytes: int = 1 << 30) -> None:
         self._budget_bytes = budget_bytes
-        self._entries: OrderedDict[Hashable, tuple[Any, int, tuple[Any, ...]]] = OrderedDict()
+        self._entries: OrderedDict[tuple[Hashable, ...], tuple[Any, int, tuple[Any, ...]]] = OrderedDict()
         self._lock = Lock()
 
     def run(self, stage: Callable[..., Result], *inputs: Any) -> Result:
@@ -34,6 +34,14 @@ class Stages:
             self._entries[key] = (result, size_bytes(result), inputs)
             while len(self._entries) > 1 and self.used_bytes > self._budget_bytes:
                 self._entries.popitem(last=False)
+        return result
+
+    def recent(self, stage: Callable[..., Result], *inputs: Any) -> Result:
+        """`run`, keeping only this stage's last two results: for large ones that each stroke or drag makes anew."""
+        result = self.run(stage, *inputs)
+        with self._lock:
+            for key in [key for key in self._entries if key[0] == stage][:-2]:
+                del self._entries[key]
         return result
 
     def forget(self, is_unwanted: Callable[[Any], bool]) -> None:

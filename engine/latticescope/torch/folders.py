@@ -12,11 +12,11 @@ from latticescope.neighbours import knn
 from latticescope.networks.likeness import usual_ranges
 from latticescope.networks.relabel import withheld_of
 from latticescope.networks.settings import Description, require_whole
-from latticescope.networks.units import metres_per_unit
 from latticescope.operators import report
 from latticescope.operators.progress import hushed
 from latticescope.points.classes import PointClass
 from latticescope.points.cloud import Cloud
+from latticescope.points.units import metres_per_unit
 from latticescope.torch.examples import Crops, Examples, Objects
 from latticescope.torch.job import Job
 from latticescope.torch.scenes import points_of, scene_of

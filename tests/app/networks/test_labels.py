@@ -82,7 +82,7 @@ def test_undo_brings_the_strokes_back_as_they_were(cloud_window):
     page, picture = explorer.session.page, pixels_of(cloud_window.desk)
     explorer.label_with("SPLATNet-3D")
     assert "Generated scan" in texts_in(explorer.canvas)
-    assert not any(each.isVisible() for each in [*cloud_window.desk.sliders.values(), explorer.panel.classes])
+    assert not any(each.isVisible() for each in [*cloud_window.desk.sliders.values(), explorer.panel.strokes.classes])
     explorer.press("B")
     driver.drag(explorer.canvas, (300, 300), (300, 301))
     assert explorer.session.page.strokes == page.strokes
