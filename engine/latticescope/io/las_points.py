@@ -24,7 +24,9 @@ def as_bytes(points: Points) -> np.ndarray:
 def unpack(points: Points) -> tuple[np.ndarray, np.ndarray | None, Columns]:
     """xyz, rgb and the other fields."""
     names = [name for name in points.point_format.dimension_names if name not in _STEPS + CHANNELS]
-    firsts = {name: np.asarray(points[:1][name]) for name in names}
+    # One that is neither bits nor scaled is a view of the records, which are kept anyway.
+    views = {name: view for name in names if isinstance(view := points[name], np.ndarray)}
+    firsts = {name: np.asarray(points[:1][name]) for name in names if name not in views}
     fields = {name: np.empty((len(points), *each.shape[1:]), each.dtype) for name, each in firsts.items()}
     xyz = np.empty((len(points), 3))
 
@@ -37,6 +39,7 @@ def unpack(points: Points) -> tuple[np.ndarray, np.ndarray | None, Columns]:
                 values[rows] = band[name]
 
     in_bands(spread, len(points), 4)
+    fields = {name: views[name] if name in views else fields[name] for name in names}
     if _NOT_FINITE in fields:
         xyz[fields[_NOT_FINITE] == 1] = np.nan
     return xyz, _colours(points), fields
