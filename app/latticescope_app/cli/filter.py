@@ -9,6 +9,7 @@ from latticescope.filters.salience import PRESETS
 from latticescope.filters.sums import METHODS
 from latticescope.io import check_writable
 from latticescope.operators import Stages, resolve
+from latticescope_app.cli import filter_cloud
 from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
 from latticescope_app.cli.progress import progress_bar
 from latticescope_app.document.page import Page, Source
@@ -29,7 +30,7 @@ _CHOICES = {
 
 
 def declare(parser: Parser) -> None:
-    parser.add_argument("input", metavar="IN", help=f"an image, or a sample: {', '.join(WORKSPACE.samples)}")
+    parser.add_argument("input", metavar="IN", help=f"an image, a cloud, or a sample: {', '.join(WORKSPACE.samples)}")
     parser.add_output(
         "an image, such as a PNG, JPEG, TIFF or EXR, which keeps the depth, alpha and colour profile of IN"
     )
@@ -39,6 +40,7 @@ def declare(parser: Parser) -> None:
     for key, (purpose, options) in _CHOICES.items():
         words = [_word(each) for each in options]
         parser.add_argument(_flag(key), choices=words, type=_word, help=f"{purpose}. Default {words[0]}.")
+    filter_cloud.declare(parser)
     parser.add_parameters(PARAMETERS)
     parser.epilog = "Each filter's flags. " + " ".join(
         f"{word}: {' '.join(map(_flag, _flags_of(study)))}." for word, study in _BY_WORD.items()
@@ -48,6 +50,10 @@ def declare(parser: Parser) -> None:
 def run(arguments: Namespace) -> None:
     study = _BY_WORD[arguments.filter or ("joint" if arguments.guide else "bilateral")]
     values = given_parameters(PARAMETERS, arguments)
+    if filter_cloud.is_wanted(arguments):
+        others = [key for key in (*_CHOICES, "guide", "part") if getattr(arguments, key)]
+        filter_cloud.run(arguments, values, others + ["filter"] * (arguments.filter not in (None, "bilateral")))
+        return
     for key in *values, *(key for key in (*_CHOICES, "guide") if getattr(arguments, key)):
         if key not in _flags_of(study):
             users = [word for word, each in _BY_WORD.items() if key in _flags_of(each)]
