@@ -143,7 +143,7 @@ def test_an_export_that_would_be_wrong_is_refused(painted, answers, tmp_path):
     assert "Only one class" in driver.take_message(painted)
     ls.write_image(tmp_path / "heights.tif", np.arange(12, dtype=np.float32).reshape(3, 4))
     driver.drop(painted, tmp_path / "heights.tif")
-    for name, cause in ("out.png", "from 0 to 11"), ("out.webp", "End its name in"):
+    for name, cause in ("out.png", "from 0 to 11"), ("out.gif", "End its name in"):
         answers.append(tmp_path / name)
         driver.press(painted, "Ctrl+E")
         assert cause in driver.take_message(painted)

@@ -27,11 +27,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(command: ModuleType, arguments: Namespace) -> int:
+    from latticescope.io import noticing
     from latticescope_app.document.placement import Placement, device_for, placing
 
-    with placing(Placement(arguments.device, is_one_off=True)) as placement:
+    with placing(Placement(arguments.device, is_one_off=True)) as placement, noticing() as notices:
         device_for(0)  # refuse a GPU that is not there before any work
         status = command.run(arguments)
+    for notice in notices:
+        print(f"latticescope: {notice}", file=sys.stderr)
     if placement.note:
         print(f"latticescope: {placement.note}.", file=sys.stderr)
     return int(status or 0)

@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 from latticescope import io
 from latticescope.networks import MODELS, relabelled
@@ -32,11 +31,11 @@ def declare(parser: Parser) -> None:
 def run(arguments: Namespace) -> None:
     name, output = arguments.input, arguments.output
     io.check_writable(output, arguments.overwrite)
-    if name in io.PHOTOS or Path(name).suffix.lower() in io.IMAGE_SUFFIXES:
+    if name in io.PHOTOS or io.is_image(name):
         raise ValueError(f"{name} is an image, and --model labels clouds. Use --strokes.")
     model = read_model(arguments.model)
     with progress_bar("Reading"):
-        cloud = io.CLOUDS[name]() if name in io.CLOUDS else io.read_cloud(name)
+        cloud = io.CLOUDS[name]() if name in io.CLOUDS else io.read_cloud(name, columns=arguments.columns)
         check_classes_fit(output, cloud, classes_of(model))
         if isinstance(model, StrokeModel):
             codes = relabelled_by_strokes(cloud, model, everything=arguments.relabel_all)

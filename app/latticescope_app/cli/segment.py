@@ -42,7 +42,7 @@ def _flags() -> tuple[Parameter, ...]:
 
 def declare(parser: Parser) -> None:
     parser.add_argument("input", metavar="IN", help=f"a cloud or an image, or a sample such as {WORKSPACE.samples[0]}")
-    parser.add_output("for a cloud LAS, LAZ, PLY, PCD or NPY; for an image PNG, TIFF or NPY, or see --write")
+    parser.add_output("for a cloud LAS, LAZ, PLY, PCD, CSV, NPZ or NPY; for an image PNG, TIFF or NPY, or see --write")
     parser.add_argument(
         "--strokes",
         metavar="FILE",
@@ -54,6 +54,13 @@ def declare(parser: Parser) -> None:
         metavar="1=2,2=6",
         default="",
         help="the class code to write for each stroke number. Default: the document's, or else the number itself.",
+    )
+    parser.add_argument(
+        "--columns",
+        metavar="id,x,y,z",
+        type=io.column_names,
+        default=(),
+        help="what each column of IN is, for a table whose header does not say",
     )
     network.declare(parser)
     segment_image.declare(parser)
@@ -77,7 +84,7 @@ def run(arguments: Namespace) -> None:
         if is_image:
             return segment_image.run(arguments, flags, codes)
         parameters = given_parameters(PARAMETERS, arguments)
-        given = WORKSPACE.load(WORKSPACE.source_named(arguments.input))
+        given = WORKSPACE.load(replace(WORKSPACE.source_named(arguments.input), columns=arguments.columns))
         page = _page_of_strokes(arguments.strokes, given)
         for number in codes.keys() - {each.number for each in page.classes}:
             raise UsageError(f"--codes names the number {number}, which no class of {arguments.strokes} has.")

@@ -74,22 +74,25 @@ def _page_from_json(stored: dict[str, Any], folder: Path) -> Page:
     )
 
 
-def _source_to_json(source: Source, folder: Path) -> dict[str, str]:
+def _source_to_json(source: Source, folder: Path) -> dict[str, Any]:
     if source.sample:
         return {"sample": source.sample}
-    stored = {"path": source.path, "sha256": source.digest}
+    stored: dict[str, Any] = {"path": source.path, "sha256": source.digest}
+    if source.columns:
+        stored["columns"] = list(source.columns)
     with suppress(ValueError):  # on Windows, no path leads from one drive to another
         stored["relative_path"] = Path(os.path.relpath(source.path, folder)).as_posix()
     return stored
 
 
-def _source_from_json(stored: dict[str, str], folder: Path) -> Source:
+def _source_from_json(stored: dict[str, Any], folder: Path) -> Source:
     if "sample" in stored:
         return Source(sample=_of_type(str, stored["sample"]))
     beside = Path(os.path.normpath(folder / stored.get("relative_path", stored["path"])))
     return Source(
         path=str(beside) if beside.is_file() else _of_type(str, stored["path"]),
         digest=_of_type(str, stored["sha256"]),
+        columns=tuple(_of_type(str, each) for each in _of_type(list, stored.get("columns", []))),
     )
 
 

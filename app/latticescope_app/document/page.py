@@ -17,6 +17,7 @@ class Source:
     sample: str = ""
     path: str = ""
     digest: str = ""
+    columns: tuple[str, ...] = ()  # what the user has said that a table's are
 
     @classmethod
     def of_file(cls, path: str | Path) -> "Source":

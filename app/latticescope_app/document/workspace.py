@@ -100,8 +100,8 @@ class Workspace(ABC):
         source = page.attachments.get(role)
         return source and stages.run(self._load_attachment, role, source.sample, source.path, source.digest)
 
-    def _load_attachment(self, role: str, *source: str) -> Any:
-        return self.load_attachment(role, Source(*source))
+    def _load_attachment(self, role: str, sample: str, path: str, digest: str) -> Any:
+        return self.load_attachment(role, Source(sample, path, digest))
 
     def attach(self, page: Page, given: Any, role: str, source: Source, stages: Stages) -> Page:
         """The page with this attachment, which has been read. Extend it to refuse one that does not fit the input."""

@@ -9,12 +9,14 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QWidget
 
+from latticescope.io import ASK_COLUMNS, TABLE_SUFFIXES, AmbiguousColumns, is_cloud, noticing
 from latticescope.operators import report, resolve
 from latticescope_app.document.files import SUFFIX, load_document, save_document
 from latticescope_app.document.page import Document, Page, Source
 from latticescope_app.document.placement import Placement, placing
 from latticescope_app.document.workspace import Input, Workspace
 from latticescope_app.shell.session import Session
+from latticescope_app.views.columns_dialog import ask_columns
 from latticescope_app.workspaces import check_known, workspace_for, workspaces
 
 Button = QMessageBox.StandardButton
@@ -68,13 +70,36 @@ class Filing(QObject):
             self._session.complain(str(error))
 
     def open_input(self, workspace: Workspace, source: Source) -> None:
-        def work() -> Iterator[Input]:
-            report(f"Reading {source.label}", 0)
-            yield self._session.read(workspace, source)
-
         self._finish_typing()
         if not self._has_unsaved_strokes(workspace) or self._settle("Save your strokes first?"):
-            self._session.files.append(work, lambda given: self._show_input(workspace, given))
+            self._read_input(workspace, source)
+
+    def assign_columns(self) -> None:
+        """Of the table in front. Strokes stay if the coordinates do."""
+        if not self._session.is_ready or not self._session.page.source.path:
+            return self._session.complain("Open a table of points first, such as a CSV or an XYZ file.")
+        source = replace(self._session.page.source, columns=(*self._session.page.source.columns, *ASK_COLUMNS))
+        if Path(source.path).suffix.lower() not in TABLE_SUFFIXES or not is_cloud(source.path):
+            return self._session.complain(f"{source.label} is not a table of points, so it has no columns to assign.")
+        return self.open_input(self._session.workspace, source)
+
+    def _read_input(self, workspace: Workspace, source: Source) -> None:
+        def work() -> Iterator[Input | AmbiguousColumns]:
+            report(f"Reading {source.label}", 0)
+            try:
+                yield self._session.read(workspace, source)
+            except OSError as error:
+                if (doubt := AmbiguousColumns.behind(error)) is None:
+                    raise
+                yield doubt
+
+        def receive(found: Input | AmbiguousColumns) -> None:
+            if isinstance(found, Input):
+                self._show_input(workspace, found)
+            elif columns := ask_columns(source.label, found, self._window):
+                self._read_input(workspace, replace(source, columns=columns))
+
+        self._session.files.append(work, receive)
 
     def choose_attachment(self, role: str) -> None:
         wanted = self._session.workspace.roles[role]
@@ -222,9 +247,9 @@ class Filing(QObject):
 
         def work() -> Iterator[str]:
             report(f"Exporting {path.name}", 0)
-            with placing(Placement(session.device_choice)) as placement:
+            with placing(Placement(session.device_choice)) as placement, noticing() as notices:
                 workspace.export(page, given, session.stages, path, overwrite=confirmed)
-            yield f"Exported {path.name}" + f" ({placement.note})" * bool(placement.note)
+            yield ". ".join([f"Exported {path.name}" + f" ({placement.note})" * bool(placement.note), *notices])
 
         session.files.append(work, self.said.emit)
 

@@ -24,6 +24,7 @@ def menu_bar(window: "Window") -> QMenuBar:
     _add(files, "&Open…", Key.Open, filing.choose_file)
     recent = files.addMenu("Open &recent")
     files.aboutToShow.connect(partial(_list_recent, recent, window))
+    _add(files, "Assign &columns…", "", filing.assign_columns)
     files.addSeparator()
     _add(files, "&Save", Key.Save, filing.save)
     _add(files, "Save &as…", "Ctrl+Shift+S", filing.save_as)

@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from latticescope import io
 from latticescope_app.document.files import SUFFIX
 from latticescope_app.document.page import Document
 from latticescope_app.document.workspace import Workspace
@@ -19,6 +20,8 @@ def workspaces() -> dict[str, Workspace]:
 def workspace_for(path: Path, preferred: str) -> Workspace:
     """The workspace that opens this file: the preferred one if it can."""
     able = [each for each in workspaces().values() if path.suffix.lower() in each.suffixes]
+    if path.suffix.lower() == ".npy":  # it goes where others of its kind do
+        able = [each for each in able if (".ply" if io.is_cloud(path) else ".png") in each.suffixes]
     if not able:
         kinds = " ".join({SUFFIX: 0} | {suffix: 0 for each in workspaces().values() for suffix in each.suffixes})
         cause = (

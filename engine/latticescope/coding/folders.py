@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from latticescope.coding.training import Examples
-from latticescope.io import IMAGE_SUFFIXES
+from latticescope.io import IMAGE_SUFFIXES, images_among
 from latticescope.io.errors import AnyPath
 
 _TRAINING_NAMES = ("train", "training")
@@ -21,7 +21,7 @@ def files_under(folder: Path, suffixes: Collection[str] | None = IMAGE_SUFFIXES)
             found += [] if is_loop else files_under(path, suffixes)
         elif suffixes is None or path.suffix.lower() in suffixes:
             found.append(path)
-    return found
+    return images_among(found) if suffixes is IMAGE_SUFFIXES else found  # arrays beside photos are not more photos
 
 
 def left_out(folder: AnyPath) -> str:

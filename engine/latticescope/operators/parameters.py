@@ -1,6 +1,7 @@
 """A parameter is declared once: its slider, flag, validation and saved value all come from here."""
 
 import math
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -43,8 +44,11 @@ class Parameter:
 
     def parse(self, text: str) -> float:
         """Read a value as a user types it, with a decimal point or a decimal comma."""
+        typed = text.strip().removesuffix(self.unit).strip().replace("−", "-")
+        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", typed) and float(whole := typed.replace(",", "")) <= self.high:
+            raise ValueError(f"{self.name} {typed} could be {whole} or {float(whole) / 1000:g}. Type one of those.")
         try:
-            number = float(text.strip().removesuffix(self.unit).replace(",", "."))
+            number = float(typed.replace(",", "."))
         except ValueError:
             raise ValueError(f"{self.name} must be a number, not {text!r}.") from None
         return self.check(number)

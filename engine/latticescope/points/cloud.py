@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from latticescope.operators.arrays import as_numbers, as_unit_floats, require_finite
-from latticescope.points.degrees import in_metres, is_in_degrees
+from latticescope.points.degrees import in_metres, is_in_degrees, looks_like_degrees
 
 
 class Cloud:
@@ -63,8 +63,9 @@ class Cloud:
 
     @cached_property
     def cartesian(self) -> np.ndarray:
-        """(n, 3) for measuring: `xyz` itself, unless the file's CRS is in degrees, which become local metres."""
-        return in_metres(self.xyz) if self.header is not None and is_in_degrees(self.header) else self.xyz
+        """(n, 3) for measuring: `xyz` itself, unless it is in degrees, which become local metres."""
+        in_degrees = (self.header is not None and is_in_degrees(self.header)) or looks_like_degrees(self.xyz)
+        return in_metres(self.xyz) if in_degrees else self.xyz
 
     @property
     def nbytes(self) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from latticescope.io import CLOUD_SUFFIXES, read_cloud
+from latticescope.io import CLOUD_SUFFIXES, clouds_among, read_cloud
 from latticescope.metrics.confusion import as_labels
 from latticescope.neighbours import knn
 from latticescope.networks.likeness import usual_ranges
@@ -49,8 +49,8 @@ def _has_parts(paths: Sequence[Path]) -> bool:
 
 
 def _clouds_under(folder: Path) -> list[Path]:
-    found = (path for path in sorted(folder.rglob("*")) if path.suffix.lower() in CLOUD_SUFFIXES and path.is_file())
-    return [path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
+    found = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return clouds_among(path for path in found if not any(part[0] == "." for part in path.relative_to(folder).parts))
 
 
 def _reported(step: str, paths: Sequence[Path]) -> Iterator[Path]:

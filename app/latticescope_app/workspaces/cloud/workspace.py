@@ -116,7 +116,7 @@ class CloudWorkspace(Workspace):
         return start.starting_from(page, role, given, models.classes_of(self.attached(page, role, stages)))
 
     def load(self, source: Source) -> Scan:
-        cloud = io.CLOUDS[source.sample]() if source.sample else io.read_cloud(source.path)
+        cloud = io.CLOUDS[source.sample]() if source.sample else io.read_cloud(source.path, columns=source.columns)
         if not any(np.isfinite(rows).all(1).any() for rows in (cloud.xyz[:1], cloud.xyz)):
             raise ValueError(f"{source.label} has no point with finite coordinates. Export it again.")
         if source.path:

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from latticescope.operators.images import colour_channels
 from latticescope_app.views.photo import Photo
 from latticescope_app.views.picture import Picture
 
@@ -23,9 +22,7 @@ class Scene(Photo):
     @cached_property
     def colours(self) -> np.ndarray:
         """(H, W, 3) float32 from 0 to 1, as the photo is shown, without alpha."""
-        black, white = self.shown_range
-        colours = self.image[..., :3] if colour_channels(self.image) >= 3 else self.image[..., :1].repeat(3, axis=2)
-        return np.ascontiguousarray(colours if (black, white) == (0, 1) else (colours - black) / (white - black))
+        return self.shown_colours()
 
     @cached_property
     def picture(self) -> Picture:

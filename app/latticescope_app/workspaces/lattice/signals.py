@@ -3,7 +3,6 @@
 import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
@@ -76,8 +75,8 @@ def load_signals(source: Source) -> Signals:
         return _of_cloud(source, io.CLOUDS[source.sample]())
     if source.sample:
         return _of_image(source, io.PHOTOS[source.sample]())
-    if Path(source.path).suffix.lower() in io.CLOUD_SUFFIXES:
-        given = _of_cloud(source, io.read_cloud(source.path))
+    if io.is_cloud(source.path):
+        given = _of_cloud(source, io.read_cloud(source.path, columns=source.columns))
     else:
         given = _of_image(source, io.read_image(source.path))
     digest = hashlib.sha256(given.places.tobytes() + given.values.tobytes()).hexdigest()

@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -32,10 +31,10 @@ def load_scatter(source: Source) -> Scatter:
         return _scan_line(source, io.PHOTOS[source.sample]())
     if source.sample:
         return _generated(source)
-    is_cloud = Path(source.path).suffix.lower() in io.CLOUD_SUFFIXES
-    read = (
-        _from_above(source, io.read_cloud(source.path)) if is_cloud else _scan_line(source, io.read_image(source.path))
-    )
+    if io.is_cloud(source.path):
+        read = _from_above(source, io.read_cloud(source.path, columns=source.columns))
+    else:
+        read = _scan_line(source, io.read_image(source.path))
     return replace(read, source=replace(source, digest=hashlib.sha256(read.places.tobytes()).hexdigest()))
 
 

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from latticescope.backend.devices import device_of, to_host
-from latticescope.operators.images import colour_channels
 from latticescope_app.document.page import Page
 from latticescope_app.views.photo import Photo
 from latticescope_app.workspaces.segment.classes import Key, rgb_of
@@ -22,9 +21,7 @@ _RAMP_STEPS = 255
 
 def backdrop(given: Photo) -> np.ndarray:
     """The photo as it is shown."""
-    (black, white), colours = given.shown_range, given.image[..., : colour_channels(given.image)]
-    scaled = (colours - np.float32(black)) / np.float32(white - black)
-    return np.ascontiguousarray(np.broadcast_to(scaled, (*scaled.shape[:2], 3)))
+    return given.shown_colours()
 
 
 def _over(photo: np.ndarray, places: np.ndarray, colours: np.ndarray, opacity: np.float32) -> np.ndarray:
