@@ -18,7 +18,7 @@ from latticescope.backend.launcher import with_arrays
 from latticescope.backend.linker import Linker
 
 FUNCTIONS = (
-    "add arange argsort ascontiguousarray concatenate empty full isfinite isinf isnan log matmul maximum ones sqrt "
+    "add arange argsort ascontiguousarray concatenate empty exp full isfinite isinf isnan log matmul maximum ones sqrt "
     "where zeros"
 )
 METHODS = "all any astype clip copy max min reshape sum take transpose view"

@@ -31,7 +31,8 @@ def test_version_1_opens_whole():
         for name, page in document.pages.items()
     }
     assert document.workspace == "cloud"
-    assert pages["filter"].parameters == {"sigma_space": 5.5, "sigma_color": 0.2}
+    assert pages["filter"].parameters.items() >= {"sigma_space": 5.5, "sigma_color": 0.2}.items()
+    assert pages["filter"].view["filter"] == "Bilateral"
     assert (pages["filter"].source.sample, pages["filter"].probe, pages["filter"].view["zoom"]) == ("coffee", 1234, 2.5)
     assert pages["cloud"].classes == (PointClass(1, "Ground", 2), PointClass(7, "Toits, «é»", 64))
     assert pages["cloud"].strokes.dense(12).tolist() == [1, 1, 0, 0, 0, 7, 0, 0, 0, 0, 1, 7]

@@ -7,6 +7,7 @@ from numpy.testing import assert_array_equal
 from PySide6.QtWidgets import QAbstractScrollArea, QLabel
 
 import latticescope as ls
+from latticescope.filters import BILATERAL
 from latticescope.operators import checkpoint, report
 from latticescope_app.shell.lane import Lane
 from latticescope_app.shell.snapshot import pixels_of, settle
@@ -36,7 +37,7 @@ def test_a_drag_is_one_step_of_undo_on_a_stack_that_all_workspaces_share(window)
 
 
 def test_sliders_come_from_the_declarations(window):
-    for parameter in WORKSPACE.operator.parameters:
+    for parameter in BILATERAL.parameters:
         slider = window.desk.sliders[parameter.name]
         assert slider.toolTip() == parameter.help
         slider.track.setFocus()

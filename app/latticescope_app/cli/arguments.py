@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from latticescope.operators import Parameter
 
 COMMANDS = {
-    "filter": "Smooth an image with the bilateral filter.",
+    "filter": "Smooth, denoise, upsample or tone-map an image, or map its saliency.",
     "segment": "Label every point of a cloud, or pixel of an image, from a few strokes or with a network.",
     "train": "Train a network on a folder of labelled clouds, or a classifier on one of image classes.",
     "classify": "Label images with a classifier that `train` made.",

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -28,6 +28,7 @@ class Outcome:
     page: Page
     facts: tuple[str, ...]  # for the status bar
     is_draft: bool = False
+    resolved: Mapping[str, str] = field(default_factory=dict)  # what "auto" came to, for the page to record
 
 
 @dataclass(frozen=True, kw_only=True)

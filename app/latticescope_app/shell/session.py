@@ -222,15 +222,15 @@ class Session(QObject):
                 self.facts_changed.emit()
                 if is_new:
                     self.outcome_changed.emit()
-                    self._record_device(placement.used.NAME)
+                    self._record({**delivered[0].resolved, "device": placement.used.NAME})
                     self._explain()
 
         if self._is_new("result", (workspace.name, workspace.wanted(page))):
             self.results.replace(work, receive)
 
-    def _record_device(self, name: str) -> None:
-        if self.page.resolved.get("device") != name:
-            self._set_page(replace(self.page, resolved={**self.page.resolved, "device": name}))
+    def _record(self, resolved: dict[str, str]) -> None:
+        if not resolved.items() <= self.page.resolved.items():
+            self._set_page(replace(self.page, resolved={**self.page.resolved, **resolved}))
 
     def _explain(self) -> None:
         workspace, shown = self.workspace, self.shown

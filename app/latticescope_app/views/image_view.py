@@ -127,18 +127,22 @@ class ImageView(Canvas):
         self.screen_pass["u_difference_gain"] = _DIFFERENCE_GAIN * (self._view["compare"] == "Difference")
         return True
 
+    def names(self) -> tuple[str, str]:
+        """Of the original and of the result."""
+        return "Original", self._result_name
+
     def annotate(self, painter: QPainter) -> None:
         if self.scale >= _VALUES_FROM_PX:
             self._write_values(painter)
         self.mark_probe(painter)
         seen, wipe = self.image_area & QRectF(self.rect()), self.wipe_x
-        name = self._result_name
+        original, name = self.names()
         if self._view["compare"] == "Difference":
-            name = f"Original − {name.lower()}, ×{_DIFFERENCE_GAIN}; grey is 0"
+            name = f"{original} − {name.lower()}, ×{_DIFFERENCE_GAIN}; grey is 0"
         left, right = QRectF(seen), QRectF(seen)
         left.setRight(max(min(wipe, seen.right()), seen.left()))
         right.setLeft(left.right())
-        self.tag(painter, "Original", Align.AlignTop | Align.AlignLeft, left)
+        self.tag(painter, original, Align.AlignTop | Align.AlignLeft, left)
         self.tag(painter, name + ", draft" * self._is_draft, Align.AlignTop | Align.AlignRight, right)
         if self._note:
             self.tag(painter, self._note, Align.AlignBottom | Align.AlignLeft)
