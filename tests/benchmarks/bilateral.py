@@ -55,7 +55,7 @@ def lattice_rows():
 
 
 def in_turns(*jobs):
-    return np.min([[best_seconds(job, 1) for job in jobs] for _ in range(3)], 0)
+    return np.min([[best_seconds(job, 3) for job in jobs] for _ in range(3)], 0)
 
 
 def default_row(name, sigma, cv2, probreg):

@@ -25,7 +25,7 @@ _NARROWEST_PIXELS = 0.125
 _NARROWEST_OF_RANGE = 1e-10
 _LARGEST_VALUE = 1e28  # sums over many pixels must fit in float32
 # By the number of features, the terms of a window that take as long as the lattice does on a photo.
-_EVEN_TERMS = (90, 200, 350, 520, 800, 1200, 1600)
+_EVEN_TERMS = (90, 350, 420, 480, 800, 1200, 1600)
 
 
 @dataclass(frozen=True, eq=False)
