@@ -183,7 +183,7 @@ def test_exact_is_the_sum_over_all_pairs(rng, shape):
 @pytest.mark.parametrize("sigma_space", [1, 1.16, 1.5, 3, 5.5])
 def test_the_window_is_55_db_from_the_exact_sum(rng, sigma_space):
     image, chosen = PHOTOS["astronaut"]()[:200], rng.integers(200 * 512, size=300)
-    result = ls.bilateral(image, sigma_space, 0.125).reshape(-1, 3)[chosen]
+    result = ls.bilateral(image, sigma_space, 0.125, method="window").reshape(-1, 3)[chosen]
     assert reference.psnr(result, reference.bilateral_at(image, sigma_space, 0.125, chosen)) >= 55
 
 
