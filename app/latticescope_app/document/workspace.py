@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -28,6 +28,7 @@ class Outcome:
     page: Page
     facts: tuple[str, ...]  # for the status bar
     is_draft: bool = False
+    resolved: Mapping[str, str] = field(default_factory=dict)  # what "auto" came to, for the page to record
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,8 +101,8 @@ class Workspace(ABC):
         source = page.attachments.get(role)
         return source and stages.run(self._load_attachment, role, source.sample, source.path, source.digest)
 
-    def _load_attachment(self, role: str, *source: str) -> Any:
-        return self.load_attachment(role, Source(*source))
+    def _load_attachment(self, role: str, sample: str, path: str, digest: str) -> Any:
+        return self.load_attachment(role, Source(sample, path, digest))
 
     def attach(self, page: Page, given: Any, role: str, source: Source, stages: Stages) -> Page:
         """The page with this attachment, which has been read. Extend it to refuse one that does not fit the input."""

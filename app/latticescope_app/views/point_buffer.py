@@ -11,7 +11,8 @@ from latticescope_app.views.opengl import Frame, program
 from latticescope_app.views.scene import Scene
 
 DEPTH_SPAN = math.log(1e5)  # the natural logarithm of the furthest distance over the nearest
-_BATCH = 16_384
+_BATCH = 204_800  # a sketch has at least one, as a survey cannot be read from fewer points
+_CELLS = 127  # from the middle of the scene to its edge
 _BUDGET_SECONDS = 0.014
 
 
@@ -24,14 +25,24 @@ class PointBuffer:
         self._batches: dict[int, gloo.VertexBuffer] = {}
         self._batch_seconds = _BUDGET_SECONDS
         self._scene: Scene
+        self._only: np.ndarray | None = None
         self._full_size = 0.0
+        self.drawn = 0  # points in the front
         self._refined = self._batch_count = 0
         self._slots: np.ndarray | None = None
 
     def load(self, scene: Scene) -> None:
-        # The first frame shares the cores with measuring the new cloud, and so is as small as can be.
-        self._scene, self._batches, self._batch_seconds = scene, {}, _BUDGET_SECONDS
-        self._refined = self._batch_count = math.ceil(len(scene.shown) / _BATCH)
+        self._scene, self._batch_seconds = scene, _BUDGET_SECONDS
+        self.draw_only(None)
+
+    def draw_only(self, slots: np.ndarray | None) -> None:
+        """These of the scene's points, ascending, from the next sketch on. None is all."""
+        self._only, self._batches = slots, {}
+        self._refined = self._batch_count = math.ceil(self._count / _BATCH)
+
+    @property
+    def _count(self) -> int:
+        return len(self._scene.shown if self._only is None else self._only)
 
     @property
     def is_complete(self) -> bool:
@@ -43,6 +54,7 @@ class PointBuffer:
         focal = focal_pixels(*size)
         self._program["u_to_eye"] = camera.to_eye.astype(np.float32)
         self._program["u_focal"] = 2 * focal / size[0], -2 * focal / size[1]
+        self._program["u_flat_distance"] = camera.distance * camera.is_flat
         self._program["u_depth_range"] = camera.distance / 100, DEPTH_SPAN
         self._program["u_size_limits"] = (
             max(1.5 * device_ratio * point_size, 1),
@@ -50,7 +62,8 @@ class PointBuffer:
         )
         self._full_size = 1.7 * point_size * self._scene.spacing * focal
         count = min(self._affordable, self._batch_count)
-        self._draw(self.front, range(count), self._full_size * math.sqrt(self._batch_count / count))
+        self.drawn = min(count * _BATCH, self._count)
+        self._draw(self.front, range(count), self._full_size * math.sqrt(self._count / max(self.drawn, 1)))
         self._refined, self._slots = (count if count == self._batch_count else 0), None
 
     def refine(self) -> None:
@@ -60,6 +73,7 @@ class PointBuffer:
             self._refined += 1
         if self.is_complete:
             self.front, self._back, self._slots = self._back, self.front, None
+            self.drawn = self._count
 
     def slots(self) -> np.ndarray:
         """(height, width): the place in the scene of the point at each device pixel, or −1."""
@@ -81,15 +95,16 @@ class PointBuffer:
                 self._program.bind(self._batch(batch))
                 self._program.draw("points")
             gloo.finish()
-        self._batch_seconds += ((time.perf_counter() - started) / len(batches) - self._batch_seconds) / 2
+        self._batch_seconds += ((time.perf_counter() - started) / max(len(batches), 1) - self._batch_seconds) / 2
 
     def _batch(self, batch: int) -> gloo.VertexBuffer:
         if batch not in self._batches:
-            positions = self._scene.positions[batch * _BATCH : (batch + 1) * _BATCH]
-            vertices = np.empty(len(positions), [("a_position", np.float32, 3), ("a_number", np.float32)])
-            vertices["a_position"], vertices["a_number"] = (
-                positions,
-                np.arange(len(positions)) + batch * _BATCH + 1,
-            )
+            slots = np.arange(batch * _BATCH, min((batch + 1) * _BATCH, self._count))
+            slots = slots if self._only is None else self._only[slots]
+            # Software OpenGL is nearly twice as fast when each point lies near the last.
+            cells = (self._scene.positions.take(slots, axis=0)[:, :2].clip(-1, 1) * _CELLS + _CELLS).astype(np.uint16)
+            slots = slots[(cells[:, 0] >> 2 << 8 | cells[:, 1]).argsort(kind="stable")]
+            vertices = np.empty(len(slots), [("a_position", np.float32, 3), ("a_number", np.float32)])
+            vertices["a_position"], vertices["a_number"] = self._scene.positions.take(slots, axis=0), slots + 1
             self._batches[batch] = gloo.VertexBuffer(vertices)
         return self._batches[batch]

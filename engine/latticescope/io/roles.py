@@ -9,6 +9,7 @@ from latticescope.io.columns import AXES, CHANNELS, NORMALS, standard_name
 from latticescope.io.errors import Unreadable
 
 DEGREES = ("longitude", "latitude")
+ASK_COLUMNS = ("?",)  # after any names: stop with the preview, although the table could be read
 
 _OTHER_NAMES = (  # the surer first
     ("x", r"(point|pos|position|coord|coordinate)?x(coord|coordinate|m)?"),
@@ -35,6 +36,16 @@ class AmbiguousColumns(Unreadable):
         self.cause, self.guess = cause, tuple(guess)
         self.names: tuple[str, ...] = ()
         self.rows: list[list[str]] = []
+
+    @classmethod
+    def behind(cls, error: OSError) -> "AmbiguousColumns | None":
+        """The doubt that made `read_cloud` raise `error`, if one did."""
+        return error.__cause__ if isinstance(error.__cause__, cls) else None
+
+
+def column_names(text: str) -> tuple[str, ...]:
+    """From a list as it is typed, such as `id, x, y, z` or `id x y z`."""
+    return tuple(name.strip() for name in (re.split("[,;]", text) if re.search("[,;]", text) else text.split()))
 
 
 def _bare(name: str) -> str:
@@ -77,7 +88,7 @@ def guessed_roles(columns: Sequence[np.ndarray], *, intensity_first: bool = Fals
     if len(some) > MOST_UNNAMED:
         raise AmbiguousColumns(f"it has {len(some):,} columns and no header", roles)
     if len(some) > 3 and _may_number_the_points(some):
-        raise AmbiguousColumns("its first column may be x, or the points' numbers", ["", *roles[:-1]])
+        raise AmbiguousColumns("its first column may be x, or the points' numbers", ["", *_best_guess(some[1:])])
     for start in _free_triples(roles):
         if _are_normals(some[start : start + 3]):
             roles[start : start + 3] = NORMALS
@@ -86,6 +97,13 @@ def guessed_roles(columns: Sequence[np.ndarray], *, intensity_first: bool = Fals
     if roles[3:4] == [""] and (intensity_first or not _are_whole(some[3], 255)):  # small whole numbers may be classes
         roles[3] = "intensity"
     return roles
+
+
+def _best_guess(columns: list[np.ndarray]) -> Sequence[str]:
+    try:
+        return guessed_roles(columns)
+    except AmbiguousColumns as doubt:
+        return doubt.guess
 
 
 def _are_whole(values: np.ndarray, highest: float | None = None) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from latticescope.io.columns import AXES, CHANNELS, Columns, cloud_from, flattened, joined, standard_name
 from latticescope.io.errors import Unreadable
 from latticescope.io.layout import layout_of
-from latticescope.io.roles import DEGREES, AmbiguousColumns, guessed_roles, named_roles
+from latticescope.io.roles import ASK_COLUMNS, DEGREES, AmbiguousColumns, guessed_roles, named_roles
 from latticescope.io.rows import read_rows
 from latticescope.io.text import as_text_cell, from_text_cell, number_in
 from latticescope.io.values import exactly_as, quantised
@@ -40,6 +40,8 @@ def read(path: Path, chosen: Sequence[str] = ()) -> Cloud:
     layout = layout_of(path)
     columns, first_words = read_rows(path, layout)
     try:
+        if layout.doubt and not chosen:
+            raise AmbiguousColumns(layout.doubt, [*AXES, *[""] * (len(columns) - 3)])
         return cloud_of(columns, layout.names, chosen, first_words, intensity_first=path.suffix.lower() == ".pts")
     except AmbiguousColumns as doubt:
         doubt.names, doubt.rows = layout.names, layout.rows[:PREVIEWED_ROWS]
@@ -89,6 +91,9 @@ def _roles(
     intensity_first: bool,
 ) -> list[str]:
     width = len(columns)
+    if tuple(chosen[-1:]) == ASK_COLUMNS:
+        roles = _roles(columns, used, names, chosen[:-1], first_words, intensity_first)
+        raise AmbiguousColumns(f"they are read as {', '.join(each or 'a field' for each in roles)}", roles)
     if chosen:
         if len(chosen) > width:
             raise AmbiguousColumns(f"it has {width} columns, and {len(chosen)} were named", chosen[:width])
@@ -132,7 +137,9 @@ def _as_stored(cloud: Cloud, axis: int) -> np.ndarray:
     for decimals in range(10 if cloud.header is not None else 0):
         if all(round(each[axis], decimals) == each[axis] for each in (cloud.header.scales, cloud.header.offsets)):
             rounded = values.round(decimals)
-            return np.where(abs(rounded - values) < 1e-3 * cloud.header.scales[axis], rounded, values)
+            return np.where(
+                abs(rounded - values) <= 4 * np.spacing(abs(values) + abs(cloud.header.offsets[axis])), rounded, values
+            )
     return values
 
 

@@ -1,7 +1,8 @@
 """A parameter is declared once: its slider, flag, validation and saved value all come from here."""
 
 import math
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Literal
@@ -43,8 +44,11 @@ class Parameter:
 
     def parse(self, text: str) -> float:
         """Read a value as a user types it, with a decimal point or a decimal comma."""
+        typed = text.strip().removesuffix(self.unit).strip().replace("−", "-")
+        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", typed) and float(whole := typed.replace(",", "")) <= self.high:
+            raise ValueError(f"{self.name} {typed} could be {whole} or {float(whole) / 1000:g}. Type one of those.")
         try:
-            number = float(text.strip().removesuffix(self.unit).replace(",", "."))
+            number = float(typed.replace(",", "."))
         except ValueError:
             raise ValueError(f"{self.name} must be a number, not {text!r}.") from None
         return self.check(number)
@@ -56,3 +60,11 @@ def resolve(parameters: Iterable[Parameter], values: Mapping[str, object]) -> di
     for name in values.keys() - declared.keys():
         raise ValueError(f"There is no parameter {name!r}. The parameters are {', '.join(declared)}.")
     return {name: each.check(values.get(name, each.default)) for name, each in declared.items()}
+
+
+def one_of(name: str, value: object, options: Collection[str]) -> str:
+    """`value` as the option that it names, in whatever case."""
+    for option in options:
+        if isinstance(value, str) and value.lower() == option.lower():
+            return option
+    raise ValueError(f"{name} must be one of {', '.join(options)}, not {value!r}.")

@@ -1,6 +1,7 @@
 """A point cloud: where its points are, and what else is known of each."""
 
 from collections.abc import Mapping
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from latticescope.operators.arrays import as_numbers, as_unit_floats, require_finite
-from latticescope.points.degrees import in_metres, is_in_degrees
+from latticescope.points.degrees import in_metres, is_in_degrees, looks_like_degrees
 
 
 class Cloud:
@@ -41,6 +42,13 @@ class Cloud:
             raise ValueError(f"source has {len(source.points)} points and xyz {len(self)}. Leave source out.")
         self.source = source
 
+    def replaced(self, xyz: ArrayLike, rgb: ArrayLike | None, fields: Mapping[str, ArrayLike]) -> "Cloud":
+        """The same points with other values. It keeps all else that was read with them, for saving."""
+        changed = copy(self)
+        vars(changed).pop("cartesian", None)
+        Cloud.__init__(changed, xyz, rgb, fields, source=self.source)
+        return changed
+
     def __len__(self) -> int:
         return len(self.xyz)
 
@@ -55,15 +63,16 @@ class Cloud:
 
     @cached_property
     def cartesian(self) -> np.ndarray:
-        """(n, 3) for measuring: `xyz` itself, unless the file's CRS is in degrees, which become local metres."""
-        return in_metres(self.xyz) if self.header is not None and is_in_degrees(self.header) else self.xyz
+        """(n, 3) for measuring: `xyz` itself, unless it is in degrees, which become local metres."""
+        in_degrees = (self.header is not None and is_in_degrees(self.header)) or looks_like_degrees(self.xyz)
+        return in_metres(self.xyz) if in_degrees else self.xyz
 
     @property
     def nbytes(self) -> int:
         """The memory that the cloud keeps alive."""
-        records = None if self.source is None else self.source.points.array
-        arrays = [self.xyz, self.rgb, records, *self.fields.values()]
-        return sum(array.nbytes for array in arrays if array is not None)
+        records = np.zeros(0) if self.source is None else self.source.points.array
+        arrays = [each for each in (self.xyz, self.rgb, *self.fields.values()) if each is not None]
+        return records.nbytes + sum(each.nbytes for each in arrays if not np.may_share_memory(each, records))
 
 
 def _as_coordinates(xyz: ArrayLike) -> np.ndarray:
