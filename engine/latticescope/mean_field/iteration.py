@@ -23,6 +23,7 @@ Terms = Sequence[tuple[Pairwise, float]]
 _HEAVIEST = 1e20
 _POINTS_WORTH_A_THREAD = 4096
 _NUMBERS_WORTH_A_THREAD = 1 << 18
+_CROWD = 64  # points to a vertex, from which a GPU's blocks sum among themselves first
 _POINTS_IN_A_SUM = 1 << 18  # float32 would lose the last of many more votes for one vertex
 
 
@@ -159,7 +160,8 @@ class Inference:
                 cpu.compiled(sweep)(share.start, share.stop, voices, task, _aligned_rows(self._width), sums)
             else:
                 gpu: Any = device
-                gpu.launch_summing(sweep, count, voices, task, gpu.empty((count, self._width), np.float32), sums=sums)
+                rows, crowded = gpu.empty((count, self._width), np.float32), speaks and count > _CROWD * len(sums)
+                gpu.launch_summing(sweep, count, voices, task, rows, sums=sums, crowded=crowded)
             return sums
 
         return cpu.each(work, self._shares if speaks or device is not cpu else _shares(count, 1))
