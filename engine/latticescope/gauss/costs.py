@@ -41,7 +41,7 @@ PRICES = {
 UNSEEN, SAMPLED, GUESSED, TRIED = range(4)
 _CACHED_BYTES = 16 << 20
 _NEAR_NODES = 1 << 15  # of a grid or a lattice that stay in a core's own cache
-_TRIAL_SHARE = 0.27  # of the next best method's time, that may go on a tree that is then not used
+_TRIAL_SHARE = 0.2  # of the next best method's time, that may go on a tree that is then not used
 _PACKS_FOR_EACH_TRIED = 24
 _MOST_TRIED = 16
 
@@ -165,8 +165,10 @@ def cheapest(points: Points, channels: int, effort: int = USUAL_EFFORT) -> Metho
     """It looks closer only at a method that could still win, so a clear case costs almost nothing."""
     survey, exact = Survey(points, channels), Pairs(points, effort)
     kinds = [kind for kind in METHODS.values() if kind is not Pairs and (points.device is cpu or kind.runs_on_gpu)]
-    # More than the usual effort asks for an accuracy that the lattice cannot be raised to.
-    methods = [kind(points, effort) for kind in kinds if kind is not Permutohedral or effort <= USUAL_EFFORT]
+    # The lattice cannot be raised above the usual effort. At that effort a series was never measured to be the
+    # fastest, and pricing them would only take time.
+    left_out = Permutohedral if effort > USUAL_EFFORT else Expansion if effort == USUAL_EFFORT else ()
+    methods = [kind(points, effort) for kind in kinds if not issubclass(kind, left_out)]
     waiting = [(1e-9 * PRICES[each.name][0], each.name, UNSEEN, each) for each in methods]
     heapify(waiting)
     least = survey.seconds(exact, UNSEEN)

@@ -171,7 +171,9 @@ def test_the_verdict_and_the_lead_come_from_the_races():
         ]
 
     drawn = WinnerMap("", {(d, 1): won_by("exact" if d in (7, 9) else "lattice") for d in range(4, 11)})
+    drawn.races[7, 1].append(Finish("lattice", "inaccurate", 0.5, 33, 3))
     assert drawn.lead((4, 1)) == 3
     assert verdict(drawn) == (
-        "Here it wins 4 of the 6 races in that range (Exact 2). It takes most filter sizes at d = 4 to 6, 8, 10."
+        "Here it wins 4 of the 6 races in that range (Exact 2). It takes most filter sizes at d = 4 to 6, 8, 10. "
+        "In 1 more it takes the least time, but reaches only 33.0 to 33.0 dB."
     )

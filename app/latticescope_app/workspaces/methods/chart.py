@@ -29,9 +29,10 @@ from latticescope_app.workspaces.methods.winners import (
     WinnerMap,
 )
 
-_LEFT, _TOP, _BOTTOM = 40, 26, 100  # around the cells
+_LEFT, _TOP, _BOTTOM = 40, 26, 122  # around the cells
 _LEADS = 1, 2, 4, 8  # in the key. From the last on, a cell has its full colour
 _PALEST = 0.3
+_SHORTFALL = f"The lattice took less time, and fell short of {DECIBELS} dB"
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,8 @@ class Chart:
             square, winner = self.square(sketch.area, cell).adjusted(1, 1, -1, -1), self.winners.winner(cell)
             colour = _shade(winner, self.winners.lead(cell), sketch.theme) if winner else sketch.theme["plane"]
             _swatch(sketch, square, colour, LETTERS[winner] if winner else "")
+            if self.winners.shortfall(cell) is not None:
+                _mark(sketch, np.array([square.center().x(), square.bottom() - 8]))
         sketch.painter.setPen(QPen(sketch.theme["text"], 2))
         sketch.painter.setBrush(Qt.BrushStyle.NoBrush)
         sketch.painter.drawRoundedRect(self.square(sketch.area, self.cell), 4, 4)
@@ -96,13 +99,16 @@ class Chart:
 
     def _draw_key(self, sketch: Sketch) -> None:
         area = sketch.area.adjusted(_LEFT, 0, 0, 0)
-        pitch, top = area.width() / len(NAMES), area.bottom() - 52
+        pitch, top = area.width() / len(NAMES), area.bottom() - 74
         for place, (method, name) in enumerate(NAMES.items()):
             square = QRectF(area.left() + place * pitch, top, 20, 20)
             _swatch(sketch, square, hue_of(method, sketch.theme), LETTERS[method], name)
         for place, lead in enumerate(_LEADS):
             square, name = QRectF(area.left() + place * pitch, top + 26, 20, 20), f"{lead}× lead" if place else "A tie"
             _swatch(sketch, square, _shade("lattice", lead, sketch.theme), "", name + " or more" * (lead == _LEADS[-1]))
+
+        _mark(sketch, np.array([area.left() + 10, top + 62]))
+        _swatch(sketch, QRectF(area.left(), top + 52, 20, 20), QColor(0, 0, 0, 0), "", _SHORTFALL)
 
     # The sheet
 
@@ -152,9 +158,15 @@ def verdict(winners: WinnerMap) -> str:
     led = [d for d, (wins, races) in by_dimensions.items() if 2 * wins > races]
     others = {NAMES[method]: winners.wins(method, PUBLISHED)[0] for method in NAMES if method != "lattice"}
     rest = ", ".join(f"{name} {count}" for name, count in sorted(others.items(), key=lambda each: -each[1]) if count)
-    return f"Here it wins {won} of the {run} races in that range{f' ({rest})' * bool(rest)}. " + (
-        f"It takes most filter sizes at d = {_spans(led)}." if led else "At no d does it take most filter sizes."
-    )
+    short = [each for cell in winners.races if cell[0] in PUBLISHED and (each := winners.shortfall(cell)) is not None]
+    sentences = [
+        f"Here it wins {won} of the {run} races in that range{f' ({rest})' * bool(rest)}.",
+        f"It takes most filter sizes at d = {_spans(led)}." if led else "At no d does it take most filter sizes.",
+    ]
+    if short:
+        reached = f"{min(short):.1f} to {max(short):.1f} dB"
+        sentences.append(f"In {len(short)} more it takes the least time, but reaches only {reached}.")
+    return " ".join(sentences)
 
 
 def _spans(numbers: list[int]) -> str:
@@ -165,6 +177,10 @@ def _spans(numbers: list[int]) -> str:
 def _shade(method: str, lead: float, theme: Theme) -> QColor:
     strength = _PALEST + (1 - _PALEST) * min(math.log(lead, _LEADS[-1]), 1)
     return QColor.fromRgbF(*rgb_of(hue_of(method, theme)) * strength + rgb_of(theme["plane"]) * (1 - strength))
+
+
+def _mark(sketch: Sketch, place: np.ndarray) -> None:
+    sketch.circle(place, 3.5, hue_of("lattice", sketch.theme), "canvas", 1)
 
 
 def _swatch(sketch: Sketch, square: QRectF, colour: QColor, letter: str, name: str = "") -> None:

@@ -22,7 +22,7 @@ from latticescope_app.workspaces.methods.workspace import Compared, Explanation,
 
 _POLL_MS = 150
 _ADVICE = (
-    "Races all six methods on this computer, in a minute or two. Close other programs first. "
+    "Races all six methods on this computer, in a few minutes. Close other programs first. "
     "Leaving the map stops it, and the races that have been run are kept."
 )
 

@@ -58,6 +58,12 @@ class WinnerMap:
         first, *others = (each.seconds for each in self.races[cell] if each.state != "inaccurate")
         return max(min(others, default=first) / first, 1)
 
+    def shortfall(self, cell: Cell) -> float | None:
+        """The lattice's accuracy, where it took the least time and was not accurate enough."""
+        finishes = self.races.get(cell, [])
+        own = next((each for each in finishes if each.method == "lattice" and each.state == "inaccurate"), None)
+        return own.decibels if own and own.seconds <= finishes[0].seconds else None
+
     def wins(self, method: str, dimensions: range = DIMENSIONS) -> tuple[int, int]:
         """Out of how many races."""
         run = [cell for cell in self.races if cell[0] in dimensions]
