@@ -164,7 +164,7 @@ class Panes:
             notes.section({"Weights": "Weight", "Error": "Weight − true weight"}.get(self.view["colour"], "Result"))
             notes.drawing(28, self._draw_scale)
         notes.text(
-            "Small squares are where a method keeps its sums. The ring has a radius of σ, and the grey curves are the true Gaussian."
+            "Small squares are where a method keeps its sums. The ring's radius is σ. Grey curves are exact."
         )
 
     def _draw_profiles(self, sketch: Sketch, area: QRectF) -> None:
