@@ -34,7 +34,8 @@ def start(qtbot, tmp_path):
     QCoreApplication.processEvents()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert not messages
-    assert not [each.name for each in threading.enumerate() if each.name.startswith(("result", "probe", "files"))]
+    lanes = "result", "probe", "files", "recovery"
+    assert not [each.name for each in threading.enumerate() if each.name.startswith(lanes)]
 
 
 @pytest.fixture(params=[TOKENS["fonts"], ["DejaVu Sans"]], ids=["the usual font", "the widest font"])

@@ -21,7 +21,7 @@ def test_later_paint_covers_earlier_and_zero_erases():
 
 
 def test_there_is_a_saved_file_of_every_version():
-    assert {each.name for each in SAVED.iterdir()} == {f"version-{n}.lscope" for n in range(1, VERSION + 1)}
+    assert {each.name for each in SAVED.glob("*.lscope")} == {f"version-{n}.lscope" for n in range(1, VERSION + 1)}
 
 
 def test_version_1_opens_whole():

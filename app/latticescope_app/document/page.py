@@ -1,6 +1,7 @@
 """The document: one page for each workspace. Every edit makes a new value."""
 
 import hashlib
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -26,6 +27,11 @@ class Source:
     @property
     def label(self) -> str:
         return self.sample or Path(self.path).name
+
+    @property
+    def is_missing(self) -> bool:
+        """A device or a pipe counts as missing, since reading one may never end."""
+        return not self.sample and not os.path.isfile(self.path)  # noqa: PTH113, as Path's raises on a long name
 
     def hashed(self) -> "Source":
         """With the digest of what its file holds now."""

@@ -1,5 +1,6 @@
 """Painted points or pixels, held as indices."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -17,6 +18,14 @@ class Strokes:
     def from_dense(cls, marks: np.ndarray) -> "Strokes":
         indices = np.flatnonzero(marks)
         return cls(indices, marks[indices].astype(np.int64))
+
+    @classmethod
+    def from_classes(cls, painted: Mapping[int, np.ndarray]) -> "Strokes":
+        """From the indices of each class's number. A later class covers an earlier one."""
+        indices = np.concatenate([np.zeros(0, np.int64), *painted.values()])[::-1]
+        numbers = np.repeat(np.array(list(painted), np.int64), np.fromiter(map(len, painted.values()), int))[::-1]
+        every, first = np.unique(indices, return_index=True)
+        return cls(every, numbers[first])
 
     def dense(self, count: int) -> np.ndarray:
         """(count,) class numbers, with 0 where nothing is painted."""

@@ -106,7 +106,7 @@ class Workspace(ABC):
 
     def attach(self, page: Page, given: Any, role: str, source: Source, stages: Stages) -> Page:
         """The page with this attachment, which has been read. Extend it to refuse one that does not fit the input."""
-        page = page.with_attachment(role, _hashed_if_there(source))
+        page = page.with_attachment(role, hashed_if_there(source))
         self.attached(page, role, stages)
         return page
 
@@ -171,17 +171,17 @@ class Workspace(ABC):
         return replace(
             page,
             source=given.source,
-            attachments={role: _hashed_if_there(each) for role, each in page.attachments.items()},
+            attachments={role: hashed_if_there(each) for role, each in page.attachments.items()},
             parameters=resolve(self.operator.parameters, page.parameters),
             probe=page.probe if page.probe is not None and _all_within(given.count, [page.probe]) else None,
             view={**self.default_view, **stored},
         )
 
 
-def _hashed_if_there(source: Source) -> Source:
+def hashed_if_there(source: Source) -> Source:
     """Reading it will say what is wrong with one that is not."""
     with suppress(OSError):
-        return source.hashed()
+        return source if source.is_missing else source.hashed()
     return source
 
 

@@ -4,22 +4,31 @@ import gc
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from types import TracebackType
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
+from latticescope_app.shell.lane import apology_for
 from latticescope_app.shell.window import Window
 from latticescope_app.views import opengl
 
 
 def application() -> QApplication:
     """The one `QApplication`. Raises `OSError` if it has no OpenGL."""
+    running = _started()
+    opengl.make_current()
+    return running
+
+
+def _started() -> QApplication:
     running = QApplication.instance() or QApplication(["latticescope"])
     assert isinstance(running, QApplication)
     running.setApplicationName("LatticeScope")
     running.setStyle("Fusion")
-    opengl.make_current()
     # The interface thread may wait this long for Python each time that it returns from Qt.
     sys.setswitchinterval(0.0005)
     # Sweeping the libraries' many lasting objects would stall the window for a tenth of a second.
@@ -32,9 +41,21 @@ def describe_graphics() -> str:
 
 
 def run_window(files: Sequence[Path]) -> int:
-    running = application()
+    """Without OpenGL it still opens, says so, and can save and export."""
+    running = _started()
+    with suppress(OSError):
+        opengl.make_current()
     window = Window(QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "latticescope", "window"))
+    sys.excepthook = partial(_own_up, window)
     window.start(files)
     window.show()
+    window.session.compilation.work_ahead()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    QTimer.singleShot(0, window.recovery.offer)
     return running.exec()
+
+
+def _own_up(window: Window, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """Qt goes on after an exception in a handler, which would otherwise show only in a terminal."""
+    sys.__excepthook__(kind, error, trace)
+    window.session.complain(str(error) if isinstance(error, opengl.NoOpenGL) else apology_for(error))

@@ -1,11 +1,11 @@
 """The control for one further input of a page."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from latticescope_app.document.page import Source
 from latticescope_app.document.workspace import Role
 from latticescope_app.shell.filing import Filing
-from latticescope_app.views.controls import Dropdown, label, row
+from latticescope_app.views.controls import Dropdown, button, label, row
 
 _LABEL_WIDTH = 56
 _OPEN = "Open…"
@@ -22,7 +22,9 @@ class AttachmentRow(QWidget):
         self.list = Dropdown(role.label)
         title = label(role.label)
         title.setFixedWidth(max(_LABEL_WIDTH, title.sizeHint().width() + 8))
-        self.setLayout(row(title, self.list))
+        self.finder = button("Find…", lambda: filing.choose_attachment(name), "primary")
+        self.finder.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.setLayout(row(title, self.list, self.finder))
         self.setToolTip(role.help)
         self.list.activated.connect(self._chosen)
         self.show_source(None)
@@ -35,6 +37,7 @@ class AttachmentRow(QWidget):
             self.list.clear()
             self.list.addItems([*(each.label if each else self._role.absence for each in listed), _OPEN])
         self._source, self._listed = source, listed
+        self.finder.setVisible(source is not None and source.is_missing)
         self.list.setCurrentIndex(listed.index(source))
 
     def _chosen(self, place: int) -> None:

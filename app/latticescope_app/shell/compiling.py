@@ -1,5 +1,6 @@
 """The first start compiles each workspace's kernels in a process of its own, which leaves the window free.
 
+Those of the workspaces that are aside follow one at a time, unless the user gets there first.
 One more process does the same for a GPU, and measures it. Until it has, `auto` keeps to the CPU.
 """
 
@@ -9,7 +10,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from threading import Lock
+from threading import Lock, Thread
 
 from latticescope.backend.cache import cache_folder
 from latticescope.backend.linker import KERNELS
@@ -26,7 +27,7 @@ class Compilation:
     def __init__(self, names: Iterable[str]) -> None:
         """A process that fails says nothing: its kernels then compile, or fail visibly, when they are used."""
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
-        self._starting = Lock()
+        self._starting, self._has_stopped = Lock(), False
         for name in names:
             if not workspaces()[name].is_aside:
                 self._start(name)
@@ -35,9 +36,20 @@ class Compilation:
 
     def _start(self, name: str) -> None:
         with self._starting:
-            if name not in self._processes and not _receipt(name).exists():
+            if not self._has_stopped and name not in self._processes and not _receipt(name).exists():
                 command = [sys.executable, "-P", "-m", __name__, name]
                 self._processes[name] = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+
+    def work_ahead(self) -> None:
+        """Compile the rest, each once the processes before it have ended."""
+
+        def work() -> None:
+            for name in workspaces():
+                for process in [each for key, each in list(self._processes.items()) if key != _GPU]:
+                    process.wait()
+                self._start(name)
+
+        Thread(target=work, name="compiling", daemon=True).start()
 
     def wait_for(self, name: str) -> None:
         """On a worker, with progress."""
@@ -48,7 +60,9 @@ class Compilation:
             time.sleep(_POLL_SECONDS)
 
     def stop(self) -> None:
-        for process in list(self._processes.values()):
+        with self._starting:
+            self._has_stopped = True
+        for process in self._processes.values():
             process.terminate()
             process.wait()
 

@@ -42,10 +42,12 @@ class Desk(QWidget):
         self._controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._controls.setFixedWidth(_CONTROLS_WIDTH)
         self.absence, self.retry = label(wraps=True), button("Try again", session.retry)
+        self.finder = button("Find…", filing.find_input, "primary")
         self.absence.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._centre = QStackedWidget()
         self._centre.addWidget(self.panel.canvas)
-        self._centre.addWidget(holding(column(None, self.absence, row(None, self.retry, None), None), margin=PADDING))
+        cures = row(None, self.finder, self.retry, None)
+        self._centre.addWidget(holding(column(None, self.absence, cures, None), margin=PADDING))
         self._centre.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setLayout(row(self._controls, self._centre, self.panel.sheet, spacing=0))
         self.inputs.activated.connect(self._choose_sample)
@@ -84,7 +86,8 @@ class Desk(QWidget):
 
     def _show_absence(self) -> None:
         page = self._session.document.pages.get(self._workspace.name)
-        cure = " Its settings and strokes are kept: if it has moved, open it from its new place."
+        cure = " Its settings and strokes are kept. If it has moved, find it in its new place."
+        self.finder.setVisible(bool(page and page.source.path))
         self.absence.setText(f"{page.source.label} is not loaded.{cure}" if page else "Nothing is loaded yet.")
         self._summary.clear()
         self.inputs.setCurrentIndex(-1)

@@ -1,38 +1,43 @@
 """Open, save and export: the dialogs, the questions and the list of recent files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QWidget
+from PySide6.QtCore import QObject, QSettings, QTimer, Signal
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from latticescope.io import ASK_COLUMNS, TABLE_SUFFIXES, AmbiguousColumns, is_cloud, noticing
-from latticescope.operators import report, resolve
-from latticescope_app.document.files import SUFFIX, load_document, save_document
+from latticescope.operators import report
+from latticescope_app.document.files import SUFFIX, load_document, load_origin, save_document
 from latticescope_app.document.page import Document, Page, Source
 from latticescope_app.document.placement import Placement, placing
-from latticescope_app.document.workspace import Input, Workspace
+from latticescope_app.document.workspace import Input, Workspace, hashed_if_there
+from latticescope_app.shell.questions import Button, ask
+from latticescope_app.shell.reopening import Reopened, reopen
 from latticescope_app.shell.session import Session
 from latticescope_app.views.columns_dialog import ask_columns
-from latticescope_app.workspaces import check_known, workspace_for, workspaces
-
-Button = QMessageBox.StandardButton
+from latticescope_app.workspaces import workspace_for, workspaces
 
 _MOST_RECENT = 10
 
 
 class Filing(QObject):
     said = Signal(str)  # such as "Saved town.lscope"
+    noticed = Signal(str)  # what has become of the inputs of a document that has opened
     path_changed = Signal()
 
     def __init__(self, window: QWidget, session: Session, settings: QSettings) -> None:
         super().__init__(window)
         self._window, self._session, self._settings = window, session, settings
-        self.path: Path | None = None  # of the document
+        self.origin: Source | None = None  # the document's file, as this window last read or wrote it
         self._stored: Mapping[str, Page] = {}  # the pages in that file
+
+    @property
+    def path(self) -> Path | None:
+        return Path(self.origin.path) if self.origin else None
 
     @property
     def recent(self) -> list[Path]:
@@ -51,9 +56,7 @@ class Filing(QObject):
         """Nothing changes until the file has been read whole."""
         if path.suffix.lower() == SUFFIX:
             if self.may_discard():
-                self._session.files.append(
-                    lambda: self._read_document(path), lambda found: self._show_document(path, *found)
-                )
+                self._open_document(path)
             return
         if (
             may_attach
@@ -83,7 +86,15 @@ class Filing(QObject):
             return self._session.complain(f"{source.label} is not a table of points, so it has no columns to assign.")
         return self.open_input(self._session.workspace, source)
 
-    def _read_input(self, workspace: Workspace, source: Source) -> None:
+    def find_input(self) -> None:
+        """Of the page in front, which keeps its settings and strokes."""
+        workspace, page = self._session.workspace, self._session.page
+        kinds = f"{_kind(workspace.title, workspace.suffixes)};;All files (*)"
+        title = f"Find {page.source.label}"
+        if chosen := QFileDialog.getOpenFileName(self._window, title, str(self._folder), kinds)[0]:
+            self._read_input(workspace, replace(Source.of_file(chosen), columns=page.source.columns), is_found=True)
+
+    def _read_input(self, workspace: Workspace, source: Source, *, is_found: bool = False) -> None:
         def work() -> Iterator[Input | AmbiguousColumns]:
             report(f"Reading {source.label}", 0)
             try:
@@ -95,9 +106,9 @@ class Filing(QObject):
 
         def receive(found: Input | AmbiguousColumns) -> None:
             if isinstance(found, Input):
-                self._show_input(workspace, found)
+                self._show_input(workspace, found, is_found)
             elif columns := ask_columns(source.label, found, self._window):
-                self._read_input(workspace, replace(source, columns=columns))
+                self._read_input(workspace, replace(source, columns=columns), is_found=is_found)
 
         self._session.files.append(work, receive)
 
@@ -139,11 +150,12 @@ class Filing(QObject):
         kept = self._stored.get(workspace.name), given and workspace.new_page(given, None)
         return not any(each and each.strokes == page.strokes for each in kept)
 
-    def _show_input(self, workspace: Workspace, given: Input) -> None:
+    def _show_input(self, workspace: Workspace, given: Input, is_found: bool) -> None:
         session = self._session
         previous = session.document.pages.get(workspace.name)
         known = previous, self._stored.get(workspace.name)
         own = next((each for each in known if each and each.source.holds_the_same_as(given.source)), None)
+        own = previous if is_found else own
         try:
             page = workspace.reopened(own, given) if own else workspace.new_page(given, previous)
         except ValueError as error:
@@ -157,32 +169,44 @@ class Filing(QObject):
             self._remember(Path(given.source.path))
         return None
 
-    def _read_document(self, path: Path) -> Iterator[tuple[Document, dict[str, Input | None]]]:
-        report(f"Reading {path.name}", 0)
-        document, inputs = load_document(path), {}
-        try:
-            check_known(document)
-            for name, page in document.pages.items():
-                inputs[name], checked = self._read_page(workspaces()[name], page)
-                document = document.with_page(name, checked)
-        except (OSError, ValueError) as error:
-            raise OSError(f"Cannot open {path.name}. {error}") from None
-        yield document, inputs
+    def _open_document(self, path: Path) -> None:
+        def work() -> Iterator[tuple[Source, Reopened]]:
+            origin = _as_it_is(path)  # first, so that a change while the inputs are read counts as one
+            yield origin, reopen(path, self._session.read)
 
-    def _read_page(self, workspace: Workspace, page: Page) -> tuple[Input | None, Page]:
-        """A page whose input has gone or changed is kept as it is. Its tab says so, and takes the right file."""
-        given = None
-        with suppress(OSError, ValueError):
-            given = self._session.read(workspace, page.source)
-        if given is None or (page.strokes and not page.source.holds_the_same_as(given.source)):
-            return None, replace(page, parameters=resolve(workspace.operator.parameters, page.parameters))
-        return given, workspace.reopened(page, given)
+        def receive(found: tuple[Source, Reopened]) -> None:
+            if edits == self._session.history.edits or self.may_discard():
+                self._show_document(found[1], found[0], found[1].document.pages)
 
-    def _show_document(self, path: Path, document: Document, inputs: dict[str, Input | None]) -> None:
-        for name, given in inputs.items():
+        edits = self._session.history.edits
+        self._session.files.append(work, receive)
+
+    def restore(self, copy: Path, shown: Callable[[], object]) -> None:
+        """Open a copy of unsaved work, which stays unsaved, under the name that it had."""
+
+        def work() -> Iterator[tuple[Reopened, Source | None, Mapping[str, Page]]]:
+            origin, stored = load_origin(copy), Document("")
+            with suppress(OSError):
+                stored = load_document(Path(origin.path)) if origin else stored
+            yield reopen(copy, self._session.read), origin, stored.pages
+
+        def receive(found: tuple[Reopened, Source | None, Mapping[str, Page]]) -> None:
+            if edits == self._session.history.edits or self.may_discard():
+                self.said.emit("Restored your unsaved work")
+                self._show_document(*found)
+                self._session.history.stack.resetClean()
+                shown()
+
+        edits = self._session.history.edits
+        self._session.files.append(work, receive)
+
+    def _show_document(self, found: Reopened, origin: Source | None, stored: Mapping[str, Page]) -> None:
+        for name, given in found.inputs.items():
             self._session.adopt(name, given)
-        self._session.history.restart(document)
-        self._name_document(path)
+        self._session.history.restart(found.document)
+        self._name_document(origin, stored)
+        if found.notices:
+            self.noticed.emit(" ".join(dict.fromkeys(found.notices)))
 
     # Saving
 
@@ -192,32 +216,37 @@ class Filing(QObject):
         return self._session.history.stack.isClean() or self._settle("Save your changes first?")
 
     def _settle(self, question: str) -> bool:
-        answer = self._ask(question, Button.Save | Button.Discard | Button.Cancel, Button.Save)
+        answer = ask(self._window, question, Button.Save | Button.Discard | Button.Cancel, Button.Save)
         return answer == Button.Discard or (answer == Button.Save and self.save())
 
     def may_close(self) -> bool:
         if self._session.files.is_busy:
             question = "A file is still being read or exported. Stop that and quit?"
-            if self._ask(question, Button.Yes | Button.No, Button.No) != Button.Yes:
+            if ask(self._window, question, Button.Yes | Button.No, Button.No) != Button.Yes:
                 return False
         return self.may_discard()
 
     def save(self) -> bool:
-        return self._save_to(self.path) if self.path and not self._would_lose_strokes else self.save_as()
+        return self._save_to(self.path) if self.path and not self._objection else self.save_as()
 
     @property
-    def _would_lose_strokes(self) -> bool:
-        """Whether the document's file holds strokes on an input that has since been replaced."""
+    def _objection(self) -> str:
+        """What the document's file holds that saving over it would lose."""
+        if self.origin is None or self.origin.is_missing:
+            return ""
+        if not self.origin.holds_the_same_as(_as_it_is(Path(self.origin.path))):
+            return f"{self.origin.label} has been changed elsewhere"
         pages = self._session.document.pages
-        return any(
-            page.strokes and not page.source.holds_the_same_as(pages[name].source)
+        is_replaced = (
+            page.strokes and not (name in pages and page.source.holds_the_same_as(pages[name].source))
             for name, page in self._stored.items()
         )
+        return f"{self.origin.label} holds strokes on other points" * any(is_replaced)
 
     def save_as(self) -> bool:
         title, suggestion = "Save as", self.path or self._unused_name
-        if self.path and self._would_lose_strokes:
-            title, suggestion = f"Save as, since {self.path.name} holds strokes on other points", self._unused_name
+        if objection := self._objection:
+            title, suggestion = f"Save as, since {objection}", self._unused_name
         path = self._choose_target(title, suggestion, {"LatticeScope documents": [SUFFIX]})
         return path is not None and self._save_to(path)
 
@@ -225,11 +254,11 @@ class Filing(QObject):
         self._finish_typing()
         try:
             save_document(path, self._session.document, overwrite=True)
-        except OSError as error:
+        except (OSError, ValueError) as error:
             self._session.complain(str(error))
             return False
         self._session.history.stack.setClean()
-        self._name_document(path)
+        self._name_document(_as_it_is(path), self._session.document.pages)
         self.said.emit(f"Saved {path.name}")
         return True
 
@@ -266,21 +295,15 @@ class Filing(QObject):
         path = Path(chosen + suggestion.suffix)
         question = f"{path.name} already exists. Replace it?"
         return (
-            path if not path.exists() or self._ask(question, Button.Yes | Button.No, Button.No) == Button.Yes else None
+            path
+            if not path.exists() or ask(self._window, question, Button.Yes | Button.No, Button.No) == Button.Yes
+            else None
         )
 
     def _finish_typing(self) -> None:
         """A field hands in its text when it loses the focus."""
         if isinstance(field := self._window.focusWidget(), QLineEdit):
             field.clearFocus()
-
-    def _ask(self, question: str, buttons: Button, default: Button) -> Button:
-        box = QMessageBox(QMessageBox.Icon.NoIcon, "LatticeScope", question, buttons, self._window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setDefaultButton(default)
-        answer = Button(box.exec())
-        box.deleteLater()
-        return answer
 
     @property
     def _folder(self) -> Path:
@@ -295,14 +318,19 @@ class Filing(QObject):
         paths = (self._folder / f"{self._stem}{f'-{number}' * (number > 1)}{SUFFIX}" for number in count(1))
         return next(path for path in paths if not path.exists())
 
-    def _name_document(self, path: Path) -> None:
-        self.path, self._stored = path.absolute(), self._session.document.pages
-        self._remember(self.path)
+    def _name_document(self, origin: Source | None, stored: Mapping[str, Page]) -> None:
+        self.origin, self._stored = origin, stored
+        if origin:
+            self._remember(Path(origin.path))
         self.path_changed.emit()
 
     def _remember(self, path: Path) -> None:
         paths = [path, *(each for each in self.recent if each != path)][:_MOST_RECENT]
         self._settings.setValue("recent", [str(each) for each in paths])
+
+
+def _as_it_is(path: Path) -> Source:
+    return hashed_if_there(Source.of_file(path))
 
 
 def _kind(name: str, suffixes: Sequence[str]) -> str:

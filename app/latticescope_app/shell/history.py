@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from latticescope_app.document.page import Document, Page
+from latticescope_app.views.controls import in_menu
 
 
 class History(QObject):
@@ -16,6 +17,7 @@ class History(QObject):
         super().__init__(parent)
         self.document = document
         self.stack = QUndoStack(self)
+        self.edits = 0  # how many there have been, for one who must know whether any came meanwhile
 
     def set(self, document: Document) -> None:
         """A change that undo does not see, such as one of the camera."""
@@ -31,7 +33,8 @@ class History(QObject):
     ) -> None:
         """Of the view, undo follows only these `entries`."""
         if page != (before := self.document.pages[workspace]):
-            self.stack.push(_Step(self, name, workspace, before, page, gesture, entries))
+            self.edits += 1
+            self.stack.push(_Step(self, in_menu(name), workspace, before, page, gesture, entries))
 
 
 class _Step(QUndoCommand):

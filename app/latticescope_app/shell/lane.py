@@ -18,6 +18,10 @@ from latticescope.operators import Cancelled, Watcher, watched
 _GRACE_SECONDS = 0.2
 
 
+def apology_for(error: BaseException) -> str:
+    return f"Something went wrong ({type(error).__name__}: {error}). Your work is intact."
+
+
 @dataclass(eq=False)
 class _Job:
     work: Callable[[], Iterable[Any]]
@@ -106,7 +110,7 @@ class Lane(QObject):
             self.failed.emit(str(error) or "Out of memory.")
         except Exception as error:
             logging.getLogger(__name__).exception("A job failed")
-            self.failed.emit(f"Something went wrong ({type(error).__name__}: {error}). Your work is intact.")
+            self.failed.emit(apology_for(error))
         finally:
             self._call.emit(self._finish)
 

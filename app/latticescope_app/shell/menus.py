@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
+from latticescope_app.views.controls import in_menu
 from latticescope_app.workspaces import workspaces
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def menu_bar(window: "Window") -> QMenuBar:
     _add(files, "&Open…", Key.Open, filing.choose_file)
     recent = files.addMenu("Open &recent")
     files.aboutToShow.connect(partial(_list_recent, recent, window))
+    _add(files, "Restore &unsaved work…", "", window.look_for_unsaved_work)
     _add(files, "Assign &columns…", "", filing.assign_columns)
     files.addSeparator()
     _add(files, "&Save", Key.Save, filing.save)
@@ -70,5 +72,5 @@ def _list_devices(menu: QMenu, window: "Window") -> None:
 def _list_recent(menu: QMenu, window: "Window") -> None:
     menu.clear()
     for path in window.filing.recent:
-        _add(menu, f"{path.name}  —  {path.parent}".replace("&", "&&"), "", partial(window.filing.open, path))
+        _add(menu, in_menu(f"{path.name}  —  {path.parent}"), "", partial(window.filing.open, path))
     menu.setEnabled(not menu.isEmpty())

@@ -42,6 +42,7 @@ class Session(QObject):
     facts_changed = Signal()
     failed = Signal(str)
     moved_on = Signal()  # so that the last failure is no longer news
+    closed = Signal()
 
     def __init__(self, workspace: str, parent: QObject) -> None:
         super().__init__(parent)
@@ -51,7 +52,7 @@ class Session(QObject):
         self.files = Lane("files", self, gives_way=True)
         self.lanes = self.results, self.probes, self.files
         self.device_choice = current_placement().choice
-        self._compilation = Compilation(workspaces())
+        self.compilation = Compilation(workspaces())
         self._shown = {name: Shown() for name in workspaces()}
         self._asked: dict[str, object] = {}
         self._hovered: int | None = None
@@ -137,7 +138,7 @@ class Session(QObject):
     def read(self, workspace: Workspace, source: Source) -> Input:
         """On a worker."""
         given = workspace.load(source)
-        self._compilation.wait_for(workspace.name)
+        self.compilation.wait_for(workspace.name)
         workspace.prepare(given)
         return given
 
@@ -256,6 +257,7 @@ class Session(QObject):
             lane.cancel()
 
     def close(self) -> None:
-        self._compilation.stop()
+        self.compilation.stop()
         for lane in self.lanes:
             lane.close()
+        self.closed.emit()

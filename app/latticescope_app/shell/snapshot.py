@@ -10,10 +10,12 @@ from PySide6.QtCore import QCoreApplication, QSettings, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
+from latticescope.io.notices import notify
 from latticescope.operators import report
 from latticescope_app.document.page import Page
 from latticescope_app.document.workspace import Input, Workspace
 from latticescope_app.shell.window import Window
+from latticescope_app.views.canvas import Canvas
 from latticescope_app.workspaces import workspaces
 
 Change = Callable[[Workspace, Page, Input], Page]
@@ -37,6 +39,8 @@ def snapshot(
             window.setFixedSize(width, height)
             for lane in session.lanes:
                 lane.progressed.connect(report, Qt.ConnectionType.QueuedConnection)
+            window.filing.noticed.disconnect()  # a changed photo is still drawn
+            window.filing.noticed.connect(notify)
             window.start([] if what in workspaces() else [Path(what)])
             window.show()
             _settle_or_raise(window)
@@ -62,12 +66,16 @@ def _settle_or_raise(window: Window) -> None:
 def settle(window: Window) -> None:
     """Run events until the workers are idle and the canvas has drawn every point."""
     QCoreApplication.processEvents()
-    while window.session.is_busy or not (window.desk.panel.canvas.is_settled or window.banner.isVisible()):
+    while window.session.is_busy or not (_is_drawn(window.desk.panel.canvas) or window.banner.isVisible()):
         if not window.session.is_busy:
             window.desk.panel.canvas.grab()  # a window that is not on screen draws only when asked
         time.sleep(0.002)
         QCoreApplication.processEvents()
     QCoreApplication.processEvents()  # the last result's labels have only asked to be laid out
+
+
+def _is_drawn(canvas: Canvas) -> bool:
+    return canvas.is_settled or bool(canvas.trouble)
 
 
 def pixels_of(widget: QWidget) -> np.ndarray:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QStackedWi
 from latticescope_app.shell.desk import Desk
 from latticescope_app.shell.filing import Filing
 from latticescope_app.shell.menus import menu_bar
+from latticescope_app.shell.recovery import Recovery
 from latticescope_app.shell.session import Session
 from latticescope_app.shell.status import Status
 from latticescope_app.views.controls import button, column, holding, label, row
@@ -20,9 +21,10 @@ from latticescope_app.workspaces import workspaces
 class Window(QMainWindow):
     def __init__(self, settings: QSettings, workspace: str = "filter") -> None:
         super().__init__()
-        self._settings, self._has_panels = settings, True
+        self._settings, self._has_panels, self._notice = settings, True, ""
         self.session = Session(workspace, self)
         self.filing = Filing(self, self.session, settings)
+        self.recovery = Recovery(self, self.session, self.filing, Path(settings.fileName()).parent / "unsaved")
         self.status = Status(self.session)
         self.desks = {name: Desk(each, self.session, self.filing) for name, each in workspaces().items()}
         self.tabs, self._stack = (
@@ -54,6 +56,10 @@ class Window(QMainWindow):
         else:
             self.session.catch_up()
 
+    def look_for_unsaved_work(self) -> None:
+        if not self.recovery.offer():
+            self.status.say("No crash has left any unsaved work")
+
     def _lay_out(self) -> None:
         dismiss = button("Dismiss", lambda: self.banner.hide())
         dismiss.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
@@ -80,6 +86,7 @@ class Window(QMainWindow):
         session.failed.connect(self._show_message)
         session.moved_on.connect(self.banner.hide)
         session.history.stack.cleanChanged.connect(self._show_title)
+        self.filing.noticed.connect(self._show_notice)
         self.filing.path_changed.connect(self._show_title)
         self.filing.said.connect(self.status.say)
         self.filing.said.connect(self.banner.hide)
@@ -97,11 +104,19 @@ class Window(QMainWindow):
 
     def _show_title(self) -> None:
         name = self.filing.path.name if self.filing.path else "Untitled"
+        name = name.replace("[*]", "[*][*]")  # Qt's place for the mark of unsaved work
         self.setWindowTitle(f"{name}[*] — LatticeScope")
         self.setWindowModified(not self.session.history.stack.isClean())
 
     def _show_message(self, message: str) -> None:
-        self.message.setText(message)
+        """Under any notice that is showing, as that is not repeated."""
+        self._notice = "" if self.banner.isHidden() else self._notice
+        self.message.setText(f"{self._notice}\n{message}".strip())
+        self.banner.show()
+
+    def _show_notice(self, notice: str) -> None:
+        self._notice = notice
+        self.message.setText(notice)
         self.banner.show()
 
     def show_theme(self, name: str) -> None:
@@ -156,4 +171,5 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.filing.may_close())
         if event.isAccepted():
+            self.recovery.give_up()
             self.session.close()

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from latticescope_app.views.opengl import Frame, program
+from latticescope_app.views.opengl import Frame, make_current, program
 from latticescope_app.views.theme import PADDING, Theme, font
 
 CLICK_SLACK_PX = 4  # a press that moves no further is a click
@@ -30,6 +30,7 @@ class Canvas(QWidget):
         self.screen_pass["a_corner"] = np.array([[0, 0], [1, 0], [0, 1], [1, 1]], np.float32)
         self._frame = Frame((1, 1))
         self._pixels: np.ndarray | None = None  # the last frame, until it is out of date
+        self.trouble = ""  # why the last frame could not be drawn
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -73,13 +74,13 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._pixels is None or self._frame.size != self.device_size:
-            try:
-                self._pixels = self._shade() if self.prepare() else None
-            except (RuntimeError, OSError) as error:
-                self.failed.emit(f"Cannot draw: {' '.join(str(error).split())}")
+            self._renew()
         with QPainter(self) as painter:
             if self._pixels is None:
                 painter.fillRect(self.rect(), self.theme["canvas"])
+                painter.setPen(self.theme["muted"])
+                inner = self.rect().adjusted(PADDING, 0, -PADDING, 0)
+                painter.drawText(inner, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.trouble)
             else:
                 painter.drawImage(
                     self.rect(), QImage(self._pixels.data, *self._frame.size, QImage.Format.Format_RGBX8888)
@@ -88,6 +89,17 @@ class Canvas(QWidget):
                 painter.setFont(font(small=True))
                 self.annotate(painter)
         self.painted.emit()
+
+    def _renew(self) -> None:
+        """A failure is reported once, since putting its message away repaints the canvas."""
+        known, self._pixels, self.trouble = self.trouble, None, ""
+        try:
+            make_current()
+            self._pixels = self._shade() if self.prepare() else None
+        except (RuntimeError, OSError, MemoryError) as error:
+            self.trouble = f"Cannot draw: {' '.join(str(error).split())}"
+            if self.trouble != known:
+                self.failed.emit(self.trouble)
 
     def _shade(self) -> np.ndarray:
         if self._frame.size != self.device_size:

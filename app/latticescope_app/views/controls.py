@@ -1,6 +1,7 @@
 """Small widgets in the house style."""
 
 from collections.abc import Callable, Mapping
+from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
@@ -24,6 +25,16 @@ def label(text: str = "", role: str = "", *, wraps: bool = False) -> QLabel:
     made.setProperty("role", role)
     made.setWordWrap(wraps)
     return made
+
+
+def in_menu(text: str) -> str:
+    """A user's text for a menu or a button, where & would mark a key."""
+    return text.replace("&", "&&")
+
+
+def in_tip(text: str) -> str:
+    """A user's text for a tooltip, which Qt reads as HTML if it looks like that."""
+    return text and f"<span style='white-space: pre-wrap'>{escape(text)}</span>"
 
 
 def button(text: str, action: Callable[[], object], role: str = "") -> QPushButton:

@@ -7,26 +7,34 @@ that costs several times what copying a frame does.
 from functools import cache
 
 import numpy as np
-from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
+from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 from vispy import gloo
 from vispy.gloo.context import FakeCanvas
 
 import latticescope_shaders
 
 
+class NoOpenGL(OSError):
+    pass
+
+
 @cache
 def _context() -> tuple[QOpenGLContext, QOffscreenSurface, FakeCanvas]:
     context, surface = QOpenGLContext(), QOffscreenSurface()
+    wanted = context.format()
+    wanted.setOption(QSurfaceFormat.FormatOption.ResetNotification)  # or a driver's reset would only freeze the picture
+    context.setFormat(wanted)
     surface.create()
     if not context.create():
-        raise OSError("This display has no OpenGL. Install its graphics driver, or Mesa (libgl1-mesa-dri).")
+        raise NoOpenGL("This display has no OpenGL. Install its graphics driver, or Mesa (libgl1-mesa-dri).")
     return context, surface, FakeCanvas()
 
 
 def make_current() -> None:
+    """Even if it is current, since this is when Qt asks the driver whether it has been lost."""
     context, surface, _ = _context()
-    if QOpenGLContext.currentContext() is not context and not context.makeCurrent(surface):
-        raise OSError("OpenGL has stopped. Save your work and start again.")
+    if not context.makeCurrent(surface):
+        raise NoOpenGL("OpenGL has stopped. Save your work and start again.")
 
 
 def describe() -> str:

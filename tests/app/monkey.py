@@ -1,0 +1,369 @@
+"""`python -m tests.app.monkey COUNT [SEED]`: a user who does anything, in any workspace.
+
+It knows no workspace by name, and uses the widgets that it finds.
+"""
+
+import gc
+import logging
+import os
+import random
+import sys
+import tempfile
+import time
+import traceback
+import warnings
+from collections import Counter, deque
+from contextlib import ExitStack, chdir, contextmanager
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import psutil
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt, QTimer
+from PySide6.QtGui import QHelpEvent, QShortcut
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+    QWidget,
+)
+
+import latticescope as ls
+from latticescope.operators import Stages
+from latticescope_app.document.files import SUFFIX, load_document, save_document
+from latticescope_app.shell.application import application
+from latticescope_app.views.canvas import Canvas
+from latticescope_app.workspaces import workspaces
+from tests.app import driver, markup
+from tests.app.markup import NAME
+
+Key = Qt.Key
+
+TEXTS = ["0", "1", "2", "3", "7", "0,5", "0.02", "40", "255", "-1", "1e9", "nan", "", "1, 2, 5", "é", NAME]
+KEYS = [
+    *(Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_PageUp, Key.Key_PageDown, Key.Key_Home),
+    *(Key.Key_End, Key.Key_Space, Key.Key_Delete, Key.Key_Escape, Key.Key_Return, Key.Key_Tab, Key.Key_1, Key.Key_2),
+]
+BUTTONS = [driver.LEFT] * 4 + [driver.RIGHT, Qt.MouseButton.MiddleButton]
+SIZES = [(1280, 720)] * 3 + [(1024, 700), (1500, 900), (700, 480)]
+PATIENCE_SECONDS = 0.5  # for a result, before the user cancels or moves on
+HANG_SECONDS = 120  # for one action, or for work to stop once it is cancelled
+
+
+def make_inputs(folder):
+    """Small files of each kind, sound and not, whose names look like markup and formulas."""
+    rng = np.random.default_rng(0)
+    labels = np.repeat(np.arange(48)[None] // 16, 40, 0).astype(np.uint8)
+    photo = (labels[..., None] * [70, 20, 50] + rng.integers(0, 90, (40, 48, 3))).astype(np.uint8)
+    images = {"photo.png": photo, "grey.tif": photo[..., 0] * np.float32(9), "dot.png": photo[:1, :1]}
+    for name, image in {**images, "flat.png": np.zeros((9, 70, 4), np.uint8)}.items():
+        ls.write_image(folder / f"{NAME} {name}", image)
+    ls.io.write_labels(folder / f"{NAME} truth.png", labels)
+    np.save(folder / f"{NAME} logits.npy", 2 * np.eye(3)[labels] + rng.normal(size=(40, 48, 3)))
+    xyz = rng.random((1500, 3)) * [20, 20, 0.2]
+    xyz[:500, 2] += 4 * (xyz[:500, 0] > 10)
+    ls.write_cloud(folder / f"{NAME} scan.laz", ls.Cloud(xyz + 5e5), classification=np.where(xyz[:, 2] > 2, 6, 2))
+    ls.write_cloud(folder / f"{NAME} few.ply", ls.Cloud(xyz[:3]))
+    np.savetxt(folder / f"{NAME} table.csv", np.c_[xyz, xyz[:, 0]], "%.3f", ",", header=f"x,y,z,{NAME}", comments="")
+    np.savetxt(folder / f"{NAME} bare.txt", np.c_[xyz, xyz[:, :2]], "%.3f")
+    (folder / f"{NAME} classes.names").write_text(f"{NAME}\nsky\nroad\n")
+    (folder / f"{NAME} broken.png").write_bytes(b"\x89PNG")
+    for number, name in enumerate([NAME, "other"]):
+        (folder / f"{NAME} set" / name).mkdir(parents=True)
+        for index in range(6):
+            ls.write_image(folder / f"{NAME} set" / name / f"{NAME}{index}.png", np.rot90(photo + index, number))
+    return sorted(folder.iterdir())
+
+
+class Monkey:
+    def __init__(self, window, folder, seed):
+        self.window, self.session, self.random, self.folder = window, window.session, random.Random(seed), folder
+        (folder / "inputs").mkdir()
+        self.inputs = make_inputs(folder / "inputs")
+        self.faults = {}  # what went wrong, and the actions before it first did
+        self.counts, self.messages, self._trail = Counter(), Counter(), deque(maxlen=8)
+        self._weights = {
+            self.use_control: 52, self.use_canvas: 22, self.press_key: 8, self.undo: 5, self.use_menu: 5,
+            self.drop_file: 4, self.change_tab: 3, self.resize: 1,
+        }  # fmt: skip
+        self.session.failed.connect(lambda message: self.messages.update([message]))
+
+    def run(self, count):
+        with self._watching(), self._answering():
+            for _ in range(count):
+                self.counts[self.session.workspace.name] += 1
+                began = time.monotonic()
+                self.random.choices(list(self._weights), self._weights.values())[0]()
+                self._leave_popups()
+                if time.monotonic() - began > HANG_SECONDS:
+                    self._fault("The window hung")
+                self._wait(self.random.choice([0, 0, PATIENCE_SECONDS]))
+                if self.random.random() < 0.1:
+                    self.inspect()
+            self.rest()
+
+    def rest(self):
+        """Cancel, and see that all work stops."""
+        deadline = time.monotonic() + HANG_SECONDS
+        while self.session.is_busy and time.monotonic() < deadline:
+            self.session.cancel()
+            _turn(0.005)
+        if self.session.is_busy:
+            self._fault("Work went on after Cancel")
+
+    def inspect(self):
+        """The document can be saved and comes back the same, and no name is shown as markup."""
+        document, path = self.session.document, self.folder / f"check{SUFFIX}"
+        try:
+            save_document(path, document, overwrite=True)
+            assert load_document(path) == document, "The document changed on its way through a file"
+            if self.session.is_ready:
+                again = self.session.workspace.reopened(self.session.page, self.session.shown.given)
+                lost = [key for key, value in self.session.page.view.items() if again.view.get(key) != value]
+                assert not lost, f"Opening the document would lose {lost}"
+            assert not (found := markup.misread_names(self.window)), f"Shown as markup: {found}"
+        except Exception as error:
+            self._fault(repr(error))
+
+    # Actions
+
+    def use_control(self):
+        kinds = QAbstractButton, QComboBox, QAbstractSlider, QLineEdit, QAbstractItemView
+        found = [each for each in self._usable() if isinstance(each, kinds) or _takes_the_mouse(each)]
+        if not found:
+            return self.use_menu()
+        widget = self.random.choices(found, [4 if isinstance(each, QComboBox) else 1 for each in found])[0]
+        self._note(type(widget).__name__, widget.accessibleName() or getattr(widget, "text", str)())
+        if isinstance(widget, QComboBox):
+            self._pick(widget)
+        elif isinstance(widget, QLineEdit):
+            self._type(widget)
+        elif isinstance(widget, QAbstractButton):
+            QTest.mouseClick(widget, driver.LEFT, pos=QPoint(8, widget.height() // 2))
+        else:
+            self._point_at(widget.viewport() if isinstance(widget, QAbstractItemView) else widget)
+            if isinstance(editor := self.window.focusWidget(), QLineEdit) and widget.isAncestorOf(editor):
+                self._type(editor)
+        return None
+
+    def use_canvas(self):
+        if (canvas := self.window.desk.panel.canvas).isVisible():
+            self._point_at(canvas)
+
+    def press_key(self):
+        key = self.random.choice([*KEYS, *(each.key() for each in self.window.desk.findChildren(QShortcut))])
+        self._note("key", key)
+        if self.random.random() < 0.6:
+            self.window.desk.panel.canvas.setFocus()
+        (QTest.keyClick if isinstance(key, Key) else QTest.keySequence)(self.window.focusWidget() or self.window, key)
+
+    def undo(self):
+        keys = self.random.choice(["Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z"])
+        self._note(keys)
+        QTest.keySequence(self.window, keys)
+
+    def use_menu(self):
+        menu = self.random.choice(self.window.menus.actions()).menu()
+        while menu:
+            menu.aboutToShow.emit()
+            if not (entries := [each for each in menu.actions() if each.isEnabled() and each.text() not in _NEVER]):
+                return
+            menu = (entry := self.random.choice(entries)).menu()
+        self._note("menu", entry.text())
+        entry.trigger()
+
+    def drop_file(self):
+        path = self._some_file()
+        self._note("drop", path.name)
+        self.window.filing.open(path)
+
+    def change_tab(self):
+        """To the one that has had the fewest actions."""
+        name = min(workspaces(), key=self.counts.__getitem__)
+        self._note("tab", name)
+        place = self.window.tabs.tabRect(list(workspaces()).index(name)).center()
+        QTest.mouseClick(self.window.tabs, driver.LEFT, pos=place)
+        if not self.window.desk.inputs.isVisible():
+            self.window.toggle_panels()
+
+    def resize(self):
+        self._note("resize", size := self.random.choice(SIZES))
+        self.window.resize(*size)
+
+    # Hands
+
+    def _usable(self):
+        found = [*self.window.desk.findChildren(QWidget), self.window.status.cancel]
+        return [each for each in found if each.isVisible() and each.isEnabled() and not isinstance(each, Canvas)]
+
+    def _pick(self, dropdown):
+        if dropdown.count():
+            index = self.random.randrange(dropdown.count())
+            self._note("entry", dropdown.itemText(index))
+            if dropdown.model().flags(dropdown.model().index(index, 0)) & Qt.ItemFlag.ItemIsEnabled:
+                text = dropdown.itemText(index)
+                dropdown.setCurrentIndex(index)
+                dropdown.activated.emit(index)
+                dropdown.textActivated.emit(text)
+
+    def _type(self, field):
+        self._note("type", text := self.random.choice(TEXTS))
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClick(field, Key.Key_Backspace)
+        field.insert(text)
+        if self.random.random() < 0.9:
+            QTest.keyClick(field, Key.Key_Return)
+
+    def _point_at(self, widget):
+        places = [(self.random.randint(0, widget.width()), self.random.randint(0, widget.height())) for _ in range(3)]
+        gesture = self.random.choice(["click", "click", "drag", "drag", "drag out", "double", "hover", "scroll"])
+        self._note(gesture, type(widget).__name__, places, button := self.random.choice(BUTTONS))
+        driver.move(widget, start := QPoint(*places[0]))
+        if gesture == "hover":
+            QApplication.sendEvent(widget, QHelpEvent(QEvent.Type.ToolTip, start, widget.mapToGlobal(start)))
+        elif gesture == "scroll":
+            driver.scroll(widget, places[0], self.random.choice([-30, -2, -1, 1, 2, 30]))
+        else:
+            driver.drag(
+                widget, *{"drag": places, "drag out": [places[0], (-50, 2000)]}.get(gesture, places[:1]), button=button
+            )
+            if gesture == "double":
+                QTest.mouseDClick(widget, button, pos=start)
+
+    def _leave_popups(self):
+        """Take an entry of any menu that has opened. Close dialogs, as theirs is work for other processes."""
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+            if isinstance(popup, QMenu) and popup.actions():
+                self.random.choice(popup.actions()).trigger()
+        for dialog in self.window.findChildren(QDialog):
+            if dialog.isVisible():
+                dialog.close()
+                self.window.activateWindow()
+
+    def _wait(self, seconds):
+        deadline, session = time.monotonic() + seconds, self.session
+        _turn()
+        while session.is_busy and time.monotonic() < deadline + 2 * (not session.is_ready) and not self._is_current():
+            _turn(0.002)
+        if seconds and session.files.is_busy and self.random.random() < 0.3:
+            session.cancel()
+
+    def _is_current(self):
+        session, wanted = self.session, self.session.workspace.wanted
+        outcome = (
+            session.is_ready and not session.files.is_busy and not session.probes.is_busy and session.shown.outcome
+        )
+        return outcome and wanted(outcome.page) == wanted(session.page)
+
+    # Dialogs
+
+    def _some_file(self, kinds=""):
+        files = [*self.inputs, *sorted(self.folder.glob(f"{NAME}*"))]
+        suffixes = kinds.partition(";;")[0] or self.session.workspace.suffixes
+        fitting = [each for each in files if each.suffix and each.suffix in suffixes]
+        self._note(
+            "file", (path := self.random.choice(fitting if fitting and self.random.random() < 0.7 else files)).name
+        )
+        return path
+
+    def _target(self, _parent, _title, suggestion, *_):
+        suffix = Path(suggestion).suffix
+        if suffix != SUFFIX and self.random.random() < 0.4:
+            suffix = self.random.choice(self.session.workspace.export_suffixes)
+        self._note("save as", suffix)
+        return str(self.folder / f"{NAME}{self.random.randrange(2)}{suffix}"), ""
+
+    def _answer(self, box):
+        self._note("answer", (button := self.random.choice(box.buttons())).text(), box.text())
+        button.click()
+        return box.standardButton(button).value
+
+    @contextmanager
+    def _answering(self):
+        """For the user, and with no way out of the folder or on to the network."""
+        folders = [each for each in self.inputs if each.is_dir()] + [self.folder / "inputs"]
+        with (
+            chdir(self.folder),
+            patch.dict(os.environ, HF_HUB_OFFLINE="1"),
+            patch("huggingface_hub.hf_hub_download", side_effect=OSError("No network")),
+            patch.object(QFileDialog, "getOpenFileName", lambda *given: (str(self._some_file(given[3])), "")),
+            patch.object(QFileDialog, "getSaveFileName", self._target),
+            patch.object(QFileDialog, "getExistingDirectory", lambda *_: str(self.random.choice(folders))),
+            patch.object(QMessageBox, "exec", lambda box: self._answer(box)),
+            patch.object(QDialog, "exec", lambda dialog: getattr(dialog, "confirm", dialog).isEnabled()),
+        ):
+            timer = QTimer(interval=1000)  # a menu may run an event loop of its own
+            timer.timeout.connect(lambda: (popup := QApplication.activePopupWidget()) and popup.close())
+            timer.start()
+            yield
+            timer.stop()
+
+    # Faults
+
+    def _note(self, *words):
+        self._trail.append(" ".join(map(str, (self.session.workspace.name, *words))))
+
+    def _fault(self, text):
+        self.faults.setdefault(text, list(self._trail))
+
+    @contextmanager
+    def _watching(self):
+        """Exceptions on any thread, warnings, and names that reach the typesetter as markup."""
+        handler, logger = logging.Handler(logging.ERROR), logging.getLogger()
+        handler.emit = lambda record: self._fault(handler.format(record))
+        with ExitStack() as stack:
+            logger.addHandler(handler)
+            stack.callback(logger.removeHandler, handler)
+            stack.enter_context(warnings.catch_warnings(action="error"))
+            stack.enter_context(markup.watching_rich_text(self._fault))
+            stack.enter_context(
+                patch.object(sys, "excepthook", lambda *error: self._fault("".join(traceback.format_exception(*error))))
+            )
+            yield
+
+
+_NEVER = ("", "&Quit", "The GPU, through CUDA")
+
+
+def _takes_the_mouse(widget):
+    """Whether it is one of the application's own that handles the mouse itself."""
+    own = [each for each in type(widget).__mro__ if each.__module__.startswith("latticescope")]
+    return any(name.startswith(("mouse", "wheel")) for each in own for name in vars(each))
+
+
+def _turn(seconds=0):
+    time.sleep(seconds)
+    QCoreApplication.processEvents()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def roam(folder, count, seed):
+    """Prints the memory in use as it goes. The cache of stages is kept small, so that it hides no growth."""
+    application()
+    window = driver.open_window(folder)
+    window.session.stages = Stages(256 << 20)
+    monkey = Monkey(window, folder, seed)
+    for done in range(500, count + 1, 500):
+        monkey.run(500)
+        gc.collect()
+        megabytes, widgets = psutil.Process().memory_info().rss >> 20, len(window.findChildren(QWidget))
+        print(f"{done:,} actions, {len(monkey.faults)} faults, {megabytes:,} MB, {widgets:,} widgets", flush=True)
+    window.session.close()
+    for fault, trail in monkey.faults.items():
+        print(fault, *trail, sep="\n    ")
+    return len(monkey.faults)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(roam(Path(scratch), int(sys.argv[1]), int([*sys.argv, 0][2])))
