@@ -193,7 +193,7 @@ def _swatch(sketch: Sketch, square: QRectF, colour: QColor, letter: str, name: s
     if name:
         painter.setFont(shared_font(small=True))
         painter.setPen(sketch.theme["text"])
-        painter.drawText(square.adjusted(26, 0, 120, 0), Align.AlignVCenter, name)
+        painter.drawText(square.adjusted(26, 0, 120, 0), Align.AlignVCenter | Qt.TextFlag.TextDontClip, name)
 
 
 def _draw_finish(notes: Notes, area: QRectF, finish: Finish, finishes: list[Finish]) -> None:
