@@ -163,9 +163,7 @@ class Panes:
         if probe or self.view["colour"] == "Result":
             notes.section({"Weights": "Weight", "Error": "Weight − true weight"}.get(self.view["colour"], "Result"))
             notes.drawing(28, self._draw_scale)
-        notes.text(
-            "Small squares are where a method keeps its sums. The ring's radius is σ. Grey curves are exact."
-        )
+        notes.text("Small squares are where a method keeps its sums. The ring's radius is σ. Grey curves are exact.")
 
     def _draw_profiles(self, sketch: Sketch, area: QRectF) -> None:
         assert self.probe is not None
