@@ -1,4 +1,4 @@
-"""Each method's accuracy, `auto` against the best of the six methods, and the improved fast Gauss transform against pyfigtree."""
+"""Each method's accuracy, `auto` against the best method, and the improved fast Gauss transform against pyfigtree."""
 
 import warnings
 from functools import partial
