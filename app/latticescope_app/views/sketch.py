@@ -45,6 +45,13 @@ class Sketch:
         yield
         self.painter.setOpacity(before)
 
+    @contextmanager
+    def clipped(self, area: QRectF) -> Iterator[None]:
+        self.painter.save()
+        self.painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
+        yield
+        self.painter.restore()
+
     def lines(self, ends: np.ndarray, colour: Colour, width: float = 1, *, dashed: bool = False) -> None:
         """Between each pair of (..., 2, 2) `ends`."""
         pairs = ends.reshape(-1, 4).astype(float)
@@ -72,6 +79,17 @@ class Sketch:
         self._choose(fill, outline, width)
         self.painter.drawEllipse(QPointF(*place), radius, radius)
 
+    def box(
+        self, area: QRectF, fill: Colour | None, outline: Colour | None = None, width: float = 1, radius: float = 3
+    ) -> None:
+        self._choose(fill, outline, width)
+        self.painter.drawRoundedRect(area, radius, radius)
+
+    def marker(self, area: QRectF) -> None:
+        """The probe's outline, which shows on any picture."""
+        self.box(area, None, QColor(0, 0, 0, 200), 3.5, 1)
+        self.box(area, None, "glow", 1.6, 1)
+
     def text(self, place: np.ndarray, text: str, colour: Colour = "text", *, bold: bool = False) -> None:
         """Centred on `place`."""
         self.row(place[:1], place[1], [text], colour, bold=bold)
@@ -97,8 +115,7 @@ class Sketch:
     def plate(self, area: QRectF) -> None:
         """A ground for a small diagram."""
         self.labels.avoid_area(area)
-        self._choose(self.colour("panel", 0.94), "line", 1)
-        self.painter.drawRoundedRect(area, 8, 8)
+        self.box(area, self.colour("panel", 0.94), "line", radius=8)
 
     def point(self, place: np.ndarray, radius: float = 6) -> None:
         """The one that all topics follow."""

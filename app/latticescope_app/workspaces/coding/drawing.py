@@ -1,7 +1,6 @@
 """A sketch with what this workspace's diagrams are made of: cards, curves, pictures and descriptors."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -46,13 +45,6 @@ class Drawing(Sketch):
     def signed(self, value: float, opacity: float = 1) -> QColor:
         return self.colour("negative" if value < 0 else "positive", opacity)
 
-    @contextmanager
-    def clipped(self, area: QRectF) -> Iterator[None]:
-        self.painter.save()
-        self.painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
-        yield
-        self.painter.restore()
-
     def layer(self, key: Hashable, area: QRectF, draw: Callable[["Drawing"], object]) -> None:
         """What a drag leaves alone is drawn once, and copied while `key` stays the same."""
         ratio, bounds = self.painter.device().devicePixelRatioF(), area.toAlignedRect()
@@ -67,17 +59,6 @@ class Drawing(Sketch):
                 draw(Drawing(painter, self.theme, area, {}))
         self.layers[key] = image
         self.painter.drawImage(bounds.topLeft(), image)
-
-    def box(
-        self, area: QRectF, fill: Colour | None, outline: Colour | None = None, width: float = 1, radius: float = 3
-    ) -> None:
-        self._choose(fill, outline, width)
-        self.painter.drawRoundedRect(area, radius, radius)
-
-    def outline(self, area: QRectF, colour: Colour = "glow") -> None:
-        """It shows on any picture."""
-        self.box(area, None, QColor(0, 0, 0, 200), 3.5, 1)
-        self.box(area, None, colour, 1.6, 1)
 
     def write(
         self, line: QRectF, text: str, colour: Colour = "muted", align: Align = Align.AlignLeft, *, bold: bool = False

@@ -1,7 +1,6 @@
 """A sketch with what this workspace's diagrams are made of: boxes, grids of numbers, images and keys."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -17,24 +16,6 @@ _SCALE_PX = 64
 
 
 class Drawing(Sketch):
-    @contextmanager
-    def clipped(self, area: QRectF) -> Iterator[None]:
-        self.painter.save()
-        self.painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
-        yield
-        self.painter.restore()
-
-    def box(
-        self, area: QRectF, fill: Colour | None, outline: Colour | None = None, width: float = 1, radius: float = 3
-    ) -> None:
-        self._choose(fill, outline, width)
-        self.painter.drawRoundedRect(area, radius, radius)
-
-    def marker(self, area: QRectF) -> None:
-        """The probe's outline, which shows on any picture."""
-        self.box(area, None, QColor(0, 0, 0, 200), 3.5, 1)
-        self.box(area, None, "glow", 1.6, 1)
-
     def write(
         self, area: QRectF, text: str, colour: Colour = "text", align: Align = Align.AlignLeft, *, bold: bool = False
     ) -> float:

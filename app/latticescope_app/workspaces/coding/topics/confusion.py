@@ -47,7 +47,7 @@ class ConfusionTopic(Topic):
         matrix = fitted(rest, (1, 1))
         self._draw_matrix(drawing, matrix, names, counts)
         side = matrix.width() / len(names)
-        drawing.outline(QRectF(matrix.left() + guess * side, matrix.top() + truth * side, side, side))
+        drawing.marker(QRectF(matrix.left() + guess * side, matrix.top() + truth * side, side, side))
         drawing.spots.append(Spot(matrix, partial(self._choose_cell, matrix)))
         verdict = "rightly labelled" if truth == guess else f"taken for {names[guess]}"
         shelf = drawing.titled(
@@ -56,7 +56,7 @@ class ConfusionTopic(Topic):
         for cell, (place, grey) in zip(grid(shelf, GALLERY), self.findings.gallery.items(), strict=False):
             drawing.picture(frame := fitted(cell, grey.shape), grey)
             if place == example:
-                drawing.outline(frame)
+                drawing.marker(frame)
             drawing.spots.append(Spot(frame, partial(self._open, place), tip="Click for the patches behind its label"))
 
     def _draw_matrix(self, drawing: Drawing, matrix: QRectF, names: list[str], counts: np.ndarray) -> None:

@@ -47,7 +47,7 @@ class DecisionTopic(Topic):
             remark = f"{image.name if isinstance(image, Path) else 'generated'}, truly {truth}"
         picture = PatchPicture(self.findings.grey, decision.patches, drawing.titled(left, f"Labelled {label}", remark))
         picture.draw(drawing, decision.evidence, "Each patch's part in the score")
-        drawing.outline(picture.area_of(self.patch))
+        drawing.marker(picture.area_of(self.patch))
         picture.offer_probe(drawing, self)
         for title, sign, shelf in zip(("Most for it", "Most against it"), (1, -1), grid(right, 1, 2), strict=True):
             strongest = np.argsort(-sign * decision.evidence)[:_SHOWN]
@@ -57,7 +57,7 @@ class DecisionTopic(Topic):
                 drawing.picture(square := fitted(square, (1, 1)), picture.pixels_of(patch), smooth=False)
                 drawing.write(line, number(decision.evidence[patch], 4), drawing.signed(sign), Align.AlignHCenter)
                 if patch == self.patch:
-                    drawing.outline(square)
+                    drawing.marker(square)
                 drawing.spots.append(Spot(cell, partial(self._pin, patch), tip="Click to find it in the picture"))
 
     def _pin(self, patch: int, place: QPointF) -> None:

@@ -62,7 +62,7 @@ class PatchTopic(Topic):
         remark = f"fires in {np.count_nonzero(self.firing):,} of {len(self.firing):,} patches"
         picture = PatchPicture(coded.grey, coded.patches, drawing.titled(left, f"Atom {self.atom}", remark))
         picture.draw(drawing, self.firing, "Its coefficient")
-        drawing.outline(picture.area_of(self.patch))
+        drawing.marker(picture.area_of(self.patch))
         picture.offer_probe(drawing, self)
         squares, stems = cut(right, top=2 * (side + TITLE) + 8)
         own, chosen = coded.patches.descriptors[self.patch], coded.codebook[self.atom]

@@ -67,7 +67,7 @@ class PyramidTopic(Topic):
         for side, opacity in (4, 70), (2, 170):
             for cell in grid(picture.frame, side, side, 0):
                 drawing.box(cell, None, QColor(255, 255, 255, opacity), 1, 0)
-        drawing.outline(grid(picture.frame, 4, 4, 0)[self.cells[-1] - FIRST_CELLS[-1]])
+        drawing.marker(grid(picture.frame, 4, 4, 0)[self.cells[-1] - FIRST_CELLS[-1]])
         picture.offer_probe(drawing, self, self.across)
         for pooling, (row, plot) in enumerate(zip(grid(right, 1, 2), grid(lower, 2), strict=True)):
             self._draw_grids(drawing, row, pooling)
@@ -86,7 +86,7 @@ class PyramidTopic(Topic):
                 drawing.box(cell, colour := QColor.fromRgbF(*by_value(abs(value) / highest)), radius=1)
                 if side < 4:
                     drawing.text(np.array(cell.center().toTuple()), number(value, 3), ink_on(colour))
-            drawing.outline(cells[own - first])
+            drawing.marker(cells[own - first])
 
     def _draw_changes(self, drawing: Drawing, cell: QRectF, pooling: int) -> None:
         changes, shift = 100 * self.findings.changes, self.findings.shift
