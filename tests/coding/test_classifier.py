@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 
 import latticescope as ls
 from latticescope.coding import Examples, PyramidClassifier, Recipe, load_classifier, read_classes, train
+from latticescope.coding.folders import left_out
 from latticescope.coding.trials import time_predictions, try_poolings
 from latticescope.networks.weights import read_tensors, write_tensors
 from latticescope.operators import OPERATORS, Cancelled, Stages, Watcher, watched
@@ -151,3 +152,37 @@ def test_folders_as_users_keep_them(tmp_path):
     (root / "val/rings").rename(root / "val/circles")
     with pytest.raises(ValueError, match="has the class 'circles'"):
         read_classes(root)
+
+
+@pytest.mark.parametrize(
+    "names", [("training_set", "test_set"), ("seg_train/seg_train", "seg_test/seg_test"), ("Train2017", "Val2017")]
+)
+def test_the_halves_of_a_downloaded_set_are_not_taken_for_classes(tmp_path, names):
+    write_classes(tmp_path / names[0], 2), write_classes(tmp_path / names[1], 1)
+    examples, held_out = read_classes(tmp_path)
+    assert (len(examples.images), held_out.labels.tolist()) == (6, ["checks", "rings", "stripes"])
+
+
+def test_a_class_of_trains_is_not_taken_for_the_training_half(tmp_path):
+    write_classes(tmp_path, 1), write_classes(tmp_path / "train", 1)
+    with pytest.raises(ValueError, match="could be one class"):
+        read_classes(tmp_path)
+    (tmp_path / "train").rename(tmp_path / "trains")
+    assert read_classes(tmp_path)[0].classes.tolist() == ["checks", "rings", "stripes", "trains"]
+
+
+def test_unlabelled_test_images_give_way_to_validation_and_are_counted(tmp_path):
+    write_classes(tmp_path / "train", 1), write_classes(tmp_path / "val", 1)
+    assert not left_out(tmp_path)
+    write_classes(tmp_path / "test", 1, names={"checks": "a", "rings": "b", "stripes": "c"})
+    assert {path.parts[-3] for path in read_classes(tmp_path)[1].images} == {"val"}
+    assert "Left out 3 images, such as test" in left_out(tmp_path)
+
+
+def test_one_error_names_every_unusable_file(tmp_path):
+    write_classes(tmp_path, 2)
+    (tmp_path / "rings/empty.jpg").touch(), (tmp_path / "checks/page.jpg").write_text("<html>")
+    ls.write_image(tmp_path / "stripes/icon.png", np.eye(8))
+    with pytest.raises((OSError, ValueError), match="2 more cannot be used") as caught:
+        train(read_classes(tmp_path)[0], Recipe(atoms=8))
+    assert [str(caught.value).count(name) for name in ("empty.jpg", "page.jpg", "icon.png", "0.png")] == [1, 1, 1, 0]

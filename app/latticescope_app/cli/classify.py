@@ -8,7 +8,7 @@ import numpy as np
 
 from latticescope import io
 from latticescope.coding import ImageModel, load_classifier
-from latticescope.coding.folders import files_under, left_out
+from latticescope.coding.folders import files_under, of_other_types
 from latticescope.coding.model import over_images
 from latticescope.coding.tables import write_table
 from latticescope.io.errors import output_suffix
@@ -51,7 +51,7 @@ def run(arguments: Namespace) -> int:
 def _images_at(path: Path) -> list[Path]:
     if not (images := files_under(path) if path.is_dir() else [path]):
         raise ValueError(f"{path} holds no image. They can be {', '.join(io.IMAGE_SUFFIXES)}.")
-    if path.is_dir() and (notice := left_out(path)):
+    if path.is_dir() and (notice := of_other_types(path)):
         print(f"latticescope: {notice}", file=sys.stderr)
     return images
 

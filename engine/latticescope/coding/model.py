@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -29,6 +30,7 @@ VERSION = 1  # of what the file's numbers mean, the descriptors included
 _KIND = "image_classifier"
 _SVM_TENSORS = ("vectors", "duals", "biases")
 _IMAGES_AT_ONCE = 64
+_NAMED = 10  # files in one message
 
 
 def pixels_of(image: Any) -> np.ndarray:
@@ -58,6 +60,29 @@ def over_images(step: str, function: Callable[[Any], Result], images: Images) ->
     for first in range(0, len(images), _IMAGES_AT_ONCE):
         report(step, first / len(images))
         yield from cpu.each(function, images[first : first + _IMAGES_AT_ONCE])
+
+
+@contextmanager
+def naming_the_unusable(images: Images, recipe: Recipe) -> Iterator[None]:
+    """If a file fails the block, the error names the others that would, so that each does not cost another run."""
+
+    def fault(path: AnyPath) -> str:
+        try:
+            patches_of(path, recipe)
+        except (OSError, ValueError) as error:
+            return str(error)
+        return ""
+
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        paths = [each for each in images if _is_file(each)]
+        if any(str(path) in str(error) for path in paths):
+            faults = zip(paths, over_images("Checking the other images", fault, paths), strict=True)
+            if others := [str(path) for path, each in faults if each not in ("", str(error))]:
+                names = ", ".join(others[:_NAMED]) + ", …" * (len(others) > _NAMED)
+                raise type(error)(f"{error} {len(others):,} more cannot be used either: {names}") from None
+        raise
 
 
 def pyramids(images: Images, coder: Coder, recipe: Recipe) -> np.ndarray:

@@ -8,7 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from latticescope.coding.codebooks import learn_codebook
-from latticescope.coding.model import ImageModel, Images, as_images, over_images, patches_of, pyramids
+from latticescope.coding.model import (
+    ImageModel,
+    Images,
+    as_images,
+    naming_the_unusable,
+    over_images,
+    patches_of,
+    pyramids,
+)
 from latticescope.coding.parameters import PARAMETERS, SPARSITY
 from latticescope.coding.recipe import Recipe
 from latticescope.coding.svm import Svm, cross_validated, gram_matrix, train_svm
@@ -82,8 +90,9 @@ def train(examples: Examples, recipe: Recipe, stages: Stages | None = None) -> T
     recipe, stages = recipe.checked(), stages or Stages()
     if len(examples.classes) < 2:
         raise ValueError(f"Training needs images of two classes or more, and there are {len(examples.classes)}.")
-    codebook = codebook_for(examples, recipe, stages)
-    features = stages.run(_pooled, examples, codebook, recipe._replace(cost=0))
+    with naming_the_unusable(examples.images, recipe):
+        codebook = codebook_for(examples, recipe, stages)
+        features = stages.run(_pooled, examples, codebook, recipe._replace(cost=0))
     gram = stages.run(gram_matrix, features, recipe.kernel)
     svm = train_svm(features, gram, examples.targets, recipe.kernel, recipe.cost)
     return Training(examples, recipe, codebook, gram, svm)
