@@ -186,3 +186,8 @@ def test_one_error_names_every_unusable_file(tmp_path):
     with pytest.raises((OSError, ValueError), match="2 more cannot be used") as caught:
         train(read_classes(tmp_path)[0], Recipe(atoms=8))
     assert [str(caught.value).count(name) for name in ("empty.jpg", "page.jpg", "icon.png", "0.png")] == [1, 1, 1, 0]
+
+
+def test_a_lone_colour_image_is_not_taken_for_its_rows():
+    with pytest.raises(ValueError, match="even if there is only one"):
+        Examples.of(np.zeros((20, 20, 3)), np.arange(20))

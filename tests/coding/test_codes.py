@@ -193,3 +193,9 @@ def test_learning_survives_identical_descriptors_and_refuses_too_few(learner):
     assert not learn_codebook(np.zeros((9, 3)), 4, learner, rounds=1).any()
     with pytest.raises(ValueError, match="10 atoms need as many descriptors"):
         learn_codebook(np.eye(9), 10, learner)
+
+
+def test_atoms_too_nearly_parallel_for_float64_are_refused():
+    rows = np.random.default_rng(0).normal(size=(70, 8)).astype(np.float32) + 1e4
+    with pytest.raises(ValueError, match="nearly parallel"):
+        ls.encode(rows[20:], rows[:20], "sparse")

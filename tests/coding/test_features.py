@@ -33,12 +33,22 @@ def test_descriptors_are_linearly_binned_gradients(rng, kind, size):
         assert_allclose(descriptor, slow_descriptor(grey, *corner, size, LAYOUTS[kind]), atol=1e-5)
 
 
-def test_depth_colour_alpha_and_exposure_do_not_matter(rng):
+def test_depth_colour_opaque_alpha_and_exposure_do_not_matter(rng):
     grey = rng.integers(0, 256, (20, 26), np.uint8)
     expected, colour = describe(grey).descriptors, np.dstack([grey] * 3)
-    alpha = rng.integers(0, 256, grey.shape, np.uint8)
+    alpha = np.full_like(grey, 255)
     for form in grey * np.uint16(16), colour, np.dstack([colour, alpha]), np.dstack([grey, alpha]), 1e3 + grey * 1.0:
         assert_allclose(describe(form).descriptors, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_transparent_images_are_described_as_they_look(rng, channels):
+    grey, alpha = rng.integers(0, 256, (2, 20, 26), np.uint8)
+    on_white = grey / 255 * alpha + 255 - alpha
+    for ink, seen in (grey, on_white), (np.zeros_like(grey), 255 - alpha), (np.full_like(grey, 255), alpha):
+        assert_allclose(
+            describe(np.dstack([ink] * channels + [alpha])).descriptors, describe(seen).descriptors, atol=1e-4
+        )
 
 
 def test_large_images_shrink_and_blank_ones_give_zeros():
@@ -51,7 +61,7 @@ def test_large_images_shrink_and_blank_ones_give_zeros():
     ("image", "message"),
     [
         (np.eye(15), "15×15, which is smaller than a patch of 16×16"),
-        (np.ones((20, 3000)), "300×2 once shrunk"),
+        (np.ones((20, 3000)), "300×2 once shrunk.* Raise the longest side"),
         (np.full((20, 20), np.nan), "is NaN"),
     ],
 )

@@ -114,7 +114,7 @@ class Coder:
     def _code(self, rows: np.ndarray) -> Pieces:
         checkpoint()
         if self._method in ("sparse", "lcc"):
-            return self._solver(rows)
+            return self._solved(rows)
         if self._method == "llc-exact":
             weights = exact_weights(rows, self.atoms, self._penalty, self._sigma).astype(rows.dtype)
             atoms = np.broadcast_to(np.arange(len(self.atoms), dtype=np.int32), weights.shape)
@@ -123,6 +123,13 @@ class Coder:
         else:
             weights = local_weights(rows, self.atoms, atoms, float(self._ridge))
         return weights.ravel(), atoms.ravel(), np.full(len(rows), atoms.shape[1], np.int32)
+
+    def _solved(self, rows: np.ndarray) -> Pieces:
+        with np.errstate(over="ignore"):
+            values, atoms, sizes = self._solver(rows)
+        if not np.isfinite(values).all():
+            raise ValueError("The atoms are too nearly parallel. Subtract their mean from them and the descriptors.")
+        return values, atoms, sizes
 
 
 def lattice_code(descriptors: ArrayLike, sigma: float) -> tuple[csr_array, np.ndarray]:

@@ -12,11 +12,11 @@ from scipy.sparse import csr_array
 from latticescope.backend import cpu
 from latticescope.coding.codes import require_choice
 from latticescope.coding.parameters import LONGEST_SIDE, PATCH_SIZE, PATCH_STEP
-from latticescope.operators.arrays import as_unit_floats
+from latticescope.operators.arrays import as_unit_floats, full_scale
 from latticescope.operators.images import as_pixels, colour_channels, value_range
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-_CLIP = 0.2
+_CLIP, _WHITE = 0.2, 0.98
 _FAINT = 0.003  # a patch whose gradient is weaker, as a share of the image's range for each pixel, stays shorter than 1
 
 
@@ -59,6 +59,8 @@ def as_grey(image: ArrayLike, longest_side: int = int(LONGEST_SIDE.default)) -> 
     pixels = as_pixels(image)
     value_range(pixels)
     grey = as_unit_floats(pixels[..., 0]) if colour_channels(pixels) < 3 else _luma(pixels)
+    if colour_channels(pixels) < pixels.shape[2]:
+        grey = _flattened(grey, as_unit_floats(pixels[..., -1]).clip(0, 1))
     if (shrink := longest_side / max(grey.shape)) < 1:
         height, width = (max(round(side * shrink), 1) for side in grey.shape)
         grey = np.asarray(Image.fromarray(grey).resize((width, height), Image.Resampling.BICUBIC, reducing_gap=3))
@@ -68,7 +70,13 @@ def as_grey(image: ArrayLike, longest_side: int = int(LONGEST_SIDE.default)) -> 
 
 
 def _luma(pixels: np.ndarray) -> np.ndarray:
-    return np.einsum("yxc,c->yx", pixels[..., :3], _LUMA)
+    return np.einsum("yxc,c->yx", pixels[..., :3], _LUMA / np.float32(full_scale(pixels.dtype)))
+
+
+def _flattened(grey: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+    """On white, or on black if all that shows is white. A drawing may be in its alpha alone."""
+    ground = np.float32(grey.min(where=alpha > 0, initial=1) < _WHITE)
+    return grey * alpha + ground * (1 - alpha)
 
 
 def describe(
@@ -90,9 +98,10 @@ def describe(
     height, width = grey.shape
     if min(height, width) < size:
         shrunk = " once shrunk" * (grey.shape != np.shape(image)[:2])
+        cure = "Raise the longest side, or use" if max(height, width) == longest_side else "Use a larger image or"
         raise ValueError(
             f"The image is {width}×{height}{shrunk}, which is smaller than a patch of {size}×{size}. "
-            "Use a larger image or a smaller patch."
+            f"{cure} a smaller patch."
         )
     (tops, down), (lefts, across) = (_cell_weights(side, size, step, layout.cells) for side in grey.shape)
     cpu.require_memory(12.0 * layout.length * len(tops) * len(lefts), f"Describing {len(tops) * len(lefts):,} patches")
