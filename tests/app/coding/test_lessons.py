@@ -26,7 +26,7 @@ def test_dragging_moves_the_descriptor_and_all_five_codes(desk):
         plane = desk.findings
         assert_allclose(desk.topic.on_screen(plane.point, spot.area), end, atol=0.01)
         atoms = plane.codings["VQ"].atoms
-        for name, method, settings in ("LLC", "llc", {"neighbours": 3}), ("Sparse", "sparse", {"penalty": 0.05}):
+        for name, method, settings in ("LLC", "llc", {"neighbours": 2}), ("Sparse", "sparse", {"penalty": 0.05}):
             assert_allclose(plane.codes[name].rebuilt, (ls.encode([plane.point], atoms, method, **settings) @ atoms)[0])
         assert plane.codes["Lattice"].error < 1e-9
         errors = [row[1] for row in rows_under(desk.sheet, "Side by side", 5, skip=1)]
@@ -52,6 +52,7 @@ def test_the_path_shows_which_codes_jump(desk):
     assert_allclose(plane.point, plane.manifold.path[61])
     assert plane.tracks["VQ"].jumps.max() == pytest.approx(np.sqrt(2))
     assert plane.tracks["Lattice"].jumps.max() < 0.05
+    assert plane.tracks["LLC"].jumps.max() < 0.5
 
 
 def test_the_camera_zooms_turns_and_returns(desk):

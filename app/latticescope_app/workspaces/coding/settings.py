@@ -26,7 +26,7 @@ PLANE_SLIDERS = (
     replace(ATOMS, name="plane_atoms", low=3, high=256, default=40),
     replace(SPARSITY, name="plane_sparsity", low=0.001, default=0.05),
     replace(LOCALITY, name="plane_locality", default=0.05),
-    replace(NEIGHBOURS, name="plane_neighbours", high=12, default=3),
+    replace(NEIGHBOURS, name="plane_neighbours", high=12, default=2),
 )
 WAVES = Parameter(
     name="waves", label="Waves", low=1, high=12, scale="integer", default=4,

@@ -36,8 +36,8 @@ class PlaneTopic(Space):
     def caption(self) -> str:
         if self.page.view["panel"] == "Path":
             return (
-                "<b>Each atom's coefficient as the descriptor travels.</b> VQ jumps, and LLC does where its neighbours "
-                "change. The lattice's tents hand over smoothly, and never go below zero."
+                "<b>Each atom's coefficient as the descriptor travels.</b> VQ jumps, and so does LLC if an atom still "
+                "has weight when it leaves the <i>k</i> nearest. The lattice's tents hand over smoothly."
             )
         return (
             "<b>Locality matters more than sparsity.</b> Sparse coding takes few atoms, from anywhere. LCC, LLC and "
