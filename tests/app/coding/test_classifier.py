@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 from latticescope.coding import load_classifier, training
 from latticescope.operators.progress import pause, report
 from latticescope_app.shell.snapshot import settle
+from latticescope_app.workspaces.coding.topics.plane import PlaneTopic
 from tests.app import driver
 from tests.app.coding.desk import Desk
 from tests.app.legibility import faults
@@ -63,6 +64,7 @@ def test_a_folder_is_trained_on_exported_and_kept_in_the_document(desk, photos, 
 
 def test_recipes_are_compared_and_one_is_adopted(desk, photos):
     desk.choose("Speed")
+    assert list(texts_in(desk.canvas)).count("0") == 1  # a second would lie under the first size
     assert [row[1] for row in rows_under(desk.sheet, "Linear", 5, skip=1)] == [3] * 5
     assert list(faults(desk)) == []
     desk.choose("Compare")
@@ -92,6 +94,51 @@ def test_cancel_stops_training_and_train_starts_it_again(desk, photos, monkeypat
     desk.choose("Train")
     assert not desk.canvas.notice
     assert (desk.findings.scored.model.recipe.coding, len(desk.findings.scored.counts)) == ("lcc", 4)
+
+
+@pytest.fixture
+def held_up(desk, photos, monkeypatch, qtbot):
+    """Training with LCC, until the gate is set. Also how often it has begun to code the images."""
+    gate, calls, pyramids = Event(), [], training.pyramids
+
+    def gated(*arguments):
+        calls.append(arguments)
+        while not gate.wait(0.01):
+            report("Coding the images", 0.5)
+        return pyramids(*arguments)
+
+    monkeypatch.setattr(training, "pyramids", gated)
+    desk.panel.choices.choices["coding"].buttons["LCC"].click()
+    qtbot.waitUntil(lambda: bool(calls) and desk.window.status.cancel.isVisible())
+    assert not desk.window.status.facts.text()
+    desk.session.look(topic="Plane")
+    qtbot.waitUntil(lambda: isinstance(desk.topic, PlaneTopic) and not desk.session.results.is_busy)
+    return gate, calls
+
+
+@pytest.mark.parametrize("returns_early", [False, True])
+def test_training_goes_on_while_the_user_looks_elsewhere(desk, held_up, qtbot, returns_early):
+    gate, calls = held_up
+    if returns_early:
+        desk.session.switch_to("dilation")
+        desk.session.switch_to("coding")
+        desk.session.look(topic="Classifier", report="Decision")
+    qtbot.wait(300)
+    assert desk.window.status.cancel.isVisible()
+    gate.set()
+    settle(desk.window)
+    assert isinstance(desk.topic, PlaneTopic) != returns_early
+    assert not desk.window.status.cancel.isVisible()
+    desk.choose("Classifier")
+    assert (desk.findings.scored.model.recipe.coding, len(calls), desk.canvas.notice) == ("lcc", 1, "")
+
+
+def test_training_is_cancelled_from_another_topic_and_starts_again_on_return(desk, held_up):
+    gate, calls = held_up
+    driver.click(desk.window.status.cancel)
+    gate.set()
+    desk.choose("Classifier")
+    assert (desk.findings.scored.model.recipe.coding, len(calls)) == ("lcc", 2)
 
 
 def test_a_folder_without_classes_gets_a_message(desk, photos, monkeypatch):

@@ -16,7 +16,7 @@ from latticescope_app.workspaces.coding.studies.classifier import training_of
 from latticescope_app.workspaces.coding.studies.study import Found
 from latticescope_app.workspaces.coding.topics import TOPICS
 
-_UNTRAINED = "Not trained for these settings yet. After Cancel, press Train."
+_UNTRAINED = "Not trained yet. Training goes on while you look elsewhere; if it has stopped, press Train."
 
 
 class CodingPanel:
@@ -67,7 +67,7 @@ class CodingPanel:
         page, found, notice = self._editor.page, self._found, ""
         if found and found.page.view["topic"] != page.view["topic"]:
             found = None
-        if page.view["topic"] == "Classifier" and not (found and _is_trained_for(found.page, page)):
+        if page.view["topic"] == "Classifier" and not (found and training_of(found.page) == training_of(page)):
             notice = _UNTRAINED
         # The descriptor's frame comes with its codes, and one before it would only hold that up.
         view = [value for key, value in page.view.items() if key != "point"]
@@ -81,9 +81,3 @@ class CodingPanel:
         self.strips.show_page(page)
         self.notes.rewrite(topic.explain if topic and not notice else lambda notes: None)
         self.sheet.show_heading(*((topic.title, topic.subject, topic.hint) if topic and not notice else [""] * 3))
-
-
-def _is_trained_for(trained: Page, page: Page) -> bool:
-    """Confusion and Decision are about the same classifier, so neither is out of date while the other is fetched."""
-    reports = {trained.view["report"], page.view["report"]}
-    return training_of(trained) == training_of(page) and (len(reports) == 1 or reports == {"Confusion", "Decision"})

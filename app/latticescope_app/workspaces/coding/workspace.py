@@ -19,7 +19,7 @@ from latticescope_app.document.workspace import Workspace
 from latticescope_app.views.photo import Photo
 from latticescope_app.workspaces.coding.settings import CHOICES, DEFAULT_VIEW, FRAMING, SLIDERS, recipe_of
 from latticescope_app.workspaces.coding.studies import study_of
-from latticescope_app.workspaces.coding.studies.classifier import images_of
+from latticescope_app.workspaces.coding.studies.classifier import images_of, training_of
 from latticescope_app.workspaces.coding.studies.study import Found, index_of
 
 _SAMPLE_PROBES = {"astronaut": (0.397, 0.198), "chelsea": (0.38, 0.385)}  # (across, down)
@@ -65,6 +65,9 @@ class CodingWorkspace(Workspace):
 
     def wanted(self, page: Page) -> object:
         return page.source, page.view["topic"], study_of(page).wanted(page)
+
+    def lasting(self, page: Page) -> object:
+        return training_of(page) if page.view["topic"] == "Classifier" else None
 
     def compute(self, page: Page, given: Photo, stages: Stages) -> Found:
         findings, facts = study_of(page).compute(page, given, stages)

@@ -132,8 +132,9 @@ class ClassifierStudy(Study):
 
 
 def training_of(page: Page) -> object:
-    """The parts of a page that the classifier itself depends on."""
-    return page.view["folder"], page.view["reading"], recipe_of(page)
+    """The parts of a page that its training depends on. Confusion and Decision are about the same classifier."""
+    purpose = "Confusion" if page.view["report"] == "Decision" else page.view["report"]
+    return page.view["folder"], page.view["reading"], recipe_of(page), purpose
 
 
 def images_of(page: Page, stages: Stages) -> ImageSet:

@@ -99,7 +99,7 @@ class SpeedTopic(Topic):
         )
         ticks = ticks_over(0, slowest)
         axes = Axes(pane.adjusted(48, 20, -28, -30), (0, sizes[-1]), (0, max(*ticks, slowest)))
-        axes.rule(drawing, {0: "0"} | {size: f"{size:,}" for size in sizes}, ticks)
+        axes.rule(drawing, {size: f"{size:,}" for size in sizes}, ticks)
         for (kernel, own), colour in zip(timings.items(), ("accent", "positive"), strict=True):
             places = axes(np.array(sizes), np.array([1e6 * each.seconds for each in own]))
             drawing.curve(places, colour, 2)
