@@ -185,6 +185,10 @@ def load_classifier(path: AnyPath) -> ImageModel:
 def as_images(images: Images) -> list[Any]:
     """A lone image would otherwise pass for a list of its rows."""
     is_array = isinstance(images, np.ndarray) and images.dtype.kind in "biuf"
-    if _is_file(images) or (is_array and (np.ndim(images) < 3 or (np.ndim(images) == 3 and np.shape(images)[2] <= 4))):
+    if _is_file(images) or (is_array and _is_one_image(np.shape(images))):
         raise ValueError("images must be a list of arrays or of paths, even if there is only one.")
     return list(images)
+
+
+def _is_one_image(shape: tuple[int, ...]) -> bool:
+    return len(shape) < 3 or (len(shape) == 3 and shape[-1] <= 4)
