@@ -122,6 +122,10 @@ class Workspace(ABC):
         """The parts of a page that its outcome depends on."""
         return page.source, page.attachments, page.parameters, page.strokes
 
+    def lasting(self, page: Page) -> object:
+        """For a `compute` that goes on while the user looks elsewhere, the parts of a page that would restart it."""
+        return None
+
     def draft(self, page: Page, given: Any) -> Outcome | None:
         """A quick stand-in for `compute`, where that is slow."""
         return None

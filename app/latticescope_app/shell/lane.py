@@ -54,13 +54,16 @@ class Lane(QObject):
         self._waiting.append(_Job(work, receive))
         self._start_next()
 
-    def replace(self, work: Callable[[], Iterable[Any]], receive: Callable[[Any], object]) -> None:
-        """The newest request wins."""
+    def replace(
+        self, work: Callable[[], Iterable[Any]], receive: Callable[[Any], object], *, is_patient: bool = False
+    ) -> None:
+        """The newest request wins. If it `is_patient`, the running job may first reach a result."""
         self._waiting.clear()
         if running := self._running:
             running.is_outdated = True
             remaining = 0 if running.has_yielded else running.started + _GRACE_SECONDS - time.perf_counter()
-            self._grace.start(max(round(remaining * 1000), 0))
+            if running.has_yielded or not is_patient:
+                self._grace.start(max(round(remaining * 1000), 0))
         self.append(work, receive)
 
     def cancel(self) -> None:

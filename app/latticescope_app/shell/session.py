@@ -49,11 +49,13 @@ class Session(QObject):
         self.stages = Stages(psutil.virtual_memory().total // 4)
         self.results, self.probes = Lane("result", self), Lane("probe", self)
         self.files = Lane("files", self, gives_way=True)
-        self.lanes = self.results, self.probes, self.files
+        self.lasting = Lane("lasting", self)  # for results that take long enough to look elsewhere meanwhile
+        self.lanes = self.results, self.probes, self.files, self.lasting
         self.device_choice = current_placement().choice
         self._compilation = Compilation(workspaces())
         self._shown = {name: Shown() for name in workspaces()}
         self._asked: dict[str, object] = {}
+        self._lasting_for: object = None
         self._hovered: int | None = None
         self._announced: Input | None = None
         self._was_stranded = False
@@ -199,7 +201,7 @@ class Session(QObject):
 
     def _compute(self) -> None:
         workspace, page, shown = self.workspace, self.page, self.shown
-        given, placement = shown.given, Placement(self.device_choice)
+        given, placement, lasting = shown.given, Placement(self.device_choice), workspace.lasting(page)
 
         def work() -> Iterator[tuple[Outcome, tuple[str, ...]]]:
             with placing(placement):
@@ -216,7 +218,7 @@ class Session(QObject):
                     yield outcome, (*facts, quality, *placement.facts)
 
         def receive(delivered: tuple[Outcome, tuple[str, ...]]) -> None:
-            if shown is self.shown and self.is_ready:
+            if shown is self.shown and self.is_ready and workspace.lasting(self.page) == lasting:
                 is_new = delivered[0] is not shown.outcome
                 shown.outcome, shown.facts = delivered
                 self.facts_changed.emit()
@@ -225,8 +227,17 @@ class Session(QObject):
                     self._record({**delivered[0].resolved, "device": placement.used.NAME})
                     self._explain()
 
-        if self._is_new("result", (workspace.name, workspace.wanted(page))):
+        if not self._is_new("result", (workspace.name, workspace.wanted(page))):
+            return
+        if lasting is None:
             self.results.replace(work, receive)
+            return
+        self.results.cancel()
+        before, self._lasting_for = self._lasting_for, (workspace.name, lasting)
+        if shown.outcome and workspace.lasting(shown.outcome.page) != lasting:
+            shown.facts = ()
+            self.facts_changed.emit()
+        self.lasting.replace(work, receive, is_patient=before == self._lasting_for)
 
     def _record(self, resolved: dict[str, str]) -> None:
         if not resolved.items() <= self.page.resolved.items():

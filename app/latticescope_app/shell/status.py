@@ -35,9 +35,8 @@ class Status(QStatusBar):
         session.facts_changed.connect(self._show_facts)
         session.input_changed.connect(self.facts.clear)
         session.outcome_changed.connect(self._rest)
-        session.results.progressed.connect(self._show_progress)
-        session.files.progressed.connect(self._show_progress)
-        for lane in session.results, session.files:
+        for lane in session.results, session.files, session.lasting:
+            lane.progressed.connect(self._show_progress)
             lane.drained.connect(self._rest)
 
     def say(self, news: str) -> None:
@@ -54,7 +53,7 @@ class Status(QStatusBar):
             self._delay.start()
 
     def _rest(self) -> None:
-        if not self._session.files.is_busy:
+        if not (self._session.files.is_busy or self._session.lasting.is_busy):
             self._delay.stop()
             self.progress.hide()
 
