@@ -5,7 +5,6 @@ It knows no workspace by name, and uses the widgets that it finds.
 
 import gc
 import logging
-import os
 import random
 import sys
 import tempfile
@@ -294,8 +293,9 @@ class Monkey:
         folders = [each for each in self.inputs if each.is_dir()] + [self.folder / "inputs"]
         with (
             chdir(self.folder),
-            patch.dict(os.environ, HF_HUB_OFFLINE="1"),
             patch("huggingface_hub.hf_hub_download", side_effect=OSError("No network")),
+            patch("socket.socket.connect", side_effect=OSError("No network")),
+            patch("socket.getaddrinfo", side_effect=OSError("No network")),
             patch.object(QFileDialog, "getOpenFileName", lambda *given: (str(self._some_file(given[3])), "")),
             patch.object(QFileDialog, "getSaveFileName", self._target),
             patch.object(QFileDialog, "getExistingDirectory", lambda *_: str(self.random.choice(folders))),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 Button = QMessageBox.StandardButton
@@ -15,6 +16,8 @@ def ask(
     box = QMessageBox(QMessageBox.Icon.NoIcon, "LatticeScope", question, buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setDefaultButton(default)
+    for each in box.buttons():
+        each.setIcon(QIcon())
     for button, title in (titles or {}).items():
         box.button(button).setText(title)
     answer = Button(box.exec())

@@ -164,6 +164,6 @@ def _question(path: Path) -> str:
     try:
         pages = load_document(path).pages.values()
     except OSError as error:
-        return f"LatticeScope stopped with unsaved work on {when}. {error}"
+        return f"Work was left unsaved on {when}. {error}"
     inputs = dict.fromkeys(each.source.label for each in sorted(pages, key=lambda each: not each.source.path))
-    return f"LatticeScope stopped with unsaved work on {when}. Restore it?\n\nInputs: {', '.join(inputs)}"
+    return f"Restore the work that was unsaved on {when}?\n\nInputs: {', '.join(inputs)}"
