@@ -112,6 +112,20 @@ def test_saving_takes_a_value_that_is_still_being_typed(window, answers, tmp_pat
     assert not window.isWindowModified()
 
 
+def test_a_half_typed_value_never_reaches_another_workspace(window):
+    session, field = window.session, window.desk.sliders["sigma_space"].field
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, "5")
+    driver.go_to(window, "cloud")
+    assert session.document.pages["filter"].parameters["sigma_space"] == 5
+    (field := window.desk.sliders["sigma_space"].field).setFocus()
+    QTest.keyClicks(field, "x")
+    session.history.stack.undo()
+    assert session.page.parameters["sigma_space"] == 16
+    assert not window.banner.isVisible()
+
+
 def test_keys_work_after_typing_a_value(window):
     field, canvas = window.desk.sliders["sigma_space"].field, window.desk.panel.canvas
     field.setFocus()

@@ -34,6 +34,7 @@ class Filing(QObject):
         self._window, self._session, self._settings = window, session, settings
         self.origin: Source | None = None  # the document's file, as this window last read or wrote it
         self._stored: Mapping[str, Page] = {}  # the pages in that file
+        session.leaving.connect(self._finish_typing)
 
     @property
     def path(self) -> Path | None:

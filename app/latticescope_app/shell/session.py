@@ -42,6 +42,7 @@ class Session(QObject):
     facts_changed = Signal()
     failed = Signal(str)
     moved_on = Signal()  # so that the last failure is no longer news
+    leaving = Signal()  # for another tab
     closed = Signal()
 
     def __init__(self, workspace: str, parent: QObject) -> None:
@@ -118,6 +119,7 @@ class Session(QObject):
         self.failed.emit(message)
 
     def switch_to(self, workspace: str) -> None:
+        self.leaving.emit()
         self.history.set(replace(self.document, workspace=workspace))
 
     def choose_device(self, choice: str) -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings, QSignalBlocker, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QSizePolicy, QStackedWidget, QTabBar
 
 from latticescope_app.shell.desk import Desk
 from latticescope_app.shell.filing import Filing
@@ -93,6 +93,9 @@ class Window(QMainWindow):
 
     def _show_page(self) -> None:
         desk = self.desk
+        if isinstance(field := self.focusWidget(), QLineEdit) and not desk.isAncestorOf(field):
+            with QSignalBlocker(field):  # or it would hand its text to a page that is not its own
+                field.clearFocus()
         self.tabs.blockSignals(True)
         self.tabs.setCurrentIndex(self._stack.indexOf(desk))
         self.tabs.blockSignals(False)
