@@ -26,7 +26,7 @@ _DOME_STRENGTH = 110
 _GRAIN = 1.0
 _LEAST_PROBE_PX = 14
 _TAG_PITCH = 26
-_STRIP_PX = 34  # the buttons along the top
+STRIP_PX = 34  # the buttons along the top
 
 
 class CloudView(Canvas):
@@ -245,5 +245,5 @@ class CloudView(Canvas):
         if self.note:
             self.tag(painter, self.note, Align.AlignBottom | Align.AlignLeft)
         if self.hint:
-            under_strips = QRectF(self.rect()).adjusted(0, _STRIP_PX * self.strip_count, 0, 0)
+            under_strips = QRectF(self.rect()).adjusted(0, STRIP_PX * self.strip_count, 0, 0)
             self.tag(painter, self.hint, Align.AlignTop | Align.AlignHCenter, under_strips)

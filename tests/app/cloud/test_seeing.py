@@ -119,6 +119,27 @@ def test_a_hidden_class_is_neither_drawn_nor_painted(begun):
     assert len(begun.seen()) == 0
 
 
+def test_a_network_s_labels_can_be_cut_and_hidden(begun):
+    def drawn():
+        settle(begun.window)
+        return np.sort(begun.canvas.scene.shown[begun.canvas.only])
+
+    begun.click_class(2, EYE)
+    begun.label_with("Point Transformer")
+    assert begun.canvas.only is None
+    assert not begun.panel.network.strips.channels.isVisible()  # it would be empty, with no probe
+    tree, labels = begun.controls.scores.tree, begun.outcome.labelling.labels
+    eye = tree.visualRect(tree.model().index([each.code for each in begun.outcome.classes].index(6), EYE))
+    driver.click(tree.viewport(), eye.center().toTuple())
+    assert_array_equal(drawn(), np.flatnonzero(labels != 6))
+    begun.press("C")
+    beside = (begun.pixels(np.arange(len(labels))) - [220, 250]) @ [0.6, -0.8]
+    begun.drag((220, 250), (420, 400))
+    assert_array_equal(drawn(), np.flatnonzero((np.abs(beside) <= 5) & (labels != 6)))
+    begun.label_with("Strokes")
+    assert_array_equal(drawn(), np.flatnonzero((np.abs(beside) <= 5) & (begun.own != 2)))
+
+
 @pytest.mark.usefixtures("fonts")
 def test_everything_fits_at_1280_by_720(surveyor):
     def found():
@@ -129,6 +150,8 @@ def test_everything_fits_at_1280_by_720(surveyor):
     surveyor.look(section=[0, 0, 30, 0.1], tool="Lasso")
     assert found() == []
     surveyor.start_from("A saved model")
+    assert found() == []
+    surveyor.label_with("Point Transformer")
     assert found() == []
     surveyor.pick(surveyor.panel.task.tasks, "Smooth")
     assert found() == []

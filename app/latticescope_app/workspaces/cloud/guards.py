@@ -12,15 +12,17 @@ from latticescope_app.document.page import Page
 
 # "hidden" lists class numbers. "locked" has "number:points" for each, where the points are those that had the class
 # when it was locked: a bit for each, deflated, in base 64. Later strokes could not say which they were.
-DEFAULT_VIEW: Mapping[str, Any] = {"hidden": "", "locked": ""}
+# A network has classes of its own, which are hidden by their codes.
+HIDDEN, HIDDEN_CODES = "hidden", "hidden_codes"
+DEFAULT_VIEW: Mapping[str, Any] = {HIDDEN: "", HIDDEN_CODES: "", "locked": ""}
 
 
-def hidden_of(page: Page) -> set[int]:
-    return set(map(int, re.findall(r"\d+", page.view["hidden"])))
+def hidden_of(page: Page, entry: str = HIDDEN) -> set[int]:
+    return set(map(int, re.findall(r"\d+", page.view[entry])))
 
 
-def with_hidden(page: Page, number: int, is_hidden: bool) -> str:
-    return " ".join(map(str, sorted(hidden_of(page) - {number} | ({number} if is_hidden else set()))))
+def with_hidden(page: Page, number: int, is_hidden: bool, entry: str = HIDDEN) -> str:
+    return " ".join(map(str, sorted(hidden_of(page, entry) - {number} | ({number} if is_hidden else set()))))
 
 
 def locked_of(page: Page) -> set[int]:

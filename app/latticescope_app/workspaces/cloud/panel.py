@@ -13,7 +13,7 @@ from latticescope_app.views.controls import column, holding
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.scene import Scene
 from latticescope_app.views.theme import Theme
-from latticescope_app.workspaces.cloud import strips
+from latticescope_app.workspaces.cloud import guards, strips
 from latticescope_app.workspaces.cloud.explanation import PointExplanation
 from latticescope_app.workspaces.cloud.labelling import SegmentedScan
 from latticescope_app.workspaces.cloud.network.explanations import Explained
@@ -82,8 +82,8 @@ class CloudPanel:
             self._change_mode(mode)
             before = None
         tool = page.view["tool"]
-        tool = tool if mode == STROKES or (mode, tool) == (SMOOTHING, strips.CUT) else strips.ORBIT
-        self.strips.show_page(page, tool, has_tools=mode != NETWORK, can_paint=mode == STROKES)
+        tool = tool if mode == STROKES or tool == strips.CUT else strips.ORBIT
+        self.strips.show_page(page, tool, has_network=mode == NETWORK, can_paint=mode == STROKES)
         if mode != STROKES or tool == strips.CUT:
             self.canvas.hold_outline((LINE, INK) if tool == strips.CUT else None)
         hint = self.strokes.hint(page) if mode == STROKES else ""
@@ -122,12 +122,14 @@ class CloudPanel:
 
     def _sift(self, page: Page) -> None:
         """Draw only what is in the cross-section and not hidden."""
-        section, scene, hidden = section_of(page), self.canvas.scene, page.view["hidden"]
-        is_cut = self.canvas.reaches_through = section.is_cut and self._mode != NETWORK
-        sifted = scene, is_cut and section, hidden, hidden and self.strokes.outcome
+        section, scene, has_network = section_of(page), self.canvas.scene, self._mode == NETWORK
+        self.canvas.reaches_through = section.is_cut
+        hidden = page.view[guards.HIDDEN_CODES if has_network else guards.HIDDEN]
+        sifted = scene, section, hidden, hidden and (self.network if has_network else self.strokes).outcome
         if scene is not None and sifted != self._sifted:
             self._sifted = sifted
-            masks = self.strokes.unhidden(page), section.holds(scene.positions) if is_cut else None
+            unhidden = self.network.unhidden(page, scene.shown) if has_network else self.strokes.unhidden(page)
+            masks = unhidden, section.holds(scene.positions) if section.is_cut else None
             given = [each for each in masks if each is not None]
             self.canvas.show_only(np.logical_and.reduce(given) if given else None)
 
@@ -145,7 +147,7 @@ class CloudPanel:
                 show_colouring(self.canvas, self.strokes.show_outcome(outcome))
                 if is_new:
                     self.strokes.show_strokes(page)
-            self._sift(page)
+        self._sift(page)
         if needs_probe:  # after a network that failed, the probe is the same as before, and is not explained again
             self.show_explanation(self._explanation)
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QPushButton
 from latticescope_app.document.page import Page
 from latticescope_app.views.camera import Camera, focal_pixels
 from latticescope_app.views.cloud_tools import CloudTools
+from latticescope_app.views.cloud_view import STRIP_PX
 from latticescope_app.views.controls import Choice, button, column, holding, row
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.section import Section
@@ -48,6 +49,7 @@ class CloudStrips(QObject):
         super().__init__(canvas)
         self._editor, self._canvas = editor, canvas
         self._tool_before_cutting = ORBIT
+        self._has_network = False
         self.tools = Choice({name: f"{tip} ({key})." for name, (key, tip) in _TOOLS.items()}, self.take_up)
         self.jump = button("Next doubt", jump)
         self.jump.setToolTip("Go to the most uncertain place, and then to the next (U).")
@@ -83,7 +85,7 @@ class CloudStrips(QObject):
         """Also while the window is not on screen."""
         return control.isVisibleTo(self._canvas)
 
-    def show_page(self, page: Page, tool: str, *, has_tools: bool, can_paint: bool) -> None:
+    def show_page(self, page: Page, tool: str, *, has_network: bool, can_paint: bool) -> None:
         camera, section, scene = self._canvas.camera, section_of(page), self._canvas.scene
         self.tools.show_value(tool)
         for each in self.jump, *(self.tools.buttons[name] for name in PAINTING):
@@ -93,10 +95,10 @@ class CloudStrips(QObject):
             each.setChecked(not camera.is_flat if angles is None else camera.is_flat and camera[:2] == angles)
         if scene is not None:
             self.thickness.setText(f"{section.thickness * scene.radius:.3g} {scene.unit} thick")
-        self._tools.setVisible(has_tools)
-        self._section.setVisible(has_tools and section.is_cut)
+        self._tools.show()
+        self._section.setVisible(section.is_cut)
         self._views.show()
-        self._canvas.strip_count = has_tools * (1 + section.is_cut)
+        self._has_network, self._canvas.strip_count = has_network, 1 + has_network + section.is_cut
         self._place()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -105,11 +107,13 @@ class CloudStrips(QObject):
         return False
 
     def _place(self) -> None:
-        for strip in self._tools, self._section, self._views:
+        for strip in self.tools, self._tools, self._section, self._views:  # the inner first, or its old size stays
             strip.adjustSize()
-        for strip, top in (self._tools, PADDING - 1), (self._section, PADDING + 29):
-            strip.move(max((self._canvas.width() - strip.width()) // 2, 0), top)
-        self._views.move(PADDING, _UNDER_NETWORK_STRIPS)
+        tools, section = (max((self._canvas.width() - each.width()) // 2, 0) for each in (self._tools, self._section))
+        # A network's two strips have the middle, and its notice comes under them all.
+        self._tools.move(PADDING if self._has_network else tools, PADDING - 1)
+        self._section.move(section, PADDING + 29 + STRIP_PX * self._has_network)
+        self._views.move(PADDING, _UNDER_NETWORK_STRIPS + STRIP_PX * (self._canvas.strip_count > 2))
 
     def take_up(self, tool: str) -> None:
         page = self._editor.page

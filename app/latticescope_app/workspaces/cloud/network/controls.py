@@ -26,7 +26,7 @@ class NetworkControls(QWidget):
         self.switches = {each: Switch(editor, each) for each in (*toggled, *features, settings.ONTO_OTHERS)}
         self.sliders = {each: Slider(editor, each, "as trained") for each in (settings.K, settings.BANDWIDTH, *widths)}
         self.fields, self.layers, self.inputs = Dropdown("Colour by"), Dropdown("Layer"), Dropdown("Input features")
-        self.scores, self.followed = Scores(), label(role="note")
+        self.scores, self.followed = Scores(editor), label(role="note")
         self.reset = button("Reset", self._unperturb)
         self.fields.textActivated.connect(lambda name: editor.look(colour=name))
         self.layers.textActivated.connect(lambda name: editor.look(layer=name))
@@ -71,6 +71,7 @@ class NetworkControls(QWidget):
 
     def show_page(self, page: Page) -> None:
         values = page.parameters
+        self.scores.show_page(page)
         for controls in self.switches, self.sliders:
             for parameter, control in controls.items():
                 control.show_value(values[parameter.name])

@@ -10,6 +10,7 @@ from latticescope_app.document.page import Page
 from latticescope_app.views.cloud_tools import CloudTools
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.theme import Theme
+from latticescope_app.workspaces.cloud import guards
 from latticescope_app.workspaces.cloud.network import settings
 from latticescope_app.workspaces.cloud.network.controls import NetworkControls
 from latticescope_app.workspaces.cloud.network.explanations import (
@@ -24,7 +25,7 @@ from latticescope_app.workspaces.cloud.network.overlays import probe_overlay, sa
 from latticescope_app.workspaces.cloud.network.sheet import NetworkSheet
 from latticescope_app.workspaces.cloud.network.strips import Strips
 from latticescope_app.workspaces.cloud.painting import show_colouring
-from latticescope_app.workspaces.cloud.scan import Scan
+from latticescope_app.workspaces.cloud.scan import Scan, section_of
 from latticescope_app.workspaces.cloud.sheet import CloudSheet
 
 _CLOSE_UP = 5  # the camera's distance, in radii of the neighbourhood
@@ -33,7 +34,7 @@ _CLOSE_UP = 5  # the camera's distance, in radii of the neighbourhood
 class NetworkPanel:
     def __init__(self, editor: Editor, canvas: CloudTools, sheet: CloudSheet) -> None:
         self._editor, self._canvas, self._sheet = editor, canvas, sheet
-        self._outcome: NetworkOutcome | None = None
+        self.outcome: NetworkOutcome | None = None
         self._explained: Explained | None = None
         self._drawn: object = None
         self._page: Page
@@ -54,11 +55,12 @@ class NetworkPanel:
     def show_page(self, page: Page) -> None:
         self._page = page
         self.controls.show_page(page)
+        self.strips.leave_room(section_of(page).is_cut)
         self._draw()
 
     def show_outcome(self, outcome: NetworkOutcome | None, given: Scan) -> None:
         """None until there is one for the page's network, so that another's labels never pass for its own."""
-        self._outcome = outcome
+        self.outcome = outcome
         self.controls.show_outcome(outcome, given.cloud.rgb is not None)
         self.strips.show_outcome(outcome)
         notes = [given.note, "Perturbed model" if outcome and outcome.unperturbed else ""]
@@ -73,6 +75,13 @@ class NetworkPanel:
             self._sheet.show_point(None, pinned=False)
         self._draw()
 
+    def unhidden(self, page: Page, shown: np.ndarray) -> np.ndarray | None:
+        """For each of the `shown` points. None if no class is hidden, and in the sandbox, which lists none."""
+        outcome, hidden = self.outcome, guards.hidden_of(page, guards.HIDDEN_CODES)
+        if outcome is None or outcome.topic == settings.SANDBOX or not hidden:
+            return None
+        return ~np.isin(outcome.labelling.labels[shown], list(hidden))
+
     def show_explanation(self, explained: Explained | None) -> None:
         self._explained = explained
         self._draw()
@@ -82,7 +91,7 @@ class NetworkPanel:
 
     def _draw(self) -> None:
         """Until a new outcome is explained, the last explanation of the same topic stays, so that nothing flickers."""
-        if (outcome := self._outcome) is None:
+        if (outcome := self.outcome) is None:
             return
         page, explained = self._page, self._explained
         if explained is not None and explained.outcome.topic != outcome.topic:

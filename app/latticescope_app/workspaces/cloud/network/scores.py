@@ -3,13 +3,17 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
+from latticescope_app.document.page import Page
 from latticescope_app.views.controls import column, label, row
-from latticescope_app.views.theme import ROW
+from latticescope_app.views.panel import Editor
+from latticescope_app.views.theme import ROW, icon
+from latticescope_app.workspaces.cloud import guards
 from latticescope_app.workspaces.cloud.class_list import align_numbers, class_table, swatch
 from latticescope_app.workspaces.cloud.network.outcome import NetworkOutcome
 from latticescope_app.workspaces.cloud.network.palette import colours_by_code
 
 _USUAL_ROWS, _MOST_ROWS = 4, 8
+_EYE = 3
 _HOW = (
     "Against the file's own classification, with low and medium vegetation as vegetation.\n"
     "Withheld points and codes that the model lacks are not scored, nor classes that the file lacks.\n"
@@ -18,11 +22,16 @@ _HOW = (
 
 
 class Scores(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, editor: Editor) -> None:
         super().__init__()
+        self._editor = editor
+        self._items: dict[int, QTreeWidgetItem] = {}  # by code
+        self._hidden: set[int] = set()
+        self._eyes = icon("eye"), icon("eye-shut")
         self.miou = label(role="heading")
         self.miou.setToolTip(_HOW)
-        self.tree = class_table({"Points": 78, "IoU": 48})
+        self.tree = class_table({"Points": 78, "IoU": 48, "": 20})
+        self.tree.itemClicked.connect(self._clicked)
         self.tree.setSelectionMode(self.tree.SelectionMode.NoSelection)
         self.tree.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._fit(_USUAL_ROWS)
@@ -31,7 +40,23 @@ class Scores(QWidget):
     def _fit(self, rows: int) -> None:
         self.tree.setFixedHeight(min(rows, _MOST_ROWS) * ROW + 20)
 
+    def _clicked(self, item: QTreeWidgetItem, place: int) -> None:
+        if place == _EYE:
+            code = list(self._items)[self.tree.indexOfTopLevelItem(item)]
+            hidden = guards.with_hidden(self._editor.page, code, code not in self._hidden, guards.HIDDEN_CODES)
+            self._editor.look(hidden_codes=hidden)
+
+    def show_page(self, page: Page) -> None:
+        if (hidden := guards.hidden_of(page, guards.HIDDEN_CODES)) != self._hidden:
+            self._hidden = hidden
+            self._show_eyes()
+
+    def _show_eyes(self) -> None:
+        for code, item in self._items.items():
+            item.setIcon(_EYE, self._eyes[code in self._hidden])
+
     def show_outcome(self, outcome: NetworkOutcome | None) -> None:
+        self._items.clear()
         self.tree.clear()
         self.miou.clear()
         if outcome is None:
@@ -51,4 +76,7 @@ class Scores(QWidget):
             iou = f"{ious[each.code]:.3f}" if each.code in ious else "–"
             item = QTreeWidgetItem(self.tree, [each.name, f"{outcome.labelling.counts[each.code]:,}", iou])
             item.setIcon(0, swatch(colours[each.code]))
+            item.setToolTip(_EYE, "Hide the points with this label, to see what is behind them.")
             align_numbers(item)
+            self._items[each.code] = item
+        self._show_eyes()

@@ -1,8 +1,9 @@
 """The buttons that lie on the canvas, and so stay when the panels are hidden; and the notice under them."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLayout, QSizePolicy, QSpacerItem, QWidget
 
+from latticescope_app.views.cloud_view import STRIP_PX
 from latticescope_app.views.controls import Choice, Dropdown, button, column, holding, label, row
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.theme import PADDING, icon
@@ -38,7 +39,12 @@ class Strips:
         self._alert = holding(row(self.notice), "banner", 8)
         below = row(self.stages, self.sides, self.blocks, self.channels, self.play, spacing=2)
         self._strips = holding(row(self.topics), "strip"), holding(below, "strip")
-        layout = column(*(row(None, each, None) for each in self._strips), self._alert, None)
+        policy = self._strips[1].sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._strips[1].setSizePolicy(policy)
+        self._room = QSpacerItem(0, 0)
+        self._layout = layout = column(*(row(None, each, None) for each in self._strips), self._alert, None)
+        layout.insertSpacerItem(len(self._strips), self._room)
         layout.setContentsMargins(PADDING, PADDING - 1, PADDING, PADDING)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         canvas.setLayout(layout)
@@ -64,11 +70,18 @@ class Strips:
         self.sides.setVisible(topic == settings.SANDBOX)
         self.play.setVisible(self._can_play)
         offer(self.blocks, outcome.blocks, outcome.block)
-        for dropdown in self.blocks, self.channels:
-            dropdown.setVisible(topic == settings.ATTENTION)
+        self.blocks.setVisible(topic == settings.ATTENTION)
+        self.channels.setVisible(topic == settings.ATTENTION and self.channels.count() > 0)  # a probe brings them
+
+    def leave_room(self, is_cut: bool) -> None:
+        """For the cross-section's strip, above the notice."""
+        if (height := STRIP_PX * is_cut) != self._room.sizeHint().height():
+            self._room.changeSize(0, height, QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+            self._layout.invalidate()
 
     def show_channel(self, channel: int, count: int) -> None:
         offer(self.channels, [f"Channel {each}" for each in range(count)], f"Channel {channel}")
+        self.channels.show()
 
     def step(self, by: int) -> None:
         if self._outcome is not None:
