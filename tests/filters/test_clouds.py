@@ -96,3 +96,9 @@ def test_a_vanishing_width_or_a_single_point_gives_the_input_back(noisy):
 def test_refuses_what_has_no_mean(noisy, arguments, message):
     with pytest.raises(ValueError, match=message):
         bilateral_cloud(noisy, *arguments)
+
+
+@pytest.mark.parametrize(("what", "cause"), [("rgb", "no colour"), ("normal", "several values"), ("flag", "codes")])
+def test_names_the_true_cause(what, cause):
+    with pytest.raises(ValueError, match=cause):
+        bilateral_cloud(ls.Cloud(np.eye(3), fields={"normal": np.eye(3), "flag": np.ones(3, bool)}), what)

@@ -157,10 +157,17 @@ def _checked(
 ) -> tuple[_Signal, tuple[float, float]]:
     values, stages = resolve(PARAMETERS, parameters), stages or Stages()
     if what not in (choices := smoothable(cloud)):
-        cause = "holds codes, which have no mean" if what.lower() in _CODES else "is not in this cloud"
-        raise ValueError(f"Cannot smooth {what!r}: it {cause}. Choose one of {', '.join(choices)}.")
+        raise ValueError(f"Cannot smooth {what!r}: {_why_not(cloud, what)}. Choose one of {', '.join(choices)}.")
     sigmas = max(values[SIGMA_SPACE.name], _NARROWEST), max(values[SIGMA_VALUE.name], _NARROWEST)
     return stages.recent(_signal_of, cloud, what), sigmas
+
+
+def _why_not(cloud: Cloud, what: str) -> str:
+    if what not in cloud.fields:
+        return "the cloud has no colour" if what == RGB else "it is not in this cloud"
+    return (
+        "it has several values for each point" if cloud.fields[what].ndim > 1 else "it holds codes, which have no mean"
+    )
 
 
 def _positions(places: np.ndarray, likeness: np.ndarray, sigmas: tuple[float, float]) -> np.ndarray:

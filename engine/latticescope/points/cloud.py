@@ -27,6 +27,8 @@ class Cloud:
     2
     """
 
+    stated_unit: str | None = None  # see `units.in_unit`
+
     def __init__(
         self,
         xyz: ArrayLike,

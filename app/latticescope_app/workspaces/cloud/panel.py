@@ -72,6 +72,7 @@ class CloudPanel:
             self.network.show_outcome(None, given)
         self._given, self._page = given, None
         self.strokes.show_input(given)
+        self.strips.unit.setVisible(given.lacks_unit)
         self.canvas.show_scene(given.scene, given.note)
 
     def show_page(self, page: Page) -> None:
@@ -79,7 +80,7 @@ class CloudPanel:
         self.task.show_page(page, self._given)
         self.canvas.show_view(page.view)
         if before is None or _source_of_outcomes(before) != _source_of_outcomes(page):
-            self._change_mode(mode)
+            self._change_mode(page)
             before = None
         tool = page.view["tool"]
         tool = tool if mode == STROKES or tool == strips.CUT else strips.ORBIT
@@ -98,10 +99,10 @@ class CloudPanel:
                 self.show_outcome(self.strokes.outcome)
         self._sift(page)
 
-    def _change_mode(self, mode: str) -> None:
+    def _change_mode(self, page: Page) -> None:
         """Take away all that the last one showed."""
-        self.strokes.outcome, self._is_waiting = None, True
-        self._use_scene(self._given.scene)
+        mode, self.strokes.outcome, self._is_waiting = mode_of(page), None, True
+        self._use_scene(self._given.in_unit_of(page).scene)
         if mode == NETWORK or "network" in vars(self):
             self.network.show_outcome(None, self._given)
             self.network.controls.setVisible(mode == NETWORK)
@@ -183,4 +184,4 @@ class CloudPanel:
 
 
 def _source_of_outcomes(page: Page) -> object:
-    return SMOOTHING if mode_of(page) == SMOOTHING else labeller_of(page)
+    return SMOOTHING if mode_of(page) == SMOOTHING else labeller_of(page), page.view["unit"]

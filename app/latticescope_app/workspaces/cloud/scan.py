@@ -1,6 +1,6 @@
 """A cloud that has been read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from latticescope import Cloud, io
 from latticescope.filters.clouds import RGB, XYZ, smoothable
 from latticescope.operators import Stages
+from latticescope.points.units import has_own_unit, in_unit
 from latticescope.segment.scene import geometry_field
 from latticescope_app.document.page import Page
 from latticescope_app.document.strokes import Strokes
@@ -29,6 +30,22 @@ _SAMPLE_VIEWS = {
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scan(Input):
     cloud: Cloud
+    _restated: dict[str, "Scan"] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def lacks_unit(self) -> bool:
+        return bool(self.source.path) and not has_own_unit(self.cloud)
+
+    def in_unit_of(self, page: Page) -> "Scan":
+        """With the unit that the user has stated, if it needs one. The same object each time."""
+        if not (unit := page.view["unit"]) or not self.lacks_unit:
+            return self
+        if unit not in self._restated:
+            restated = replace(self, cloud=in_unit(self.cloud, unit))
+            if "scene" in vars(self):
+                vars(restated)["scene"] = replace(self.scene, unit=unit)
+            self._restated.setdefault(unit, restated)
+        return self._restated[unit]
 
     @cached_property
     def scene(self) -> Scene:

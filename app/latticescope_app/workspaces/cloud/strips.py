@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QMenu, QPushButton
 
+from latticescope.points.units import UNITS
 from latticescope_app.document.page import Page
 from latticescope_app.views.camera import Camera, focal_pixels
 from latticescope_app.views.cloud_tools import CloudTools
@@ -36,6 +37,7 @@ _VIEWS = {
     "Front": ("N", (0.0, 0.0), "Orthographic, looking north, or straight at the cross-section"),
     "Side": ("W", (90.0, 0.0), "Orthographic, looking west"),
 }
+_UNIT_TITLES = dict(zip(UNITS, ("Metres", "Feet", "US survey feet", "Centimetres", "Millimetres"), strict=True))
 _ASLANT = 40.0
 _THICKER = 1.5
 _UNDER_NETWORK_STRIPS = 132
@@ -58,6 +60,12 @@ class CloudStrips(QObject):
             self.views[name].setCheckable(True)
             self.views[name].setToolTip(f"{tip} ({key}).")
             QShortcut(key, canvas).activated.connect(partial(self._turn_to, name))
+        self.unit, self.units = QPushButton(), QMenu(canvas)
+        self.unit.setToolTip("This file does not say what unit it is in. Models and the scale bar need to know.")
+        self.unit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.unit.setMenu(self.units)
+        for unit, title in _UNIT_TITLES.items():
+            self.units.addAction(title, partial(self._state_unit, unit))
         self.thickness = QPushButton()
         self.thickness.setEnabled(False)
         self.cutting = {
@@ -74,7 +82,7 @@ class CloudStrips(QObject):
             QShortcut(key, canvas).activated.connect(partial(self.take_up, name))
         self._tools = holding(row(self.tools, self.jump, spacing=12), "strip")
         self._section = holding(row(self.thickness, *self.cutting.values(), spacing=2), "strip")
-        self._views = holding(column(*self.views.values(), spacing=2), "strip")
+        self._views = holding(column(*self.views.values(), self.unit, spacing=2), "strip")
         for strip in self._tools, self._section, self._views:
             strip.setParent(canvas)
             strip.hide()
@@ -88,6 +96,7 @@ class CloudStrips(QObject):
     def show_page(self, page: Page, tool: str, *, has_network: bool, can_paint: bool) -> None:
         camera, section, scene = self._canvas.camera, section_of(page), self._canvas.scene
         self.tools.show_value(tool)
+        self.unit.setText(page.view["unit"] or "Unit")
         for each in self.jump, *(self.tools.buttons[name] for name in PAINTING):
             each.setVisible(can_paint)
         for name, each in self.views.items():
@@ -125,6 +134,9 @@ class CloudStrips(QObject):
             self._editor.look(tool=CUT, section=NO_SECTION, orbit=above.orbit, flat=1)
         else:
             self._editor.look(tool=tool)
+
+    def _state_unit(self, unit: str) -> None:
+        self._editor.edit("Change the unit", view={**self._editor.page.view, "unit": unit})
 
     def _angles(self, view: str, page: Page) -> tuple[float, float] | None:
         section = section_of(page)

@@ -13,6 +13,7 @@ from latticescope.networks import MODELS, Model, relabelled
 from latticescope.networks.relabel import spares
 from latticescope.operators import Parameter, Stages, resolve
 from latticescope.points.classes import PointClass, codes_of
+from latticescope.points.units import UNITS
 from latticescope.segment import SEGMENT_CLOUD, SegmentedCloud, model, scene
 from latticescope.segment.cloud import prepare_for_strokes
 from latticescope.segment.model import StrokeModel
@@ -73,6 +74,7 @@ class CloudWorkspace(Workspace):
         "orbit": [20.0, 45.0, 3.8, 0.0, 0.0, 0.0],
         "flat": 0,
         "section": NO_SECTION,
+        "unit": "",  # as the user has stated it, for a file that does not
         "point_size": 1.0,
         "colour": LABELS,
         "tool": "Orbit",
@@ -87,6 +89,7 @@ class CloudWorkspace(Workspace):
     choices: ClassVar = {
         **settings.CHOICES,
         "tool": _TOOLS,
+        "unit": ("", *UNITS),
         "product": PRODUCTS,
         "start": start.TITLES,
         "compare": smoothing.SIDES,
@@ -102,6 +105,9 @@ class CloudWorkspace(Workspace):
 
     def roles_in_use(self, page: Page) -> Collection[str]:
         return [page.view["start"]] if mode_of(page) == STROKES else ()
+
+    def usual_export_tag(self, page: Page) -> str:
+        return "smooth" if mode_of(page) == SMOOTHING else self.export_tag
 
     def usual_export_suffix(self, page: Page) -> str:
         if mode_of(page) == STROKES and page.view["product"] == _MODEL:
@@ -125,7 +131,7 @@ class CloudWorkspace(Workspace):
         return Scan(source=source, count=len(cloud), summary=f"{len(cloud):,} points", cloud=cloud)
 
     def prepare(self, given: Scan) -> None:
-        _ = given.scene, given.smoothable, given.codes_in_use, given.example
+        _ = given.scene, given.smoothable, given.codes_in_use, given.example, given.lacks_unit
 
     def new_page(self, given: Scan, previous: Page | None) -> Page:
         parameters = settings.unperturbed(previous.parameters) if previous else resolve(self.operator.parameters, {})
@@ -141,6 +147,8 @@ class CloudWorkspace(Workspace):
             return Page(given.source, parameters, tuple(map(PointClass.asprs, _FIRST_CODES)), view=view)
         # The next tile of a survey wants the classes of the last, and the same start.
         view |= {key: previous.view.get(key, default) for key, default in start.DEFAULT_VIEW.items()}
+        if Path(previous.source.path).parent == Path(given.source.path).parent:
+            view["unit"] = previous.view.get("unit", "")
         page = Page(given.source, parameters, previous.classes, view=view, attachments=previous.attachments)
         return _fitted(page, given)
 
@@ -158,19 +166,29 @@ class CloudWorkspace(Workspace):
             STROKES: [page.view[key] for key in (*start.DEFAULT_VIEW, "locked", "section")],
         }[mode_of(page)]
         numbers = [each.number for each in page.classes] if mode_of(page) == STROKES else ()
-        return super().wanted(page), page.view["colour"], own, numbers
+        return super().wanted(page), page.view["colour"], page.view["unit"], own, numbers
 
     def compute(self, page: Page, given: Scan, stages: Stages) -> AnyOutcome:
         stages.forget(lambda value: _points_in(value) not in (0, given.count))
-        if mode_of(page) == STROKES:
-            return segmented_scan(page, given, self._start(page, given, stages), stages)
-        return network_outcome(page, given, stages) if mode_of(page) == NETWORK else smoothed_scan(page, given, stages)
+        given, mode = given.in_unit_of(page), mode_of(page)
+        if mode == SMOOTHING:
+            return smoothed_scan(page, given, stages)
+        outcome = (
+            network_outcome(page, given, stages)
+            if mode == NETWORK
+            else segmented_scan(page, given, self._start(page, given, stages), stages)
+        )
+        uses_model = mode == NETWORK or page.view["start"] not in (start.NOTHING, start.FILE)
+        if uses_model and given.lacks_unit and not page.view["unit"]:
+            return replace(outcome, facts=(*outcome.facts, "no CRS, so taken as metres"))
+        return outcome
 
     def _start(self, page: Page, given: Scan, stages: Stages) -> np.ndarray | None:
         own = self.attached(page, start.OWN_MODEL, stages) if page.view["start"] == start.OWN_MODEL else None
         return start.start_labels(page, given, own, stages)
 
     def assess(self, outcome: AnyOutcome, given: Scan, stages: Stages) -> str:
+        given = given.in_unit_of(outcome.page)
         if isinstance(outcome, SegmentedScan) and outcome.segmentation is None:
             # Measure the geometry while the user decides where to paint.
             self.explain(outcome, given, int(given.scene.shown[0]), stages)
@@ -182,6 +200,7 @@ class CloudWorkspace(Workspace):
     def explain(
         self, outcome: AnyOutcome, given: Scan, index: int, stages: Stages
     ) -> PointExplanation | Explained | SmoothedPoint:
+        given = given.in_unit_of(outcome.page)
         if isinstance(outcome, NetworkOutcome):
             return explain_network(outcome, given, index)
         if isinstance(outcome, SmoothedScan):
@@ -191,6 +210,7 @@ class CloudWorkspace(Workspace):
     def export(self, page: Page, given: Scan, stages: Stages, path: Path, *, overwrite: bool) -> None:
         io.check_writable(path, overwrite)
         page, suffix = replace(page, view={**self.default_view, **page.view}), path.suffix.lower()
+        given = given.in_unit_of(page)
         if mode_of(page) == SMOOTHING:
             io.check_cloud_output(path, given.cloud)
             return io.write_cloud(path, smooth(page, given, stages).cloud, overwrite=overwrite)

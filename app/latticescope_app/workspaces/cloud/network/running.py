@@ -89,8 +89,8 @@ def _shuffle(cloud: Cloud) -> _Shuffled:
     rows[order] = np.arange(len(order))
     rgb = None if cloud.rgb is None else cloud.rgb.take(order, axis=0)
     fields = {name: each.take(order, axis=0) for name, each in cloud.fields.items()}
-    # The source lends its units. This cloud is never written.
-    return _Shuffled(Cloud(cloud.xyz.take(order, axis=0), rgb, fields, source=cloud.source), rows)
+    # It keeps the units. This cloud is never written.
+    return _Shuffled(cloud.replaced(cloud.xyz.take(order, axis=0), rgb, fields), rows)
 
 
 def _truth(cloud: Cloud, model: Model) -> np.ndarray | None:

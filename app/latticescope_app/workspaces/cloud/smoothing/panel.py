@@ -20,7 +20,7 @@ from latticescope_app.workspaces.cloud.smoothing.outcome import SmoothedPoint
 _DIVIDERS = dict.fromkeys("xyz", "sigma_space") | dict.fromkeys([*"RGB", "nx", "ny", "nz", "value"], "sigma_value")
 _ABOUT = (
     "Each point becomes a mean of those that are near it and like it, so edges stay. Positions move only along "
-    "their normals. Export changes nothing else in the file."
+    "their normals. Export changes nothing else in a LAS or LAZ file."
 )
 
 
