@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import latticescope as ls
-from latticescope.io import CLOUDS, example_strokes
+from latticescope.io import CLOUDS, example_strokes, noticing
 from latticescope.metrics import miou
 from latticescope.operators import Stages
 from latticescope.points.classes import PointClass, codes_of
@@ -215,3 +215,13 @@ def test_refuses_a_damaged_or_later_model(tmp_path, model, change, message):
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     with pytest.raises(OSError, match=message):
         StrokeModel.load(path)
+
+
+def test_a_model_tells_of_a_tile_that_is_far_sparser(town, strokes, stages):
+    model = StrokeModel.taught(town, SEGMENT_CLOUD.run(town, strokes, stages=stages), stages=stages)
+    corner = town.xyz[(town.xyz[:, :2] > 10).all(axis=1)]
+    with noticing() as notices:
+        model.predict(ls.Cloud(corner[::2]))
+        assert notices == []
+        model.predict(ls.Cloud(corner * 100))
+    assert "another unit" in notices[0]

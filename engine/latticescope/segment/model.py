@@ -13,6 +13,7 @@ from latticescope.backend.devices import device_named, to_host
 from latticescope.backend.memory import require_memory
 from latticescope.io import replacing
 from latticescope.io.errors import AnyPath
+from latticescope.io.notices import notify
 from latticescope.mean_field import mean_field
 from latticescope.operators import Stages, report, resolve
 from latticescope.points.classes import PointClass, codes_of
@@ -35,6 +36,7 @@ _EXAMPLES = 24_000
 _PENALTY, _STEPS = 0.005, 60
 _BALANCE = 0.7  # 1 would weigh all classes alike, and 0 all nodes
 _BYTES_A_NODE = 900
+_WIDEST_GAP = 3  # in voxels. It is about 1 in the cloud that taught the model
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +98,11 @@ class StrokeModel:
         nodes = subsample(cloud, self.voxel_metres)
         require_memory((_BYTES_A_NODE + 40.0 * len(self.classes)) * len(nodes), f"Labelling {len(nodes):,} voxels")
         scene = scene_of_nodes(nodes)
+        if (gap := _usual_gap(scene)) > _WIDEST_GAP:
+            notify(
+                f"This cloud's points lie some {gap:.0f} times as far apart as those that taught the model, "
+                "or it is in another unit. Expect poor labels."
+            )
         features, present = node_features(scene), _clues_of(scene)
         classifier = next(each for each in self.classifiers if present.issuperset(each.clues))
         rows = np.isin(features.clues, classifier.clues)
@@ -143,6 +150,12 @@ class StrokeModel:
             raise ValueError(stored)
         values = resolve(PARAMETERS, {name: stored["smoothing"][name] for name in _SMOOTHING})
         return cls(classes, voxel, {name: values[name] for name in _SMOOTHING}, classifiers)
+
+
+def _usual_gap(scene: Scene) -> float:
+    """In voxels, from a node to the nearest other."""
+    xyz, rows = scene.geometry.xyz, slice(None, None, len(scene.nodes) // 10_000 + 1)
+    return float(np.median(np.linalg.norm(xyz[rows] - xyz[scene.geometry.neighbours[rows, 0]], axis=1)))
 
 
 def _clues_of(scene: Scene) -> set[str]:

@@ -37,6 +37,9 @@ def test_the_file_s_classes_are_corrected_and_saving_changes_nothing_else(start,
     assert_array_equal(written.classification, surveyor.codes)
     written.classification = source.classification
     assert written.points.array.tobytes() == source.points.array.tobytes()
+    surveyor.press("Ctrl+Z")
+    assert surveyor.export(answers, tmp_path / "undone.las").read_bytes() == scan.read_bytes()
+    surveyor.press("Ctrl+Shift+Z")
 
     answers.append(tmp_path / "work.lscope")
     surveyor.press("Ctrl+S")
@@ -118,6 +121,11 @@ def test_the_strokes_model_labels_the_next_tile_with_and_without_the_window(clou
     surveyor.start_from("A saved model")
     answers.append(model)
     surveyor.pick(cloud_window.desk.attachments["model"].list, "Open…")
+    assert_array_equal(surveyor.codes, codes)
+
+    surveyor.start_from("Nothing")
+    surveyor.pick(surveyor.panel.task.tasks, "Smooth")
+    driver.drop(cloud_window, model)
     assert_array_equal(surveyor.codes, codes)
 
 

@@ -77,6 +77,15 @@ def test_the_cursor_shows_the_file_s_own_coordinates(start, scan, tmp_path):
     assert_allclose(shown, surveyor.cloud.xyz[surveyor.canvas.point_at(place.toPointF())], rtol=0, atol=1e-6)
 
 
+def test_the_probe_tells_places_apart_in_degrees(start, scan, tmp_path):
+    degrees = ls.read_cloud(scan).xyz * [1e-5, 1e-5, 1] + [4.9, 52.4, 0]
+    ls.write_cloud(tmp_path / "degrees.npz", ls.Cloud(degrees))
+    surveyor = Surveyor(start(files=[tmp_path / "degrees.npz"]))
+    surveyor.session.pin(0)
+    settle(surveyor.window)
+    assert any(word.text.startswith("({:.6f}, {:.6f},".format(*degrees[0])) for word in words_in(surveyor.sheet))
+
+
 @pytest.mark.parametrize("most_shown", [2_000_000, 4000], ids=["small", "too large to show whole"])
 def test_a_cross_section_shows_its_whole_slab_and_an_outline_reaches_through_it(start, scan, monkeypatch, most_shown):
     monkeypatch.setattr(scene, "MOST_SHOWN", most_shown)

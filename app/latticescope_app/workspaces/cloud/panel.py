@@ -72,6 +72,7 @@ class CloudPanel:
             self.network.show_outcome(None, given)
         self._given, self._page = given, None
         self.strokes.show_input(given)
+        self.sheet.is_in_degrees = given.cloud.cartesian is not given.cloud.xyz
         self.strips.unit.setVisible(given.lacks_unit)
         self.canvas.show_scene(given.scene, given.note)
 

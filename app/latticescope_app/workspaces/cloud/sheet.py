@@ -17,6 +17,7 @@ class CloudSheet(Sheet):
     def __init__(self) -> None:
         super().__init__(Heading(_TITLE), [])
         self.viewport().setMouseTracking(True)
+        self.is_in_degrees = False
 
     def use(self, figures: Sequence[Figure]) -> None:
         """These figures in place of the last. Follow it with `show_point` or `show_heading`."""
@@ -29,7 +30,8 @@ class CloudSheet(Sheet):
         self._figures = figures
 
     def show_point(self, xyz: np.ndarray | None, *, pinned: bool, click: str = "Click") -> None:
-        place = None if xyz is None else f"({', '.join(signed(each, '.2f') for each in xyz)})"
+        patterns = [*[".6f" if self.is_in_degrees else ".2f"] * 2, ".2f"]
+        place = None if xyz is None else f"({', '.join(map(signed, xyz, patterns))})"
         self._heading.show_probe(place, pinned=pinned, click=click)
         self.show_heading(_TITLE, self._heading.place, self._heading.hint)
 

@@ -106,6 +106,9 @@ class CloudWorkspace(Workspace):
     def roles_in_use(self, page: Page) -> Collection[str]:
         return [page.view["start"]] if mode_of(page) == STROKES else ()
 
+    def role_of(self, path: Path) -> str | None:
+        return start.OWN_MODEL if path.suffix.lower() in models.SUFFIXES else None
+
     def usual_export_tag(self, page: Page) -> str:
         return "smooth" if mode_of(page) == SMOOTHING else self.export_tag
 
@@ -119,6 +122,9 @@ class CloudWorkspace(Workspace):
 
     def attach(self, page: Page, given: Scan, role: str, source: Source, stages: Stages) -> Page:
         page = super().attach(page, given, role, source, stages)
+        # One that is dropped may find the smoothing or a network in front.
+        with_strokes = {each.name: each.default for each in (smoothing.TASK, settings.NETWORK)}
+        page = replace(page, parameters={**page.parameters, **with_strokes})
         return start.starting_from(page, role, given, models.classes_of(self.attached(page, role, stages)))
 
     def load(self, source: Source) -> Scan:
