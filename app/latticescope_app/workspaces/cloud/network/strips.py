@@ -1,7 +1,7 @@
 """The buttons that lie on the canvas, and so stay when the panels are hidden; and the notice under them."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLayout, QSizePolicy, QSpacerItem, QWidget
+from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from latticescope_app.views.cloud_view import STRIP_PX
 from latticescope_app.views.controls import Choice, Dropdown, button, column, holding, label, row
@@ -42,9 +42,9 @@ class Strips:
         policy = self._strips[1].sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self._strips[1].setSizePolicy(policy)
-        self._room = QSpacerItem(0, 0)
-        self._layout = layout = column(*(row(None, each, None) for each in self._strips), self._alert, None)
-        layout.insertSpacerItem(len(self._strips), self._room)
+        self._room = QWidget()
+        self._room.setFixedSize(0, STRIP_PX - PADDING // 2)
+        layout = column(*(row(None, each, None) for each in self._strips), self._room, self._alert, None)
         layout.setContentsMargins(PADDING, PADDING - 1, PADDING, PADDING)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         canvas.setLayout(layout)
@@ -75,9 +75,7 @@ class Strips:
 
     def leave_room(self, is_cut: bool) -> None:
         """For the cross-section's strip, above the notice."""
-        if (height := STRIP_PX * is_cut) != self._room.sizeHint().height():
-            self._room.changeSize(0, height, QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-            self._layout.invalidate()
+        self._room.setVisible(is_cut)
 
     def show_channel(self, channel: int, count: int) -> None:
         offer(self.channels, [f"Channel {each}" for each in range(count)], f"Channel {channel}")
