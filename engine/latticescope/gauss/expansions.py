@@ -15,10 +15,9 @@ from latticescope.gauss.kernels import series as kernels
 from latticescope.gauss.kernels.series import CHANNELS_AT_ONCE, Members, Series
 from latticescope.gauss.kernels.window import Window
 from latticescope.gauss.method import Method, columns_of, in_parts, means_of, packs, slots_for, window_of
-from latticescope.neighbours.farthest import _first_gaps, _pick
-from latticescope.neighbours.search import Found, _search_on_threads
-from latticescope.neighbours.tree import ROOT, build_tree
-from latticescope.operators import checkpoint
+from latticescope.neighbours.farthest import covering_points
+from latticescope.neighbours.search import Found, search_trees
+from latticescope.neighbours.tree import build_tree
 from latticescope.operators.arrays import read_only
 
 
@@ -128,20 +127,13 @@ class ImprovedFastGauss(Expansion):
 
     @cached_property
     def seeds(self) -> np.ndarray:
-        """Farthest points, a few at a time, until every point has one within the radius."""
-        tree = self.points.tree
-        gaps, picks, count = _first_gaps(tree), np.empty(tree.size, np.int32), 0
-        while gaps.widest[ROOT] > self.setting.size**2:
-            checkpoint()
-            first, count = count, min(count + 1 + count // 8, tree.size)
-            cpu.compiled(_pick)(first, count, (self.points.dimensions,), tree, gaps, picks)
-        return picks[:count]
+        return covering_points(self.points.tree, self.setting.size)
 
     @cached_property
     def labels(self) -> np.ndarray:
         near = self.points.near
         nearest = Found(np.empty((len(near), 1), np.int32), np.empty((len(near), 1), near.dtype))
-        _search_on_threads(build_tree(read_only(near[self.seeds], near.dtype)), self.points.tree, nearest)
+        search_trees(build_tree(read_only(near[self.seeds], near.dtype)), self.points.tree, nearest)
         return _ranks(nearest.indices[:, 0], len(self.seeds))  # a seed may duplicate another
 
 

@@ -11,7 +11,7 @@ from latticescope.backend.devices import device_of
 from latticescope.backend.lanes import cast, largest_lane, minimum, span, spread
 from latticescope.neighbours.search import checked_points, precision_of
 from latticescope.neighbours.tree import HIGH, LEAF, LOW, ROOT, Tree, build_tree, first_slot, leaf_of
-from latticescope.operators import report
+from latticescope.operators import checkpoint, report
 from latticescope.operators.arrays import read_only
 
 Node: TypeAlias = Any  # unsigned, which spares each look-up its test for a negative index
@@ -49,6 +49,16 @@ def farthest_points(points: ArrayLike, count: int, start: int = 0) -> np.ndarray
         stop = min(first + _PICKS_BETWEEN_REPORTS, len(picks))
         cpu.compiled(_pick)(first, stop, (given.shape[1],), tree, gaps, picks)
     return device_of(points).put(picks)
+
+
+def covering_points(tree: Tree, radius: float) -> np.ndarray:
+    """int32 indices of farthest points, taken a few at a time until every point has one within `radius`."""
+    gaps, picks, count = _first_gaps(tree), np.empty(tree.size, np.int32), 0
+    while gaps.widest[ROOT] > radius**2:
+        checkpoint()
+        first, count = count, min(count + 1 + count // 8, tree.size)
+        cpu.compiled(_pick)(first, count, (len(tree.coordinates),), tree, gaps, picks)
+    return picks[:count]
 
 
 def _require_whole(value: int, name: str, low: int, high: int) -> None:

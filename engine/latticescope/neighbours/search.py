@@ -71,7 +71,7 @@ def knn(points: ArrayLike, k: int, *, queries: ArrayLike | None = None) -> tuple
     askers = tree if queries is None else build(read_only(asked, real))
     found = Found(device.empty(shape, np.int32), device.empty(shape, real))
     if device is cpu:
-        _search_on_threads(tree, askers, found)
+        search_trees(tree, askers, found)
     else:
         best = Found(device.empty(shape[::-1], np.int32), device.empty(shape[::-1], real))
         device.launch(_search, askers.size, tree, askers, askers is tree, best, found)
@@ -96,7 +96,9 @@ def precision_of(points: np.ndarray, name: str) -> np.dtype:
     return np.dtype(np.float32 if points.dtype == np.float32 and least <= reach <= most else np.float64)
 
 
-def _search_on_threads(tree: Tree, askers: Tree, found: Found) -> None:
+def search_trees(tree: Tree, askers: Tree, found: Found) -> None:
+    """Fill (askers, k) `found` with neighbours in `tree`, for a caller that has both trees already. On the CPU."""
+
     def search(part: range) -> None:
         checkpoint()
         best = Found(*(_aligned_rows(each.shape[1], each.dtype) for each in found))
