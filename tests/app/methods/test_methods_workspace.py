@@ -12,6 +12,8 @@ import latticescope as ls
 from latticescope.gauss import METHODS
 from latticescope.gauss.race import Finish, race
 from latticescope.operators import Stages, checkpoint
+from latticescope_app.cli.arguments import UsageError
+from latticescope_app.cli.overrides import overridden
 from latticescope_app.document.page import Source
 from latticescope_app.shell import session
 from latticescope_app.shell.snapshot import settle
@@ -119,6 +121,14 @@ def test_a_square_of_the_map_shows_its_race_and_the_map_exports(window, tmp_path
     assert next(row["method"] for row in rows if (row["d"], row["sigma_space"]) == ("13", "4")) == MAPS.shipped.winner(
         (13, 4)
     )
+
+
+def test_only_a_square_that_the_map_has_can_be_asked_for():
+    given = WORKSPACE.load(Source(sample="clumps"))
+    page = WORKSPACE.new_page(given, None)
+    assert overridden({"cell": "12,4"}, WORKSPACE, page, given).view["cell"] == [12, 4]
+    with pytest.raises(UsageError, match="cell must be like"):
+        overridden({"cell": "12,5"}, WORKSPACE, page, given)
 
 
 @pytest.mark.parametrize("how", ["the button", "the status bar", "leaving"])

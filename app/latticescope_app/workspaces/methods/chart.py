@@ -125,7 +125,7 @@ class Chart:
                 f"Each runs at the least effort that reaches {DECIBELS} dB. One far behind second place is stopped."
             )
         else:
-            notes.text("This race has not been run. Press Measure.")
+            notes.text("This race has not been run yet.")
         if winners.races:
             notes.section("Races won", f"of {len(winners.races)}")
             notes.drawing(LINE + 2, self._draw_wins)

@@ -15,7 +15,7 @@ from latticescope_app.workspaces.methods.chart import Chart
 from latticescope_app.workspaces.methods.measuring import MAPS
 from latticescope_app.workspaces.methods.panes import Panes
 from latticescope_app.workspaces.methods.scatter import Scatter
-from latticescope_app.workspaces.methods.settings import CHOICES, DEFAULT_VIEW
+from latticescope_app.workspaces.methods.settings import CHOICES
 from latticescope_app.workspaces.methods.stage import Stage, Topic
 from latticescope_app.workspaces.methods.winners import CELLS
 from latticescope_app.workspaces.methods.workspace import Compared, Explanation, shows_map
@@ -45,6 +45,7 @@ class MethodsPanel:
         self._measuring.hide()
         self.controls = holding(column(self._colouring, self._measuring, None))
         lay_strips(self.canvas, row(self.choices["topic"]), row(self.choices["method"], self.choices["map"]))
+        self.choices["map"].hide()
         self.canvas.stepped.connect(self._step)
         self._poll = QTimer(self.canvas, interval=_POLL_MS)
         self._poll.timeout.connect(self._follow_races)
@@ -84,8 +85,7 @@ class MethodsPanel:
             return
         self._drawn = drawn
         if shows_map(page):
-            cell = tuple(page.view["cell"])
-            self._show_topic(Chart(winners, CELLS[CELLS.index(cell if cell in CELLS else tuple(DEFAULT_VIEW["cell"]))]))
+            self._show_topic(Chart(winners, CELLS[CELLS.index(tuple(page.view["cell"]))]))
             self._show_buttons()
         elif comparison:
             self._show_topic(Panes(page.view, self._given, comparison, probe, page.probe is not None))

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -15,11 +15,12 @@ from latticescope.gauss.points import Points
 from latticescope.gauss.race import warm_up
 from latticescope.operators import Operator, Probe, Stages, resolve
 from latticescope_app.document.page import Page, Source
-from latticescope_app.document.workspace import Outcome, Workspace
+from latticescope_app.document.workspace import Input, Outcome, Workspace
 from latticescope_app.workspaces.methods import settings
 from latticescope_app.workspaces.methods.comparison import Comparison, all_weights, compare
 from latticescope_app.workspaces.methods.measuring import MAPS
 from latticescope_app.workspaces.methods.scatter import SAMPLES, SIZE, Scatter, load_scatter
+from latticescope_app.workspaces.methods.winners import CELLS
 
 _FIRST_PROBE = SIZE * [0.66, 0.55]
 
@@ -71,6 +72,11 @@ class MethodsWorkspace(Workspace):
             probe=int(np.linalg.norm(given.places - _FIRST_PROBE, axis=1).argmin()),
             view=previous.view if previous else self.default_view,
         )
+
+    def reopened(self, page: Page, given: Input) -> Page:
+        page = super().reopened(page, given)
+        is_square = tuple(page.view["cell"]) in CELLS
+        return page if is_square else replace(page, view={**page.view, "cell": self.default_view["cell"]})
 
     def sliders_in_use(self, page: Page, given: Scatter) -> Collection[str]:
         return () if shows_map(page) else page.parameters
