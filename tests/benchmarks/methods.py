@@ -9,9 +9,10 @@ from scipy.spatial.distance import cdist
 from latticescope import gauss_transform, io
 from latticescope.gauss import METHODS
 from latticescope.gauss.costs import Survey, cheapest
+from latticescope.gauss.pairs import Pairs
 from latticescope.gauss.points import Points
 from latticescope.gauss.race import timed, warm_up
-from latticescope.operators.arrays import as_unit_floats
+from latticescope.operators.arrays import as_unit_floats, read_only
 from tests import peers
 from tests.benchmarks.harness import Row, best_seconds
 from tests.reference import psnr
@@ -39,10 +40,11 @@ def cases():
         yield f"{name}, σs={sigma}, d={2 + colours}", *photo(name, sigma, colours)
     yield "coffee, σs=32, d=5", *photo("coffee", 32, 3)
     town = io.CLOUDS["town"]().xyz
-    yield "the town, σ=0.5 m", (town - town.min(0)) / 0.5, town
+    yield "the town, σ=0.5 m", (town - town.min(0)) / 0.5, (town - town.min(0)) / np.ptp(town, axis=0)
     for shape in (
         *[(300, 3, 6), (2000, 3, 10), (20_000, 3, 20), (1_000_000, 2, 100), (20_000, 3, 300)],
         *[(5000, 5, 8), (100_000, 5, 8), (20_000, 8, 4), (5000, 12, 6), (20_000, 16, 1.5), (30_000, 20, 30)],
+        *[(30_000, 5, 16), (20_000, 12, 3)],  # too sparse for the lattice
     ):
         yield "{:,} random points, d={}, side {}σ".format(*shape), *scattered(*shape)
 
@@ -64,17 +66,22 @@ def true_means(positions, values, count):
 
 
 def auto_rows():
+    """The best method is the fastest of those that come within 30 dB."""
     for what, positions, values in cases():
         points = Points(positions)
         survey, chosen = Survey(points, 3), cheapest(points, 3).name
         limit = 3 * timed(positions, values, "auto")[0] + 0.01
         hopeful = [name for name, kind in METHODS.items() if survey.seconds(kind(points)) < 30 * limit]
-        runs = {name: run[0] for name in hopeful if (run := timed(positions, values, name, limit=limit))}
-        best = min(runs, key=runs.get)
+        runs = {name: run for name in hopeful if (run := timed(positions, values, name, limit=limit))}
+        truth = Pairs(points).trial(read_only(values, np.float32), JUDGED // 8)
+        errors = {name: psnr(result[truth.points] + 1e-12, truth.means) for name, (_, result) in runs.items()}
+        best = min((name for name in runs if errors[name] >= 30 or name == chosen), key=lambda name: runs[name][0])
         times = [[timed(positions, values, name)[0] for name in ("auto", best)] for _ in range(3)]
         ours, theirs = np.min(times, axis=0)
-        measured = f"{ours * 1e3:.2f} ms by {chosen}, {ours / theirs:.2f}× {best}"
-        yield Row(f"auto, {what}", measured, f"{SLACK}× the best", bool(ours <= SLACK * theirs))
+        measured = f"{ours * 1e3:.2f} ms by {chosen} at {errors[chosen]:.0f} dB, {ours / theirs:.2f}× {best}"
+        yield Row(
+            f"auto, {what}", measured, f"{SLACK}× the best", bool(ours <= SLACK * theirs and errors[chosen] >= 30)
+        )
 
 
 def figtree_means(figtree, positions, values, epsilon, evaluation):

@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
 from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
 
+from latticescope.backend.devices import to_host
 from latticescope.gauss import METHODS, gauss_transform
 from latticescope.gauss.costs import PRICES, Survey, cheapest
 from latticescope.gauss.crowding import Crowding
 from latticescope.gauss.points import Points
 from latticescope.gauss.race import race, timed
 from latticescope.operators import Cancelled, Watcher, watched
+from tests.reference import psnr
 
 
 @pytest.mark.parametrize(
@@ -18,6 +21,22 @@ def test_auto_takes_the_clear_winner(rng, count, dimensions, side, expected):
     positions, values = rng.random((count, dimensions), np.float32) * side, rng.random((count, 3))
     assert cheapest(Points(positions), 3).name == expected
     assert (gauss_transform(positions, values) == gauss_transform(positions, values, method=expected)).all()
+
+
+@pytest.mark.parametrize(
+    ("count", "dimensions", "side"), [(30_000, 4, 25), (20_000, 6, 9), (30_000, 12, 3.5), (20_000, 20, 2)]
+)
+def test_auto_is_accurate_where_the_lattice_is_faster_and_is_not(device, rng, count, dimensions, side):
+    positions, values = rng.random((count, dimensions), np.float32) * side, rng.random((count, 1), np.float32)
+    weights = np.exp(-cdist(positions[:200], positions, "sqeuclidean") / 2)
+    truth = weights @ values / weights.sum(1, keepdims=True)
+    assert psnr(gauss_transform(positions, values, method="lattice")[:200], truth) < 28
+    assert psnr(to_host(gauss_transform(device.put(positions), device.put(values)))[:200], truth) >= 30
+
+
+@pytest.mark.parametrize("effort", range(1, 6))
+def test_no_effort_sends_sparse_points_to_the_lattice_or_the_kd_tree(rng, effort):
+    assert cheapest(Points(rng.random((60_000, 12)) * 3.5), 3, effort).name not in ("lattice", "kdtree")
 
 
 def test_more_effort_rules_out_the_lattice(rng):

@@ -112,6 +112,13 @@ def test_widely_spread_is_as_accurate(rng, method):
     assert decibels(positions, rng.random((900, 1)), method=method) >= least(method) + 8
 
 
+@pytest.mark.parametrize("method", ["auto", "exact", "fgt", "ifgt", "kdtree", "lattice"])
+def test_a_tiny_sigma_gives_the_input_back(rng, method):
+    values = rng.random((900, 2))
+    result = ls.gauss_transform(rng.random((900, 3)) / 1e-7, values, method=method)
+    np.testing.assert_allclose(result, values, atol=1e-6)
+
+
 @every_method
 def test_layout_and_dtype_change_nothing_and_are_left_alone(rng, method):
     positions, values = rng.integers(0, 9, (400, 3)), rng.integers(0, 256, (400, 2))
@@ -135,7 +142,7 @@ def test_what_cannot_fit_is_refused_before_allocating(rng, method, dimensions, s
     positions, values = rng.random((500, dimensions)) * side, rng.random(500)
     ls.gauss_transform(positions[:, :1] / side, values, method=method)
     tracemalloc.start()
-    with pytest.raises(ValueError, match=r"needs .* of memory"):
+    with pytest.raises(ValueError, match=r"needs .{1,9} GB of memory.*Use another method"):
         ls.gauss_transform(positions, values, method=method)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

@@ -1,4 +1,4 @@
-"""Which method will be fastest: count its work, and price each kind of work.
+"""Which method will be fastest: count its work, and price each kind of work. And whether it will be right.
 
 The counts come from the points alone and the prices are fixed, so the choice is the same on every run and computer.
 `recipes/methods.py prices` measures the prices.
@@ -44,6 +44,7 @@ _NEAR_NODES = 1 << 15  # of a grid or a lattice that stay in a core's own cache
 _TRIAL_SHARE = 0.2  # of the next best method's time, that may go on a tree that is then not used
 _PACKS_FOR_EACH_TRIED = 24
 _MOST_TRIED = 16
+_MOST_SQUARED_ERROR = 10**-3.2  # 30 dB, and 2 more for the doubt in its estimate
 
 
 class Survey:
@@ -72,6 +73,25 @@ class Survey:
             case GaussianTree():
                 return self._of_tree(method, look)
         return self._of_lattice(look)
+
+    @cached_property
+    def is_sparse(self) -> bool:
+        """Whether the lattice would leave random values from 0 to 1 under 30 dB from the sum.
+
+        Its blur cannot cross absent vertices. So a point comes out wrong if few others share its vertices, and yet
+        others are near enough to count in its sum. The constants were fitted to measured errors. The KD-tree errs on
+        the same points, where its samples are spread over too many leaves.
+        """
+        d = self.points.dimensions
+
+        def errors_if_others_count(crowding: Crowding) -> np.ndarray:
+            return 0.005 * d**1.07 / (1 + crowding.mates(1.6 * d**-0.165, 2.15)) ** 2
+
+        if errors_if_others_count(self.crowding).mean() < _MOST_SQUARED_ERROR / 2:
+            return False
+        whole = Crowding.of(self.points, is_whole=True)
+        mass = whole.mates(2.2, 2)
+        return bool((errors_if_others_count(whole) * (mass / (5 + mass)) ** 2).mean() > _MOST_SQUARED_ERROR)
 
     def _cells(self, look: int, length: float, power: float, reach: float | None = None) -> float:
         """Each method's `length` and `power` were fitted to its true counts of cells."""
@@ -162,7 +182,10 @@ class Survey:
 
 
 def cheapest(points: Points, channels: int, effort: int = USUAL_EFFORT) -> Method:
-    """It looks closer only at a method that could still win, so a clear case costs almost nothing."""
+    """The fastest of those that suit the points.
+
+    It looks closer only at a method that could still win, so a clear case costs almost nothing.
+    """
     survey, exact = Survey(points, channels), Pairs(points, effort)
     kinds = [kind for kind in METHODS.values() if kind is not Pairs and (points.device is cpu or kind.runs_on_gpu)]
     # The lattice cannot be raised above the usual effort. At that effort a series was never measured to be the
@@ -178,6 +201,10 @@ def cheapest(points: Points, channels: int, effort: int = USUAL_EFFORT) -> Metho
         if look > SAMPLED:
             last_look = TRIED if points.device is cpu and least < _TRIAL_SHARE * seconds else GUESSED
             is_beaten = all(survey.seconds(exact, each) < seconds for each in (UNSEEN, SAMPLED, last_look))
-            return exact if is_beaten else method
-        heappush(waiting, (survey.seconds(method, look), name, look + 1, method))
+            if is_beaten:
+                return exact
+            if not (isinstance(method, Permutohedral | GaussianTree) and survey.is_sparse):
+                return method
+        else:
+            heappush(waiting, (survey.seconds(method, look), name, look + 1, method))
     return exact

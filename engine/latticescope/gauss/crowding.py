@@ -27,10 +27,11 @@ class Crowding:
         self.deviations = deviations  # (d,) along each axis
 
     @classmethod
-    def of(cls, points: Points) -> "Crowding":
-        thinning = 1 if points.device is cpu else -(-points.count // _MOST_ON_A_GPU)
+    def of(cls, points: Points, *, is_whole: bool = False) -> "Crowding":
+        """`is_whole` counts every neighbour of the sample, which tells a few neighbours from none."""
+        thinning = 1 if is_whole or points.device is cpu else -(-points.count // _MOST_ON_A_GPU)
         near = read_only(to_host(points.near[::thinning]), points.near.dtype)
-        step = min(max(len(near) // _LEAST_COUNTED, 1), _STEP)
+        step = 1 if is_whole else min(max(len(near) // _LEAST_COUNTED, 1), _STEP)
         chosen, counts = (_PLACES * len(near)).astype(int), np.empty((len(RADII), _ASKERS), np.float32)
         askers = near[chosen].T.copy()
         cpu.launch(count_neighbours, _ASKERS, askers, near, step, counts, grain=1 + (1 << 21) // len(near))
@@ -41,11 +42,14 @@ class Crowding:
         """(k,) counts, the point itself included, for one of `RADII`."""
         return 1 + self._neighbours[RADII.index(radius)]
 
+    def mates(self, length: float, power: float) -> np.ndarray:
+        """(k,) counts of the other points, each weighted by exp(−(r/length)^power)."""
+        return np.exp(-((_MIDDLES / length) ** power)) @ self._shells
+
     def cells(self, length: float, power: float, reach: float | None = None) -> float:
         """How many cells hold all the points, or those within `reach` of a typical one.
 
         Two points r apart share a cell with a chance of exp(−(r/length)^power).
         """
-        mates = np.exp(-((_MIDDLES / length) ** power)) @ self._shells
-        shares = (self._count if reach is None else self.within(reach)) / (1 + mates)
+        shares = (self._count if reach is None else self.within(reach)) / (1 + self.mates(length, power))
         return max(float(shares.sum()) / len(shares), 1)

@@ -14,7 +14,7 @@ from latticescope.backend import cpu
 from latticescope.gauss.kernels import series as kernels
 from latticescope.gauss.kernels.series import CHANNELS_AT_ONCE, Members, Series
 from latticescope.gauss.kernels.window import Window
-from latticescope.gauss.method import Method, columns_of, in_parts, means_of, packs, slots_for, window_of
+from latticescope.gauss.method import Method, columns_of, in_parts, means_of, packs, require_room, slots_for, window_of
 from latticescope.neighbours.farthest import covering_points
 from latticescope.neighbours.search import Found, search_trees
 from latticescope.neighbours.tree import build_tree
@@ -68,9 +68,10 @@ class Expansion(Method):
     def filter(self, rows: np.ndarray) -> np.ndarray:
         (window, members, order), terms = self.cells, self.term_count
         count, cells, width = len(rows), window.tree.size, (rows.shape[1] // CHANNELS_AT_ONCE + 1) * CHANNELS_AT_ONCE
-        cpu.require_memory(
+        require_room(
             4.0 * terms * (cells * width + cpu.LANES * cpu.THREADS + 8) + 12.0 * count * width,
-            f"A series of {terms:,} terms for each of {cells:,} cells",
+            f"A series of {terms:,} terms for each cell",
+            "d and the effort",
         )
         series = _series(self.points.dimensions, self.setting.order, self.is_hermite)
         values, moments = columns_of(rows, order, width), cpu.empty((cells, terms, width), np.float32)

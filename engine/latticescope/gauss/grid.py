@@ -7,7 +7,7 @@ import numpy as np
 
 from latticescope.backend import cpu
 from latticescope.gauss.kernels import grid as kernels
-from latticescope.gauss.method import Method, in_parts, packs
+from latticescope.gauss.method import Method, in_parts, packs, require_room
 from latticescope.lattice.transfer import grid_width
 from latticescope.operators import checkpoint
 
@@ -43,7 +43,8 @@ class Grid(Method):
         steps = corners * width // cpu.CHANNEL_LANES
         # A thread's own grid must cost less to clear and merge than its share of the splat does.
         shares = cpu.split(count, max(nodes // corners, 32768 // steps, 1))
-        cpu.require_memory(width * (8.0 * (len(shares) + 1) * nodes + 4 * count), f"A grid of {nodes:.3g} nodes")
+        size = width * (8.0 * (len(shares) + 1) * nodes + 4 * count)
+        require_room(size, f"A grid of {nodes:.3g} nodes", "the positions' range along every axis")
         layout, sums = self._layout(), cpu.empty((len(shares), nodes, width), np.float64)
 
         def splat(thread: int) -> None:

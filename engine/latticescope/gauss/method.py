@@ -51,6 +51,17 @@ class Method(ABC):
         return self.filter(impulses)
 
 
+def require_room(size_bytes: float, what: str, cause: str) -> None:
+    """For a structure that outgrows any computer, where the remedy is another method."""
+    try:
+        cpu.require_memory(size_bytes, what)
+    except ValueError:
+        raise ValueError(
+            f"{what} needs {size_bytes / 1e9:.3g} GB of memory, which is more than is free. "
+            f"It grows with {cause}. Use another method, such as 'exact'."
+        ) from None
+
+
 def in_parts(work: Callable[[int, int], Result], count: int, steps: float) -> list[Result]:
     """`work(start, stop)` on all threads, in parts between which it can be cancelled. An item takes about `steps`."""
 
