@@ -74,7 +74,9 @@ def auto_rows():
         hopeful = [name for name, kind in METHODS.items() if survey.seconds(kind(points)) < 30 * limit]
         runs = {name: run for name in hopeful if (run := timed(positions, values, name, limit=limit))}
         truth = Pairs(points).trial(read_only(values, np.float32), JUDGED // 8)
-        errors = {name: psnr(result[truth.points] + 1e-12, truth.means) for name, (_, result) in runs.items()}
+        errors = {
+            name: psnr(result[truth.points], truth.means + np.float64(1e-8)) for name, (_, result) in runs.items()
+        }
         best = min((name for name in runs if errors[name] >= 30 or name == chosen), key=lambda name: runs[name][0])
         times = [[timed(positions, values, name)[0] for name in ("auto", best)] for _ in range(3)]
         ours, theirs = np.min(times, axis=0)
