@@ -62,24 +62,24 @@ def frozen(image):
     ],
 )
 @pytest.mark.parametrize("sigma_space", [2, 9])
-def test_dtype_and_layout_do_not_matter(photo, change, sigma_space):
+def test_dtype_and_layout_do_not_matter(photo, assert_same, change, sigma_space):
     given = change(photo)
     before = given.copy()
     result = ls.bilateral(given, sigma_space, 0.1)
     assert result.dtype == np.float32
-    assert_array_equal(result, ls.bilateral(photo / np.float32(255), sigma_space, 0.1))
+    assert_same(result, ls.bilateral(photo / np.float32(255), sigma_space, 0.1))
     assert_array_equal(given, before)
 
 
-def test_grey_keeps_its_shape(photo):
-    assert_array_equal(ls.bilateral(photo[..., 0], 5, 0.1), ls.bilateral(photo[..., :1], 5, 0.1)[..., 0])
+def test_grey_keeps_its_shape(photo, assert_same):
+    assert_same(ls.bilateral(photo[..., 0], 5, 0.1), ls.bilateral(photo[..., :1], 5, 0.1)[..., 0])
 
 
 @pytest.mark.parametrize("colours", [1, 3])
-def test_alpha_is_no_position_and_passes_through(photo, rng, colours):
+def test_alpha_is_no_position_and_passes_through(photo, rng, assert_same, colours):
     alpha = rng.integers(0, 256, photo.shape[:2], np.uint8)
     result = ls.bilateral(np.dstack([photo[..., :colours], alpha]), 5, 0.1)
-    assert_array_equal(result[..., :colours], ls.bilateral(photo[..., :colours], 5, 0.1))
+    assert_same(result[..., :colours], ls.bilateral(photo[..., :colours], 5, 0.1))
     assert_array_equal(result[..., colours], alpha / np.float32(255))
 
 
