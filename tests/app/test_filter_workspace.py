@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 import latticescope as ls
+from latticescope.filters import BILATERAL
 from latticescope.io import PHOTOS
 from latticescope_app.shell.snapshot import pixels_of, settle
 from tests import reference
@@ -44,7 +45,7 @@ def test_opens_on_a_finished_example_with_the_probe_pinned(start):
     window = start()
     assert_array_equal(window.session.shown.outcome.image, ls.bilateral(PHOTOS["astronaut"](), 16, 0.125))
     assert window.session.shown.explanation.probe.index == window.session.page.probe
-    for fact in "ms", "31,623 vertices", "dB from exact", "CPU":
+    for fact in "ms", "vertices", "dB from exact", "CPU":
         assert fact in window.status.facts.text()
     assert not window.isWindowModified()
 
@@ -76,7 +77,18 @@ def test_difference_and_holding_space(window, photo):
     assert (seen(window, range(10, 100), range(110)) != photo[10:]).any()
 
 
+def test_the_probe_shows_the_coarser_lattice_that_auto_used(window, photo):
+    driver.click(window.desk.panel.canvas, place_of(window, 71, 33))
+    panel, positions = window.desk.panel, reference.bilateral_positions(photo, 16, 0.125)
+    assert_allclose(numbers(panel.simplex.position), positions[33 * 110 + 71], atol=0.0051)
+    coarser = positions * panel.simplex.fineness
+    assert f"{ls.Lattice(coarser).vertex_count:,} vertices" in window.status.facts.text()
+    assert_allclose(panel.simplex.weights, ls.locate(coarser[[33 * 110 + 71]]).weights[0], atol=1e-6)
+    assert_allclose(panel.sum.explanation.after, ls.bilateral(photo, 16, 0.125)[33, 71], atol=1e-5)
+
+
 def test_the_probe_s_numbers_are_the_engine_s(window, photo):
+    driver.click(window.desk.panel.choosers.choices["method"].buttons["Lattice"])
     driver.click(window.desk.panel.canvas, place_of(window, 71, 33))
     index, positions = 33 * 110 + 71, reference.bilateral_positions(photo, 16, 0.125)
     assert window.session.page.probe == index
@@ -85,7 +97,7 @@ def test_the_probe_s_numbers_are_the_engine_s(window, photo):
     assert_allclose(numbers(panel.simplex.elevated), located.elevated[0], atol=0.0051)
     assert_array_equal(numbers(panel.simplex.vertices), located.vertices[0])
     assert_allclose(panel.simplex.weights, located.weights[0], atol=1e-6)
-    assert_allclose(panel.sum.explanation.after, ls.bilateral(photo, 16, 0.125)[33, 71], atol=1e-5)
+    assert_allclose(panel.sum.explanation.after, ls.bilateral(photo, 16, 0.125, method="lattice")[33, 71], atol=1e-5)
     weights = ls.Lattice(positions).weights_of(index).reshape(100, 110)
     offsets, profile = panel.profile.lattice.getData()
     assert_allclose(profile, weights.sum(0)[offsets + 71], atol=1e-4)
@@ -95,7 +107,8 @@ def test_the_probe_lights_what_made_the_pixel_and_dims_the_rest(window, photo):
     driver.type_into(window.desk.sliders["sigma_space"].field, "8")
     driver.click(window.desk.panel.choosers.compare.buttons["Result"])
     driver.click(window.desk.panel.canvas, place_of(window, 35, 45))
-    weights = ls.Lattice(reference.bilateral_positions(photo, 8, 0.125)).weights_of(45 * 110 + 35).reshape(100, 110)
+    probe = BILATERAL.probe(photo, 45 * 110 + 35, sigma_space=8, sigma_color=0.125)
+    weights = np.bincount(probe.sources, probe.weights, 100 * 110).reshape(100, 110)
     screen, result = seen(window, range(100), range(110)), ls.bilateral(photo, 8, 0.125) * 255
     distance = np.hypot(*(np.indices((100, 110)).T - [45, 35]).T)
     inside = (distance > 2) & (distance < 23)

@@ -5,7 +5,9 @@ from skimage.color import rgb2lab
 
 import latticescope as ls
 from latticescope.backend import cpu
-from latticescope.filters import BILATERAL, window
+from latticescope.filters import BILATERAL, add_noise, window
+from latticescope.filters.bilateral import bilateral_space
+from latticescope.gauss.exact import exact_means
 from latticescope.io import PHOTOS
 from latticescope.lattice import parts, pixels
 from latticescope.operators import Cancelled, Watcher, watched
@@ -36,6 +38,15 @@ def test_is_45_db_from_the_exact_sum(rng, sigma_space):
     image, chosen = PHOTOS["astronaut"](), rng.integers(512 * 512, size=1000)
     result = ls.bilateral(image, sigma_space, 0.125, method="lattice").reshape(-1, 3)[chosen]
     assert reference.psnr(result, reference.bilateral_at(image, sigma_space, 0.125, chosen)) >= 45
+
+
+@pytest.mark.parametrize("sigma_space", [5.5, 16, 64])
+@pytest.mark.parametrize("kind", ["clean", "noisy", "grey"])
+def test_auto_is_46_db_from_the_exact_sum(rng, sigma_space, kind):
+    image, chosen = PHOTOS["coffee"]()[100:300, 150:450], rng.integers(200 * 300, size=400)
+    image = {"clean": image, "noisy": add_noise(image), "grey": image[..., 1:2].copy()}[kind]
+    exact = exact_means(bilateral_space(image, sigma_space, 0.1), image, chosen)
+    assert reference.psnr(ls.bilateral(image, sigma_space, 0.1).reshape(200 * 300, -1)[chosen], exact) >= 46
 
 
 def test_denoises_a_real_photo(data):
@@ -107,26 +118,27 @@ def test_floats_far_from_zero_are_as_accurate_as_near_it(photo):
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
-@pytest.mark.parametrize("sigma_space", [0.7, 2, 30])
-def test_bands_chunks_and_threads_give_the_whole_image_result(monkeypatch, sigma_space, threads):
+@pytest.mark.parametrize(("sigma_space", "method"), [(0.7, "lattice"), (2, "lattice"), (30, "lattice"), (6, "auto")])
+def test_bands_chunks_and_threads_give_the_whole_image_result(monkeypatch, sigma_space, method, threads):
     image = PHOTOS["coffee"]()[:, 200:331]
     with monkeypatch.context() as whole:
         whole.setattr(pixels, "_BAND_MARGINS", 10_000)
-        expected = ls.bilateral(image, sigma_space, 0.1, method="lattice")
+        expected = ls.bilateral(image, sigma_space, 0.1, method=method)
     monkeypatch.setattr(cpu, "THREADS", threads)
     for name, value in {"_BAND_PIXELS": 1, "_BAND_MARGINS": 2, "_KEPT_PIXELS": 1}.items():
         monkeypatch.setattr(pixels, name, value)
     monkeypatch.setattr(parts, "_CHUNK_POINTS", 1024)
     monkeypatch.setattr(parts, "_FIRST_CAPACITY", 16)
-    assert_allclose(ls.bilateral(image, sigma_space, 0.1, method="lattice"), expected, atol=1e-6)
+    assert_allclose(ls.bilateral(image, sigma_space, 0.1, method=method), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("index", [0, 82, 4000, 97 * 83 - 1])
-@pytest.mark.parametrize("sigma_space", [1, 3, 40])
-def test_the_probe_s_weights_make_the_pixel(photo, index, sigma_space):
-    probe = BILATERAL.probe(photo, index, sigma_space=sigma_space, sigma_color=0.1)
+@pytest.mark.parametrize("sigma_space", [1, 3, 6, 40])
+@pytest.mark.parametrize("method", ["auto", "lattice"])
+def test_the_probe_s_weights_make_the_pixel(photo, index, sigma_space, method):
+    probe = BILATERAL.probe(photo, index, sigma_space=sigma_space, sigma_color=0.1, method=method)
     made = probe.weights @ photo.reshape(-1, 3)[probe.sources] / 255
-    assert_allclose(made, ls.bilateral(photo, sigma_space, 0.1).reshape(-1, 3)[index], atol=1e-5)
+    assert_allclose(made, ls.bilateral(photo, sigma_space, 0.1, method=method).reshape(-1, 3)[index], atol=1e-5)
     assert_allclose(probe.position, reference.bilateral_positions(photo, sigma_space, 0.1)[index])
     assert probe.axes == ("x", "y", "R", "G", "B")
 

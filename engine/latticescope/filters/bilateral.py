@@ -52,8 +52,9 @@ def bilateral(
     guide: an image of the same size whose colours decide instead. Every channel of `image` is then filtered,
         however many there are.
     colors: compare colours as they are stored ("rgb"), in "lab" (over 100, so that L is 0..1), or by "brightness".
-    method: "window" sums the pixels within 3 σs, and "exact" those within 5. "auto" takes "window" where it is
-        faster than "lattice". The other methods of `gauss_transform` work too.
+    method: "window" sums the pixels within 2.2 σs, and "exact" those within 5. "auto" takes "window" where it is
+        faster than "lattice", and otherwise a lattice that is tuned to be nearer the exact sum. The other methods
+        of `gauss_transform` work too.
 
     >>> bilateral(np.array([[0, 10, 250, 255]], np.uint8), 100, 0.2).round(2).tolist()[0][0] < 0.03
     True

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from latticescope.backend.devices import device_of
+from latticescope.filters.tempered import TemperedSpace
 from latticescope.filters.window import filter_in_windows, window_terms, window_weights
 from latticescope.lattice import PixelSpace
 from latticescope.lattice.positions import MAX_DIMENSIONS
@@ -52,13 +53,14 @@ class PixelSum:
     values: np.ndarray  # (H, W, any) bytes or float32
     channels: int  # those beyond are alpha, and are passed through
     method: str  # of `METHODS`, other than "auto"
+    tempered: TemperedSpace | None = None  # the lattice to use, if not the plain one
 
     def run(self, shape: Sequence[int] | None = None) -> Filtered:
         device, values, channels = device_of(self.values), self.values, self.channels
         device.require_memory(4.0 * values.size, "The filtered image")
         out, work = device.empty(values.shape, np.float32), 0
         if self.method == "lattice":
-            work = self.space.filter(values, channels, out)
+            work = (self.tempered or self.space).filter(values, channels, out)
         elif self.method in WINDOW_SIGMAS:
             work = filter_in_windows(self.space, WINDOW_SIGMAS[self.method], values, channels, out)
         else:
@@ -73,7 +75,7 @@ class PixelSum:
         if self.method in RIVALS:
             raise ValueError(f"The method {self.method} has no probe here. Use exact, which it approximates.")
         if self.method == "lattice":
-            sources, weights = self.space.weights_of(row, column)
+            sources, weights = (self.tempered or self.space).weights_of(row, column)
         else:
             sources, weights = window_weights(self.space, WINDOW_SIGMAS[self.method], np.array([index]), np.ones(1))
         position = self.space.positions(np.array([row]), np.array([column]))[0]
@@ -110,10 +112,12 @@ def pixel_sum(space: PixelSpace, features: Sequence[str], values: np.ndarray, ch
     """`method` may be "auto", which goes by the σs alone: it is the same on every run, device and crop."""
     if values is not space.guide:
         summable_range(values, "image")
+    tempered = None
     if (method := one_of("method", method, METHODS)) == "auto":
         even = _EVEN_TERMS[min(len(features), len(_EVEN_TERMS) - 1)]
         method = "window" if window_terms(space, WINDOW_SIGMAS["window"]) <= even else "lattice"
-    return PixelSum(space, tuple(features), values, channels, method)
+        tempered = TemperedSpace.of(space) if method == "lattice" and features else None
+    return PixelSum(space, tuple(features), values, channels, method, tempered)
 
 
 def summable_range(pixels: np.ndarray, name: str) -> tuple[float, float]:

@@ -40,6 +40,7 @@ class PixelExplanation:
     before: np.ndarray  # (channels,)
     after: np.ndarray  # (channels,) Σ weights · values
     location: Location | None = None  # where the lattice did the sum
+    fineness: float = 1  # what multiplies the position on its way onto that lattice
     profile: Profile | None = None
     remark: str = ""
     lit_parts: tuple[str, ...] | None = None  # those on which the weights glow, if not all
@@ -61,9 +62,11 @@ def explain_sum(
     (x, y), (left, top), (rows, columns) = explained.pixel, explained.corner, explained.weights.shape
     exact = exact_weights(space, (y, x), slice(top, top + rows), slice(left, left + columns))
     offsets = np.arange(columns) + left - x
+    fineness = described.tempered.fineness if described.tempered else 1
     return replace(
         explained,
-        location=locate(probe.position[None]) if described.method == "lattice" else None,
+        location=locate(fineness * probe.position[None]) if described.method == "lattice" else None,
+        fineness=fineness,
         profile=Profile(described.method, offsets, explained.weights.sum(0), exact.sum(0) / exact.sum()),
     )
 

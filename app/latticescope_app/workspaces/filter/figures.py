@@ -97,12 +97,19 @@ class PositionNotes(Notes):
 class LatticeFigure(SimplexFigure):
     def __init__(self) -> None:
         super().__init__(OPERATOR, {})
+        self.fineness = 1.0
 
     def show_pixel(self, explanation: PixelExplanation) -> None:
         if explanation.location is None:
             return self.redraw(0)
         self._hues = dict(zip(explanation.probe.axes, _hues(explanation), strict=True))
+        self.fineness = explanation.fineness
         return self.show_location(explanation.probe, explanation.location)
+
+    def caption(self, top: float, title: str, remark: str = "") -> None:
+        if title == "Elevated" and self.fineness != 1:
+            remark = f"from {self.fineness:.3g} × position; they sum to 0"
+        super().caption(top, title, remark)
 
 
 def _hues(explanation: PixelExplanation) -> list[int]:

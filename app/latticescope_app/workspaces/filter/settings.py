@@ -45,9 +45,9 @@ OPTIONS = {
         )
     ),
     "method": {
-        "Auto": "Whichever is faster at these σs.",
+        "Auto": "Whichever is faster at these σs. Its lattice is a little coarser, and nearer the exact sum.",
         "Window": "The sum itself, over the pixels nearby. Slow where σs is large.",
-        "Lattice": "The permutohedral lattice. Slow where σs is small.",
+        "Lattice": "The permutohedral lattice as published. Slow where σs is small.",
     },
     "compare": {
         "Wipe": "The input and the result, either side of a line that you can drag.",
