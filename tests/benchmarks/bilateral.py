@@ -28,20 +28,20 @@ def compare(probreg, image, sigma_space, method="lattice"):
     return min(ours), min(theirs)
 
 
-def lattice_rows():
+def lattice_rows(method="lattice"):
     probreg, ratios = peers.load("probreg.gaussian_filtering"), []
     for name, sigma_space in CASES:
-        image, what = PHOTOS[name](), f"lattice, {name}, σs {sigma_space}"
+        image, what = PHOTOS[name](), f"{method}, {name}, σs {sigma_space}"
         pixels = np.random.default_rng(0).integers(image.shape[0] * image.shape[1], size=1000)
         exact = reference.bilateral_at(image, sigma_space, SIGMA_COLOR, pixels)
         quality = reference.psnr(
-            ls.bilateral(image, sigma_space, SIGMA_COLOR, method="lattice").reshape(-1, 3)[pixels], exact
+            ls.bilateral(image, sigma_space, SIGMA_COLOR, method=method).reshape(-1, 3)[pixels], exact
         )
         yield Row(f"{what}, from exact", f"{quality:.1f} dB", "45 dB", quality >= 45)
         if probreg is None:
             yield Row(what, "skipped: probreg is not installed")
             continue
-        ours, theirs = compare(probreg, image, sigma_space)
+        ours, theirs = compare(probreg, image, sigma_space, method)
         ratios.append(theirs / ours)
         yield Row(
             what,
@@ -51,7 +51,7 @@ def lattice_rows():
         )
     if ratios:
         mean = np.exp(np.mean(np.log(ratios)))
-        yield Row("lattice, geometric mean", f"{mean:.1f}×", "10×", mean >= 10)
+        yield Row(f"{method}, geometric mean", f"{mean:.1f}×", "10×", mean >= 10)
 
 
 def in_turns(*jobs):
@@ -100,8 +100,10 @@ def accuracy_rows():
     if not (data := os.environ.get("LATTICESCOPE_DATA")):
         yield Row("auto from exact, on real photos", "skipped: LATTICESCOPE_DATA is not set")
         return
-    photos = [np.atleast_3d(ls.read_image(each)) for each in sorted(Path(data).glob("images/saliency/images/*"))]
-    for sigma in 1, 4, 6, 16, 64:
+    folders = "saliency/images/*", "crf/*/images/*", "crf/*/im?.png", "denoise/*/*"
+    files = sorted(each for folder in folders for each in Path(data, "images").glob(folder))
+    photos = [np.atleast_3d(ls.read_image(each)) for each in files]
+    for sigma in 1, 4, 5.5, 16, 64:
         found = []
         for image in photos:
             pixels = np.random.default_rng(0).integers(image[..., 0].size, size=1000)
@@ -114,5 +116,5 @@ def accuracy_rows():
 
 
 def rows():
-    for group in default_rows, choice_rows, accuracy_rows, lattice_rows:
+    for group in default_rows, choice_rows, accuracy_rows, lattice_rows, partial(lattice_rows, "auto"):
         yield from group()

@@ -146,3 +146,21 @@ def test_ssim_is_scikit_image_s(face, part):
     assert ssim(clean[:1], clean[:1]) == 1 > ssim(clean[:1], noisy[:1])
     with pytest.raises(ValueError, match="must match"):
         ssim(clean, noisy[1:])
+
+
+@pytest.mark.parametrize(("black", "white"), [(0, 255), (-1, 1), (2000, 2100), (0, 4095 / 65535)])
+def test_saliency_and_an_upsampling_guide_work_in_any_unit(on, face, rng, black, white):
+    unit = np.float32(face - face.min()) / np.ptp(face)
+    other, coarse = black + unit * np.float32(white - black), rng.random((12, 10))
+    assert np.abs(on(filters.saliency, other) - filters.saliency(unit)).mean() < 0.01
+    assert_allclose(on(filters.joint_upsample, coarse, other), filters.joint_upsample(coarse, unit), atol=2e-3)
+
+
+@pytest.mark.parametrize("kind", ["gaussian", "shot"])
+def test_noise_follows_a_given_scale_and_spares_what_is_beyond_it(kind):
+    levels = np.repeat([[0.005], [0.3]], 20_000, 1)
+    noisy = filters.add_noise(levels, kind, 0.1, (0, 0.01))
+    assert noisy[0].std() == pytest.approx(0.001, rel=0.03)
+    assert noisy[1].mean() == pytest.approx(0.3, abs=0.005)
+    with pytest.raises(ValueError, match="from black up to white"):
+        filters.add_noise(levels, kind, 0.1, (1, 0))

@@ -11,6 +11,7 @@ from latticescope.operators.images import colour_channels
 from latticescope.operators.parameters import one_of
 
 COLOURS = ("rgb", "lab", "brightness")
+_DARK, _OVERSHOOT = 1 / 16, 0.5  # 12 bits in a 16-bit file, and what noise or sharpening may add to 0..1
 
 
 def colour_features(pixels: np.ndarray, colours: str, name: str = "image") -> tuple[np.ndarray, tuple[str, ...]]:
@@ -21,6 +22,17 @@ def colour_features(pixels: np.ndarray, colours: str, name: str = "image") -> tu
     if colours == "brightness":
         return brightness(pixels, name), ("I",)
     return lab(pixels, name), ("L", "a", "b")[:count]
+
+
+def from_black_to_white(pixels: np.ndarray) -> np.ndarray:
+    """Finite pixels, stretched to 0..1 if their colours are plainly on another scale. Then alpha is dropped."""
+    colours, scale = pixels[..., : colour_channels(pixels)], full_scale(pixels.dtype)
+    low, high = float(colours.min()) / scale, float(colours.max()) / scale
+    if low >= 0 and 0 < high < _DARK:
+        return as_unit_floats(colours) / np.float32(high)
+    if low < -_OVERSHOOT or high > 1 + _OVERSHOOT:
+        return (colours - np.float32(low)) / np.float32(max(high - low, 1e-6))
+    return pixels
 
 
 def lab(pixels: np.ndarray, name: str = "image") -> np.ndarray:

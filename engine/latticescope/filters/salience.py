@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from latticescope.backend.devices import device_of, to_host
 from latticescope.filters.bilateral import bilateral_sum
-from latticescope.filters.colours import lab
+from latticescope.filters.colours import from_black_to_white, lab
 from latticescope.filters.sums import Filtered, PixelSum, summable_range
 from latticescope.filters.superpixels import Superpixels, find_superpixels
 from latticescope.operators import Operator, Parameter, Probe, register, resolve
@@ -109,9 +109,15 @@ def saliency(image: ArrayLike, *, preset: str = "default", **settings: float) ->
     return _run(image, **{**PRESETS[one_of("preset", preset, PRESETS)], **settings}).image
 
 
-def superpixels_of(pixels: np.ndarray, count: int) -> Superpixels:
-    """Of (H, W, C) bytes or float32. They are found on the CPU, in a thinned copy of a large image."""
+def judged_pixels(image: ArrayLike) -> np.ndarray:
+    """What stands out does not depend on the image's unit."""
+    pixels = as_pixels(image, device=device_of(image))
     summable_range(pixels, "image")
+    return from_black_to_white(pixels)
+
+
+def superpixels_of(pixels: np.ndarray, count: int) -> Superpixels:
+    """Of `judged_pixels`. They are found on the CPU, in a thinned copy of a large image."""
     step = -(-max(pixels.shape[:2]) // _WORKING_SIDE)
     rows, columns = (
         ((np.arange(cells := -(-side // step)) + 0.5) * side / cells).astype(np.int64) for side in pixels.shape[:2]
@@ -179,7 +185,7 @@ def _rescaled(measures: np.ndarray, scale: float = 1) -> np.ndarray:
 
 
 def _described(image: ArrayLike, settings: Mapping[str, float]) -> PixelSum:
-    pixels = as_pixels(image, device=device_of(image))
+    pixels = judged_pixels(image)
     measures = (settings[name] for name in MEASURING)
     elements = measure(superpixels_of(pixels, int(settings["superpixels"])), *measures)
     return smoothing_sum(pixels, elements, settings["sigma_reach"], settings["sigma_follow"])

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from latticescope.backend.devices import device_of, to_host
-from latticescope.filters.colours import colour_features
+from latticescope.filters.colours import colour_features, from_black_to_white
 from latticescope.filters.kernels.samples import FARTHEST_COLOUR, LEAST_MASS, Axis, cell_of, sum_samples
 from latticescope.filters.kernels.window import CHANNELS_AT_ONCE
 from latticescope.filters.sums import Filtered, pixel_at, pixel_space, summable_range
@@ -103,7 +103,7 @@ def joint_upsample(
     coarse: (h, w) or (h, w, C), such as depths. Floats keep their units. Each sample sits at its cell's centre,
         rounded up to a pixel of the guide. One that is NaN or infinite is missing, and is left out.
     guide: an image of the same view, and so of the same proportions. Its colours are compared in Lab, with
-        a and b counting double.
+        a and b counting double. One on another scale than 0..1, such as floats to 255, is stretched to it first.
     sigma_cells: in pixels of `coarse`. Raising it draws on samples further away.
     sigma_guide: on the 0..1 scale. Raising it makes the guide's edges matter less.
 
@@ -135,7 +135,10 @@ def sample_sum(coarse: ArrayLike, guide: ArrayLike, sigma_cells: float, sigma_gu
     (rows, columns), (height, width) = values.shape[:2], pixels.shape[:2]
     require_same_proportions(values, pixels)
     summable_range(pixels, "guide")
-    features, names = colour_features(pixels, "lab" if pixels.shape[2] <= 4 else "rgb", "guide")
+    if pixels.shape[2] <= 4:
+        features, names = colour_features(from_black_to_white(pixels), "lab", "guide")
+    else:
+        features, names = colour_features(pixels, "rgb", "guide")
     between = [SIGMA_GUIDE.check(sigma_guide) * (_CHROMA_SIGMA if name in ("a", "b") else 1) for name in names]
     sigmas = [cells * width / columns, cells * height / rows, *between]
     space = pixel_space(as_unit_floats(features), sigmas, "guide")

@@ -15,6 +15,8 @@ from latticescope.io import PHOTOS
 from latticescope.metrics import psnr, ssim
 from latticescope_app.shell import session
 from latticescope_app.shell.snapshot import pixels_of, settle
+from latticescope_app.views.controls import column, holding
+from latticescope_app.workspaces.filter.controls import Controls
 from latticescope_app.workspaces.filter.studies import STUDIES
 from tests.app import driver
 
@@ -210,3 +212,30 @@ def test_every_filter_takes_odd_images(window, tmp_path, rng, shape):
         assert not window.banner.isVisible(), (name, window.message.text())
         assert result(window).shape[:2] == shape[:2]
         assert np.isfinite(result(window)).all()
+
+
+@pytest.mark.parametrize("white", [0.01, 200])
+def test_an_image_on_another_scale_is_treated_as_it_is_drawn(window, photo, tmp_path, white):
+    unit = (photo - photo.min()) / np.ptp(photo)
+    np.save(tmp_path / "other.npy", unit * white)
+    workspace, slider = window.session.workspace, window.desk.sliders["sigma_color"]
+    window.filing.open_input(workspace, workspace.source_named(str(tmp_path / "other.npy")))
+    settle(window)
+    assert_allclose(result(window) / white, ls.bilateral(unit, 16), atol=2e-3)
+    driver.drag(slider.track, (100, 9), (150, 9), (190, 9))
+    assert 0.25 < window.session.page.parameters["sigma_color"] / white < 0.5
+    choose(window, "Denoisers side by side")
+    set_to(window, amount=0.1)
+    assert window.session.shown.outcome.finding.scores["Noisy"][0] == pytest.approx(20.5, abs=0.7)
+    choose(window, "Saliency")
+    assert np.abs(result(window)[..., 0] - ls.saliency(unit)).mean() < 0.01
+    window.filing.open_input(workspace, workspace.source_named(str(tmp_path / "work/face.png")))
+    settle(window)
+    assert window.session.page.parameters["sigma_color"] == 0.125
+
+
+def test_before_a_photo_is_read_only_one_filter_s_choices_show(window):
+    controls = Controls(window.session)
+    assert controls.filters.currentText() == "Bilateral"
+    panel = holding(column(*controls.middle))
+    assert [each for each in controls.middle if each.isVisibleTo(panel)] == [controls.choices["colors"]]

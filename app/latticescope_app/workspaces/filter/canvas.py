@@ -16,7 +16,7 @@ from latticescope_app.workspaces.filter.workspace import FilteredPhoto
 
 Align = Qt.AlignmentFlag
 
-_TAG_ROW = 24
+_TAG_ROW, _TAG_GAP = 24, 16
 
 
 class PartView(ImageView):
@@ -55,10 +55,11 @@ class PartView(ImageView):
 
     def annotate(self, painter: QPainter) -> None:
         super().annotate(painter)
-        for place, note in enumerate(self.notes):
-            self.tag(
-                painter, note, Align.AlignBottom | Align.AlignLeft, QRectF(self.rect()).translated(0, -_TAG_ROW * place)
-            )
+        # Just under the picture where there is room, so that no note seems to be the next tile's.
+        area, notes = QRectF(self.rect()), self.notes
+        area.setBottom(min(area.bottom(), self.image_area.bottom() + _TAG_ROW * len(notes) + _TAG_GAP))
+        for place, note in enumerate(notes):
+            self.tag(painter, note, Align.AlignBottom | Align.AlignLeft, area.translated(0, -_TAG_ROW * place))
 
 
 class FilterCanvas(PartView):

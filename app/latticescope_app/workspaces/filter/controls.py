@@ -11,7 +11,7 @@ from latticescope.filters.salience import PRESETS
 from latticescope_app.document.page import Page
 from latticescope_app.views.controls import Choice, Dropdown, button, column, holding, label, row
 from latticescope_app.views.panel import Editor
-from latticescope_app.workspaces.filter.settings import OPTIONS, study_of
+from latticescope_app.workspaces.filter.settings import DEFAULT_VIEW, OPTIONS, study_of
 from latticescope_app.workspaces.filter.studies import STUDIES
 from latticescope_app.workspaces.filter.studies.smoothing import ticked
 from latticescope_app.workspaces.filter.studies.study import ALL_PARTS
@@ -59,6 +59,10 @@ class Controls:
         self.trailing = holding(
             column(self._rows["method"], self._showing, self.compare, self._summary, self._help, None)
         )
+        usual = STUDIES[DEFAULT_VIEW["filter"]]  # until a photo is read
+        self.filters.setCurrentText(usual.name)
+        for unused in self._showing, *(each for key, each in self._rows.items() if key not in usual.options):
+            unused.hide()
 
     def show_page(self, page: Page) -> None:
         study, view = study_of(page), page.view

@@ -1,5 +1,6 @@
 """The figures that only the Filter workspace has."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -45,7 +46,12 @@ class SumFigure(Figure):
         names = ("Values v", "muted"), ("Weights w", "weight"), ("Σ w·v", "text")
         for tile, (name, colour) in zip(tiles, names, strict=True):
             self.write(QRectF(tile.left(), _TILE + 2, _TILE, LINE), name, colour, Align.AlignHCenter)
-        before, after = (", ".join(signed(each, ".3f") for each in colour) for colour in (shown.before, shown.after))
+        # As many digits for a dim image, or one in large units, as for an ordinary one.
+        span = shown.shown_range[1] - shown.shown_range[0] or 1
+        digits = np.clip(3 - round(math.log10(span)), 0, 6 if len(shown.before) == 1 else 4)
+        before, after = (
+            ", ".join(signed(each, f".{digits}f") for each in colour) for colour in (shown.before, shown.after)
+        )
         self.write(QRectF(0, _TILE + LINE + 4, width, LINE), f"({before})  →  ({after})", align=Align.AlignHCenter)
 
     def _around_pixel(self, painter: QPainter, tile: QRectF, image: QImage) -> None:

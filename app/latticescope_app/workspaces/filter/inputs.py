@@ -56,6 +56,10 @@ class Photo(photo.Photo):
         )
 
     @cached_property
+    def without_highlights(self) -> np.ndarray:
+        return self.image.clip(0, 1) if self.shown_range == (0, 1) and self.value_range[1] > 1 else self.image
+
+    @cached_property
     def draft_step(self) -> int:
         return math.ceil(math.sqrt(self.count / _DRAFT_PIXELS)) if self.count > _DRAFT_ABOVE_PIXELS else 1
 

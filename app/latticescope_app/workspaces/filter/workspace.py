@@ -10,12 +10,14 @@ import numpy as np
 from latticescope import io
 from latticescope.backend import cpu
 from latticescope.backend.devices import Device, device_of, to_host
+from latticescope.filters.bilateral import SIGMA_COLOR
+from latticescope.filters.custom import WIDTHS
 from latticescope.filters.noise import AMOUNT
 from latticescope.filters.sums import Filtered
 from latticescope.filters.upsampling import require_same_proportions
 from latticescope.gauss.exact import exact_means
 from latticescope.metrics import psnr
-from latticescope.operators import Stages, checkpoint, resolve
+from latticescope.operators import Parameter, Stages, checkpoint, resolve
 from latticescope.operators.images import value_range
 from latticescope_app.document.page import Page, Source
 from latticescope_app.document.placement import device_for, on_best_device
@@ -30,6 +32,7 @@ from latticescope_app.workspaces.filter.studies.study import Finding, Job, OneSu
 
 _ASSESSED_PIXELS = 400
 _ROUNDING = 1e-5  # by which a mean may overstep its values
+_IN_THE_IMAGE_S_UNIT = SIGMA_COLOR, *(WIDTHS[name] for name in ("red", "green", "blue", "edges"))
 _SAMPLE_PROBES = {"astronaut": (0.612, 0.612)}  # (across, down); on an edge, where the weights have a shape
 
 
@@ -57,6 +60,16 @@ class FilterWorkspace(Workspace):
     def sliders_in_use(self, page: Page, given: Photo) -> Collection[str]:
         return {each.name for each in study_of(page).sliders(page)}
 
+    def slider_for(self, parameter: Parameter, given: Photo) -> Parameter:
+        """A width in the image's own unit spans the range that is drawn."""
+        span = given.shown_range[1] - given.shown_range[0]
+        if span in (0, 1) or parameter not in _IN_THE_IMAGE_S_UNIT:
+            return parameter
+        low, default, high = (
+            float(f"{each * span:.3g}") for each in (parameter.low, parameter.default, parameter.high)
+        )
+        return replace(parameter, low=low, default=default, high=high)
+
     def roles_in_use(self, page: Page) -> Collection[str]:
         return [study_of(page).role]
 
@@ -82,11 +95,14 @@ class FilterWorkspace(Workspace):
         _ = given.picture
 
     def new_page(self, given: Photo, previous: Page | None) -> Page:
-        """The filter and its settings stay. Noise is added to a sample, and to a user's file only when asked."""
+        """Settings that still fit stay. Noise is added to a sample, and to a user's file only when asked."""
         height, width = given.image.shape[:2]
         across, down = _SAMPLE_PROBES.get(given.source.sample, (0.6, 0.5))
         parameters = dict(previous.parameters if previous else resolve(OPERATOR.parameters, {"sigma_space": 16}))
         parameters[AMOUNT.name] = (parameters[AMOUNT.name] or AMOUNT.default) if given.source.sample else 0
+        for each in (self.slider_for(each, given) for each in _IN_THE_IMAGE_S_UNIT):
+            if not (previous and each.low <= parameters[each.name] <= each.high):
+                parameters[each.name] = each.default
         view = {**(previous.view if previous else DEFAULT_VIEW), **CAMERA}
         return Page(given.source, parameters, probe=int(down * height) * width + int(across * width), view=view)
 

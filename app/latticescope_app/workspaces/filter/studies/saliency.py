@@ -5,7 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from latticescope.filters import SALIENCY
-from latticescope.filters.salience import MEASURING, Elements, finished, measure, smoothing_sum, superpixels_of
+from latticescope.filters.salience import (
+    MEASURING,
+    Elements,
+    finished,
+    judged_pixels,
+    measure,
+    smoothing_sum,
+    superpixels_of,
+)
 from latticescope.filters.sums import PixelSum
 from latticescope.operators import Parameter
 from latticescope.operators.images import colour_channels
@@ -33,7 +41,7 @@ class Saliency(Study):
     def compute(self, job: Job) -> Finding:
         elements, smoothed = _elements(job), job.stages.run(PixelSum.run, _described(job))
         final = Part("Saliency", finished(smoothed.image, job.page.parameters["sharpness"]))
-        parts = [job.original, *job.stages.run(_painted, elements, job.image), final]
+        parts = [job.original, *job.stages.run(_painted, elements, _pixels(job)), final]
         return Finding(job.original, parts, smoothed, (f"{len(elements.saliency):,} superpixels",))
 
     def explain(self, job: Job, index: int) -> PixelExplanation:
@@ -49,14 +57,18 @@ class Saliency(Study):
         return explained.told(told.format(*numbers)).only_on("Original")
 
 
+def _pixels(job: Job) -> np.ndarray:
+    return job.stages.run(judged_pixels, job.seen)
+
+
 def _elements(job: Job) -> Elements:
-    found = job.stages.run(superpixels_of, job.image, int(job.page.parameters["superpixels"]))
+    found = job.stages.run(superpixels_of, _pixels(job), int(job.page.parameters["superpixels"]))
     return job.stages.run(measure, found, *(job.page.parameters[name] for name in MEASURING))
 
 
 def _described(job: Job) -> PixelSum:
     widths = (job.page.parameters[name] for name in ("sigma_reach", "sigma_follow"))
-    return job.stages.run(smoothing_sum, job.image, _elements(job), *widths)
+    return job.stages.run(smoothing_sum, _pixels(job), _elements(job), *widths)
 
 
 def _painted(elements: Elements, image: np.ndarray) -> list[Part]:

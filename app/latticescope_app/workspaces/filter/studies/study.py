@@ -49,6 +49,11 @@ class Job:
         return self.resident(self.given.thinned if self.step > 1 else self.given.image)
 
     @property
+    def seen(self) -> np.ndarray:
+        """The image without highlights beyond the white that it is drawn with, which would darken all the rest."""
+        return self.resident(self.given.without_highlights)
+
+    @property
     def original(self) -> "Part":
         return self.like_the_photo("Original", self.given.image)
 
@@ -57,7 +62,8 @@ class Job:
         """On the CPU, and the original itself if no noise is asked for."""
         if not self[AMOUNT]:
             return self.original
-        noisy = self.stages.run(add_noise, self.given.image, self.option("noise_kind"), self[AMOUNT])
+        settings = self.option("noise_kind"), self[AMOUNT], self.given.shown_range
+        noisy = self.stages.run(add_noise, self.given.image, *settings)
         return self.like_the_photo("Noisy", noisy)
 
     def like_the_photo(self, name: str, image: np.ndarray, note: str = "") -> "Part":

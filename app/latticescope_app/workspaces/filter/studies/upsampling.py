@@ -91,7 +91,7 @@ def _sized(name: str, image: np.ndarray) -> str:
 
 def _described(job: Job) -> SampleSum:
     samples = job.resident(_coarse(job)[0].image)
-    return job.stages.run(sample_sum, samples, job.image, job[SIGMA_CELLS], job[SIGMA_GUIDE])
+    return job.stages.run(sample_sum, samples, job.seen, job[SIGMA_CELLS], job[SIGMA_GUIDE])
 
 
 def _filled(job: Job) -> np.ndarray:
