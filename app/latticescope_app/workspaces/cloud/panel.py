@@ -13,7 +13,7 @@ from latticescope_app.views.controls import column, holding
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.scene import Scene
 from latticescope_app.views.theme import Theme
-from latticescope_app.workspaces.cloud import strips
+from latticescope_app.workspaces.cloud import guards, strips
 from latticescope_app.workspaces.cloud.explanation import PointExplanation
 from latticescope_app.workspaces.cloud.labelling import SegmentedScan
 from latticescope_app.workspaces.cloud.network.explanations import Explained
@@ -72,6 +72,8 @@ class CloudPanel:
             self.network.show_outcome(None, given)
         self._given, self._page = given, None
         self.strokes.show_input(given)
+        self.sheet.is_in_degrees = given.cloud.cartesian is not given.cloud.xyz
+        self.strips.unit.setVisible(given.lacks_unit)
         self.canvas.show_scene(given.scene, given.note)
 
     def show_page(self, page: Page) -> None:
@@ -79,11 +81,11 @@ class CloudPanel:
         self.task.show_page(page, self._given)
         self.canvas.show_view(page.view)
         if before is None or _source_of_outcomes(before) != _source_of_outcomes(page):
-            self._change_mode(mode)
+            self._change_mode(page)
             before = None
         tool = page.view["tool"]
-        tool = tool if mode == STROKES or (mode, tool) == (SMOOTHING, strips.CUT) else strips.ORBIT
-        self.strips.show_page(page, tool, has_tools=mode != NETWORK, can_paint=mode == STROKES)
+        tool = tool if mode == STROKES or tool == strips.CUT else strips.ORBIT
+        self.strips.show_page(page, tool, has_network=mode == NETWORK, can_paint=mode == STROKES)
         if mode != STROKES or tool == strips.CUT:
             self.canvas.hold_outline((LINE, INK) if tool == strips.CUT else None)
         hint = self.strokes.hint(page) if mode == STROKES else ""
@@ -98,10 +100,10 @@ class CloudPanel:
                 self.show_outcome(self.strokes.outcome)
         self._sift(page)
 
-    def _change_mode(self, mode: str) -> None:
+    def _change_mode(self, page: Page) -> None:
         """Take away all that the last one showed."""
-        self.strokes.outcome, self._is_waiting = None, True
-        self._use_scene(self._given.scene)
+        mode, self.strokes.outcome, self._is_waiting = mode_of(page), None, True
+        self._use_scene(self._given.in_unit_of(page).scene)
         if mode == NETWORK or "network" in vars(self):
             self.network.show_outcome(None, self._given)
             self.network.controls.setVisible(mode == NETWORK)
@@ -122,12 +124,14 @@ class CloudPanel:
 
     def _sift(self, page: Page) -> None:
         """Draw only what is in the cross-section and not hidden."""
-        section, scene, hidden = section_of(page), self.canvas.scene, page.view["hidden"]
-        is_cut = self.canvas.reaches_through = section.is_cut and self._mode != NETWORK
-        sifted = scene, is_cut and section, hidden, hidden and self.strokes.outcome
+        section, scene, has_network = section_of(page), self.canvas.scene, self._mode == NETWORK
+        self.canvas.reaches_through = section.is_cut
+        hidden = page.view[guards.HIDDEN_CODES if has_network else guards.HIDDEN]
+        sifted = scene, section, hidden, hidden and (self.network if has_network else self.strokes).outcome
         if scene is not None and sifted != self._sifted:
             self._sifted = sifted
-            masks = self.strokes.unhidden(page), section.holds(scene.positions) if is_cut else None
+            unhidden = self.network.unhidden(page, scene.shown) if has_network else self.strokes.unhidden(page)
+            masks = unhidden, section.holds(scene.positions) if section.is_cut else None
             given = [each for each in masks if each is not None]
             self.canvas.show_only(np.logical_and.reduce(given) if given else None)
 
@@ -145,7 +149,7 @@ class CloudPanel:
                 show_colouring(self.canvas, self.strokes.show_outcome(outcome))
                 if is_new:
                     self.strokes.show_strokes(page)
-            self._sift(page)
+        self._sift(page)
         if needs_probe:  # after a network that failed, the probe is the same as before, and is not explained again
             self.show_explanation(self._explanation)
 
@@ -181,4 +185,4 @@ class CloudPanel:
 
 
 def _source_of_outcomes(page: Page) -> object:
-    return SMOOTHING if mode_of(page) == SMOOTHING else labeller_of(page)
+    return SMOOTHING if mode_of(page) == SMOOTHING else labeller_of(page), page.view["unit"]
