@@ -10,7 +10,7 @@ from latticescope.backend import cpu
 from latticescope.backend.devices import device_of, is_on_gpu
 from latticescope.lattice.lattice import Lattice
 from latticescope.lattice.positions import Box, Positions, elevation_scale
-from latticescope.lattice.structure import structure_of
+from latticescope.lattice.structure import Structure, structure_of
 from latticescope.lattice.transfer import Values, grid_width
 from latticescope.operators import report
 from latticescope.operators.arrays import full_scale, read_only
@@ -63,9 +63,16 @@ class PixelSpace:
         rows = slice(max(row - self.margin, 0), min(row + self.margin + 1, height))
         columns = slice(max(column - self.margin, 0), min(column + self.margin + 1, width))
         positions, box = self._window(rows, columns)
-        lattice = Lattice.of_structure(structure_of(positions, box), box)
-        weights = lattice.weights_of((row - rows.start) * positions.width + column - columns.start)
+        point = (row - rows.start) * positions.width + column - columns.start
+        weights = self._shares(structure_of(positions, box), box, point)
         return np.add.outer(np.r_[rows] * width, np.r_[columns]).ravel(), weights
+
+    def _blurred(self, structure: Structure, grid: np.ndarray) -> np.ndarray:
+        """A subclass that blurs otherwise must make `_shares` agree."""
+        return structure.blur(grid)
+
+    def _shares(self, structure: Structure, box: Box, point: int) -> np.ndarray:
+        return Lattice.of_structure(structure, box).weights_of(point)
 
     def _bands(self) -> tuple[list[range], int]:
         """Ranges of rows, and how many of them to filter at once.
@@ -92,7 +99,7 @@ class PixelSpace:
         table = read_only(values[rows].reshape(pixels, -1), values.dtype)
         given = Values(table, channels, np.float32(full_scale(values.dtype)))
         columns = grid_width(channels, homogeneous=True, device=structure.device)
-        grid = structure.blur(structure.splat(structure.parts, given, columns))
+        grid = self._blurred(structure, structure.splat(structure.parts, given, columns))
         own = range((band.start - rows.start) * width, (band.stop - rows.start) * width)
         structure.slice(
             structure.parts, grid, Values(out[rows].reshape(pixels, -1), channels), normalize=True, only=own
