@@ -69,6 +69,10 @@ class Workspace(ABC):
         """The names of those to show."""
         return page.parameters
 
+    def slider_for(self, parameter: Parameter, given: Any) -> Parameter:
+        """With the ends and the default that suit this input."""
+        return parameter
+
     def roles_in_use(self, page: Page) -> Collection[str]:
         """The names of those to show."""
         return self.roles

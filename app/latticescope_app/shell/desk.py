@@ -74,8 +74,10 @@ class Desk(QWidget):
             page = self._session.page
             self._show_source()
             in_use = self._workspace.sliders_in_use(page, self._session.shown.given)
+            declared = {each.name: each for each in self._workspace.sliders}
             for name, slider in self.sliders.items():
                 slider.setVisible(name in in_use)
+                slider.parameter = self._workspace.slider_for(declared[name], self._session.shown.given)
                 slider.show_value(page.parameters[name])
             for name, each in self.attachments.items():
                 each.setVisible(name in self._workspace.roles_in_use(page))

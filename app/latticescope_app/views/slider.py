@@ -48,7 +48,6 @@ class ParameterSlider(QWidget):
         self.reset = QToolButton()
         self.reset.setIcon(icon("reset"))
         self.reset.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.reset.setToolTip(f"Reset to {self._text(parameter.default)}")
         self.setToolTip(parameter.help)
         self.setLayout(
             column(row(label(parameter.label), self._symbol, None, self.field, self.reset), self.track, spacing=2)
@@ -56,11 +55,12 @@ class ParameterSlider(QWidget):
         self.track.sliderReleased.connect(self._end_drag)
         self.track.valueChanged.connect(self._moved)
         self.field.editingFinished.connect(self._typed)
-        self.reset.clicked.connect(lambda: self.changed.emit(parameter.default, None))
+        self.reset.clicked.connect(lambda: self.changed.emit(self.parameter.default, None))
         self.show_value(parameter.default)
 
     def show_value(self, value: float) -> None:
         self._value = value
+        self.reset.setToolTip(f"Reset to {self._text(self.parameter.default)}")
         if self.field.text() != self._text(value):
             self.field.setText(self._text(value))
         if not self.track.isSliderDown():
