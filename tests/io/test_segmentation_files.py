@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from latticescope.io import write_labels
 from latticescope.io.class_names import read_class_names
@@ -84,6 +84,51 @@ def test_an_output_that_cannot_be_understood_says_why(tmp_path, values, choices,
     np.save(tmp_path / "a.npy", values)
     with pytest.raises((OSError, ValueError), match=message):
         read_output(tmp_path / "a.npy").understood(SHAPE, **choices)
+
+
+@pytest.mark.parametrize("brightest", [0.3, 0.8, 1])
+def test_a_grey_map_of_probabilities_need_not_reach_white(tmp_path, brightest):
+    rows, columns = np.indices(SHAPE)
+    bump = brightest * np.exp(-((rows - 30) ** 2 + (columns - 40) ** 2) / 300)
+    Image.fromarray(np.uint8(255 * bump)).save(tmp_path / "a.png")
+    assert read_output(tmp_path / "a.png").understood(SHAPE).kind == "probabilities"
+
+
+@pytest.mark.parametrize("side", [1, 4])
+def test_many_grey_labels_stay_labels(tmp_path, rng, side):
+    Image.fromarray(rng.integers(0, 150, SHAPE, np.uint8).repeat(side, 0).repeat(side, 1)).save(tmp_path / "a.png")
+    assert len(read_output(tmp_path / "a.png").understood(SHAPE).numbers) == 150
+
+
+@pytest.mark.parametrize(("whole", "dtype", "axis"), [(100, np.float32, 2), (255, np.float16, 0), (255, np.int64, 2)])
+def test_probabilities_in_per_cent_or_of_255_are_not_logits(tmp_path, rng, whole, dtype, axis):
+    values = rng.dirichlet(np.ones(3), SHAPE)
+    np.save(tmp_path / "a.npy", np.moveaxis(values * whole, 2, axis).round().astype(dtype))
+    reading = read_output(tmp_path / "a.npy").understood(SHAPE)
+    assert reading.kind == "probabilities"
+    assert_allclose(reading.values, values, atol=0.006)
+
+
+def test_a_black_and_white_truth_with_smoothed_edges_is_cut_at_half(tmp_path):
+    large = Image.new("L", (640, 480))
+    ImageDraw.Draw(large).ellipse((90, 70, 500, 400), 255)
+    (small := large.reduce(8)).save(tmp_path / "a.png")
+    labels, ignored = read_mask(tmp_path / "a.png").as_truth(SHAPE, [0, 1], 255)
+    assert_array_equal(labels, np.asarray(small) > 127)
+    assert ignored is None
+
+
+def test_smoothed_strokes_are_refused_and_thin_ones_are_not(tmp_path):
+    sheet = Image.new("RGB", (320, 240), "white")
+    for place in range(12):
+        ImageDraw.Draw(sheet).line((9, 15 * place, 300, 15 * place + 50), (20 * place, 0, 255))
+    sheet.save(tmp_path / "thin.png")
+    assert len(read_mask(tmp_path / "thin.png").numbers) == 13
+    sheet = Image.new("RGB", (320, 240), "white")
+    ImageDraw.Draw(sheet).line((9, 9, 300, 90), "red", 24)
+    sheet.reduce(4).save(tmp_path / "soft.png")
+    with pytest.raises(OSError, match="edges are smoothed"):
+        read_mask(tmp_path / "soft.png")
 
 
 def test_an_archive_of_several_arrays_names_them(tmp_path):

@@ -107,6 +107,7 @@ def test_a_point_s_weights_are_its_row_of_the_message(rng):
         (lambda kernel: Pairwise([[0], [np.nan]]), r"positions\[1, 0\] is NaN"),
         (lambda kernel: unary_from_probabilities([0.5, np.nan]), r"probabilities\[1\] is NaN"),
         (lambda kernel: unary_from_probabilities([[-3.0, 2.0]]), "logits"),
+        (lambda kernel: unary_from_probabilities(np.zeros((4, 3))), "all 0"),
         (lambda kernel: unary_from_labels([4], 3), "from 0 to 3"),
         (lambda kernel: unary_from_labels([1], 3, 1.0), "confidence"),
     ],

@@ -11,12 +11,15 @@ from latticescope.io.errors import AnyPath, Unreadable, reading
 from latticescope.io.images import TIFF_SUFFIXES
 from latticescope.io.labels import LABEL_SUFFIXES, Colour, read_array, stored_samples, voc_palette
 from latticescope.io.values import quantised, unit_colours, whole_numbers
+from latticescope.operators.arrays import full_scale
 
 MASK_SUFFIXES = (*LABEL_SUFFIXES, ".bmp", ".gif")
 VOID = 255  # the usual label to ignore
 
 _MOST_COLOURS = 256
 _VOC_CLASSES = 21
+_MANY_LEVELS = 32
+_RAMPS = 0.45  # the share of steps that the next pixel continues. In noise it is a third, and in labels near 0
 _BUSIEST = 0.08  # the share of a mask's pixels that differ from the next
 
 
@@ -40,6 +43,16 @@ class Mask:
     def is_binary(self) -> bool:
         """Black and white, in which 255 is the object and is not to be ignored."""
         return self.numbers.tolist() == [0, VOID] and self.palette.get(VOID, (255, 255, 255)) == (255, 255, 255)
+
+    @cached_property
+    def is_soft(self) -> bool:
+        """Grey levels that are amounts and not classes: they run up to nearly white, or rise and fall in ramps."""
+        white, levels = full_scale(self.labels.dtype), self.numbers
+        if self.palette or white == 1 or len(levels) <= _MANY_LEVELS:
+            return False
+        steps = np.sign(np.diff(self.labels[::4].astype(np.int64)))
+        on_ramps = np.count_nonzero(steps[:, 1:] * steps[:, :-1] > 0)
+        return bool(levels[-2] > 0.85 * white or on_ramps > _RAMPS * np.count_nonzero(steps))
 
     def in_colours(self, colours: Mapping[int, Colour], ignored: int = VOID) -> "Mask":
         """A colour-coded mask, numbered as these classes are. Black, white or VOC's void is ignored if it is none."""
@@ -66,6 +79,8 @@ class Mask:
                 f"{self.name} codes its classes as colours, and does not say which is which. "
                 "Give class names with their colours."
             )
+        if set(classes) == {0, 1} and self.is_soft:  # a black and white mask with smoothed edges
+            return (self.labels > full_scale(self.labels.dtype) / 2).astype(np.uint8), None
         scored = set(self.numbers.tolist()) - {ignored}
         if set(classes) == {0, 1} and (self.is_binary or scored == {0, VOID}):
             return np.where(self.labels == VOID, 1, self.labels), ignored
@@ -100,10 +115,22 @@ def mask_of(name: str, samples: np.ndarray, palette: Mapping[int, Colour] | None
     colours = [(code >> 16, code >> 8 & 255, code & 255) for code in codes.tolist()]
     usual = {tuple(voc_palette()[number].tolist()): number for number in (*range(_VOC_CLASSES), VOID)}
     is_voc = all(each in usual for each in colours)
+    places = codes.searchsorted(packed)
+    if not is_voc and _is_smoothed(places, len(codes)):
+        raise Unreadable(f"its edges are smoothed, into {len(codes)} colours. Use a hard pencil, and do not resize it.")
     first = codes[0] > 0  # so that only black is ever 0, which strokes take for unmarked
     numbers = np.array([usual[each] if is_voc else place + first for place, each in enumerate(colours)])
     own = dict(zip(numbers.tolist(), colours, strict=True))
-    return Mask(name, numbers[codes.searchsorted(packed)], own, is_colour_coded=True, is_numbered=is_voc)
+    return Mask(name, numbers[places], own, is_colour_coded=True, is_numbered=is_voc)
+
+
+def _is_smoothed(places: np.ndarray, count: int) -> bool:
+    """Whether most colours are only fringes, which lie between two others. A thin line has one on both sides."""
+    is_between = np.zeros(places.shape, bool)
+    for marks, lines in (is_between, places), (is_between.T, places.T):
+        marks[1:-1] |= (lines[:-2] != lines[1:-1]) & (lines[1:-1] != lines[2:]) & (lines[:-2] != lines[2:])
+    fringes = 2 * np.bincount(places[is_between], minlength=count) > np.bincount(places.ravel())
+    return bool(2 * fringes.sum() > count and is_between.mean() < 0.25)
 
 
 def looks_like_mask(path: Path) -> bool:
@@ -122,7 +149,7 @@ def palette_of(path: Path) -> dict[int, Colour]:
 
         with TiffFile(path) as file:
             stored = file.pages.first.colormap
-        table: np.ndarray = np.zeros((0, 3)) if stored is None else quantised(unit_colours(stored.T), np.uint8)
+        table: np.ndarray = np.zeros((0, 3)) if stored is None else quantised(unit_colours(*stored), np.uint8)
     else:
         from latticescope.io.pictures import _opened
 

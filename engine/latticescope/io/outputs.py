@@ -53,7 +53,7 @@ class Output:
         """For an image of this (H, W), which it spans whole. What "auto" cannot tell raises `ValueError`."""
         if kind not in KINDS or axes not in AXES:
             raise ValueError(f"kind must be one of {', '.join(KINDS)}, and axes one of {', '.join(AXES)}.")
-        if kind == "labels" or (kind == "auto" and self.mask and not _is_soft(self.mask)):
+        if kind == "labels" or (kind == "auto" and self.mask and not self.mask.is_soft):
             reading = self._as_labels(ignored, colours or {})
         else:
             reading = self._as_scores(shape, kind, axes)
@@ -83,6 +83,7 @@ class Output:
         values = self.values
         if values.dtype.kind == "f" and (np.isnan(values.min()) or values.max() == np.inf):
             require_finite(np.where(values == -np.inf, 0, values), self.name)
+        values = values if kind == "logits" else _as_shares(values)
         low, high = (float(end) / full_scale(values.dtype) for end in (values.min(), values.max()))
         fits = -1e-3 <= low <= high <= 1 + 1e-3
         if kind == "probabilities" and not fits:
@@ -90,14 +91,14 @@ class Output:
         if values.ndim == 2:
             values, axes = values[..., None], "last"
         elif axes == "auto":
-            axes = self._class_axis(shape)
+            axes = self._class_axis(values, shape)
         values = np.ascontiguousarray(np.moveaxis(values, 0, 2) if axes == "first" else values)
         kind = kind if kind != "auto" else "probabilities" if fits else "logits"
         return Reading(values, kind, axes, np.arange(max(values.shape[2], 2)))
 
-    def _class_axis(self, shape: tuple[int, int]) -> str:
+    def _class_axis(self, values: np.ndarray, shape: tuple[int, int]) -> str:
         """By the first sign that tells the two orders apart."""
-        values, stored = self.values, self.values.shape
+        stored = values.shape
         maps = {"last": stored[:2], "first": stored[1:]}
         some = {"last": values[::7, ::7], "first": np.moveaxis(values[:, ::7, ::7], 0, 2)}
         slopes = {axes: math.log(rows / columns) for axes, (rows, columns) in maps.items()}
@@ -111,13 +112,16 @@ class Output:
         for sign in signs:
             if len(found := [axes for axes in maps if sign(axes)]) == 1:
                 return found[0]
-        raise ValueError(f"{self.name} has the shape {stored}, and its classes may come first or last. Say which.")
+        raise ValueError(f"{self.name} is {stored}, and its classes may come first or last. Choose its axes.")
 
 
-def _is_soft(mask: Mask) -> bool:
-    """A grey picture of one class's probability uses many levels, up to nearly white."""
-    white, levels = full_scale(mask.labels.dtype), mask.numbers
-    return not mask.palette and white > 1 and len(levels) > 32 and levels[-2] > 0.85 * white
+def _as_shares(values: np.ndarray) -> np.ndarray:
+    """Probabilities that were saved in per cent, or as 0..255 in a wider type, on the scale 0..1. Others unchanged."""
+    if values.ndim == 3 and full_scale(values.dtype) == 1 and (some := values[::7, ::7]).min() >= 0:
+        for sums in some.sum(axis=2, dtype=np.float64), values[:, ::7, ::7].sum(axis=0, dtype=np.float64):
+            for whole in (each for each in (100, 255) if np.allclose(sums, each, rtol=0.03)):
+                return values / np.float32(whole)
+    return values
 
 
 def read_output(path: AnyPath) -> Output:

@@ -42,6 +42,8 @@ def unary_from_probabilities(probabilities: ArrayLike) -> np.ndarray:
             f"probabilities run from {float(given.min()):g} to {float(given.max()):g}, but must lie in 0..1. "
             "If they are logits, say so."
         )
+    if bounds.max() == 0:
+        raise ValueError("probabilities are all 0, so they favour no class. Were they rounded to whole numbers?")
     return costs
 
 
