@@ -9,6 +9,7 @@ import latticescope as ls
 from latticescope.io.masks import read_mask
 from latticescope.metrics import miou
 from latticescope_app.shell.snapshot import pixels_of, settle
+from latticescope_app.workspaces.segment.classes import Key
 from tests.app import driver
 from tests.app.segment.conftest import PALETTE
 
@@ -201,3 +202,9 @@ def test_painting_erasing_and_undoing(bare, flag, answers, tmp_path):
     answers.append(tmp_path / "out.png")
     driver.press(bare, "Ctrl+E")
     assert_array_equal(ls.read_labels("out.png"), np.array([0, 1, 77])[flag])
+
+
+def test_a_palette_s_black_is_drawn_so_that_it_shows_on_the_dark_theme():
+    key = Key({}, {0: (0, 0, 0), 1: (128, 0, 0)})
+    assert min(key.colour_of(0)) > 80
+    assert (key.colour_of(1), key.palette[0]) == ((128, 0, 0), (0, 0, 0))

@@ -13,6 +13,8 @@ from latticescope.points.classes import PointClass
 from latticescope_assets import FOLDER
 
 _TOKENS = json.loads((FOLDER / "theme.json").read_text(encoding="utf-8"))
+_DARKEST = 40
+_FOR_BLACK = 88, 98, 118  # which would not show on the dark theme, and which the truth's ignored pixels have
 
 
 def rgb_of(token: str) -> Colour:
@@ -34,7 +36,7 @@ class Key:
     def colour_of(self, label: int) -> Colour:
         # A palette of greys only repeats the numbers.
         if label in self.palette and any(len(set(each)) > 1 for each in self.palette.values()):
-            return self.palette[label]
+            return self.palette[label] if max(self.palette[label]) > _DARKEST else _FOR_BLACK
         if 0 <= label < len(_TOKENS["classes"]):
             return rgb_of(_TOKENS["classes"][label])
         red, green, blue = (round(255 * each) for each in colorsys.hsv_to_rgb(label * 0.382 % 1, 0.6, 0.9))
