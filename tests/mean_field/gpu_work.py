@@ -2,7 +2,7 @@ import numpy as np
 
 from latticescope.segment import DENSE_CRF
 
-CPU_ONLY = []
+CPU_ONLY = ["mean_field.lines"]
 
 
 def ordinary_work(put, rng):

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from latticescope.backend import cpu
 from latticescope.backend.devices import Device, device_of, to_host
 from latticescope.mean_field.pairwise import Pairwise
+from latticescope.mean_field.shares import POINTS_WORTH_A_THREAD, Claim, Share, shares_of
 from latticescope.mean_field.sweep import Task, Voice, padded_width, summarise, sweep
 from latticescope.mean_field.unaries import checked_unary
 from latticescope.operators import checkpoint, report
@@ -21,10 +22,8 @@ from latticescope.operators.stages import size_bytes
 Terms = Sequence[tuple[Pairwise, float]]
 
 _HEAVIEST = 1e20
-_POINTS_WORTH_A_THREAD = 4096
 _NUMBERS_WORTH_A_THREAD = 1 << 18
 _CROWD = 64  # points to a vertex, from which a GPU's blocks sum among themselves first
-_POINTS_IN_A_SUM = 1 << 18  # float32 would lose the last of many more votes for one vertex
 
 
 def mean_field(
@@ -79,9 +78,9 @@ class Inference:
         self._voting = [pairwise for pairwise, weight in terms if weight]
         self._weights = [weight for _, weight in terms if weight]
         self._rows = [0, *accumulate(each.lattice.vertex_count + 1 for each in self._voting)]
-        self._shares = _shares(count, self._rows[-1]) if device is cpu else [range(count)]
-        grids = len(self._shares) + 2 + keep * iterations
-        size = 4.0 * (self._width * self._rows[-1] * grids + 2 * count * labels)
+        self._shares, self._height = shares_of(count, self._voting, self._rows)
+        rows = self._height + self._rows[-1] * 2 * (1 + keep * iterations)
+        size = 4.0 * (self._width * rows + 2 * count * labels)
         device.require_memory(size, f"Mean-field on {count:,} points with {labels} labels")
         self._heard: dict[int, list[np.ndarray]] = {}  # by the step that they lead to
         for step in range(iterations if self._voting else 0):
@@ -91,12 +90,15 @@ class Inference:
 
     @property
     def nbytes(self) -> int:
-        return size_bytes([self._heard, self.costs, self.terms])
+        return 2 * size_bytes(self._heard) + size_bytes([self.costs, self.terms])  # with the rows set aside, at most
 
     def beliefs(self, step: int | None = None, *, unary: bool = True) -> np.ndarray:
         """(n, L) after so many iterations, by default all. Without `unary`, what the messages alone would give."""
         beliefs = self.device.empty(self.costs.shape, np.float32)
-        self._sweep(self.iterations if step is None else step, beliefs, unary / self.temperature, speaks=False)
+        count, step = len(beliefs), self.iterations if step is None else step
+        parts = cpu.split(count, POINTS_WORTH_A_THREAD) if self.device is cpu else [range(count)]
+        shares = [Share(part, self._shares[0].claims) for part in parts]
+        self._sweep(step, shares, unary / self.temperature, beliefs, self.device.empty((1, self._width), np.float32))
         return beliefs
 
     def summary(self, beliefs: np.ndarray) -> Summary:
@@ -133,62 +135,65 @@ class Inference:
 
     def _splat(self, step: int) -> list[np.ndarray]:
         """For each kernel, the sums of ν·Q on its vertices."""
-        sums, *others = self._sweep(step, self.device.empty((0, 1), np.float32), 1 / self.temperature, speaks=True)
-
-        def gather(rows: range) -> None:
-            for other in others:
-                sums[rows.start : rows.stop] += other[rows.start : rows.stop]
-
-        cpu.each(gather, cpu.split(len(sums), _NUMBERS_WORTH_A_THREAD // self._width + 1))
+        allocate = cpu.empty if self.device is cpu else self.device.zeros  # each thread clears its own rows
+        sums = allocate((self._height, self._width), np.float32)
+        self._sweep(step, self._shares, 1 / self.temperature, self.device.empty((0, 1), np.float32), sums)
+        for claim in (claim for share in self._shares for claim in share.claims if claim.borrowed):
+            _add(sums[claim.rows(claim.borrowed, claim.aside)], sums[claim.rows(claim.borrowed)])
+        if self._height > 2 * self._rows[-1]:  # the votes may be kept, and would keep all that was set aside
+            sums = sums[: self._rows[-1]].copy()
         return [sums[first:stop] for first, stop in zip(self._rows, self._rows[1:], strict=False)]
 
     def _answer(self, place: int, votes: np.ndarray) -> np.ndarray:
         blurred = self._voting[place].blur(votes)
         return blurred if self._affinity is None else blurred @ self._affinity
 
-    def _sweep(self, step: int, beliefs: np.ndarray, sharpness: float, *, speaks: bool) -> list[np.ndarray]:
+    def _sweep(self, step: int, shares: list[Share], sharpness: float, beliefs: np.ndarray, sums: np.ndarray) -> None:
+        """Fill `beliefs`, or `sums` if that is empty."""
         if not 0 <= step <= self.iterations:
             raise ValueError(f"There is no step {step} among {self.iterations} iterations.")
-        device, voices, (count, labels) = self.device, self._voices(step), self.costs.shape
+        device, speaks, (count, labels) = self.device, not len(beliefs), self.costs.shape
         task = Task(read_only(self.costs, np.float32).reshape(-1), labels, np.float32(sharpness), beliefs, speaks)
-        shape = self._rows[-1] if speaks else 1, self._width
 
-        def work(share: range) -> np.ndarray:
+        def work(share: Share) -> None:
             checkpoint()
-            sums = device.zeros(shape, np.float32)
+            points, voices = share.points, self._voices(step, share.claims)
             if device is cpu:
-                cpu.compiled(sweep)(share.start, share.stop, voices, task, _aligned_rows(self._width), sums)
+                for claim in share.claims if speaks else ():
+                    for own in claim.rows(claim.own), claim.rows(claim.borrowed, claim.aside):
+                        sums[own].view(np.uint8).fill(0)
+                cpu.compiled(sweep)(points.start, points.stop, voices, task, _aligned_rows(self._width), sums)
             else:
                 gpu: Any = device
                 rows, crowded = gpu.empty((count, self._width), np.float32), speaks and count > _CROWD * len(sums)
                 gpu.launch_summing(sweep, count, voices, task, rows, sums=sums, crowded=crowded)
-            return sums
 
-        return cpu.each(work, self._shares if speaks or device is not cpu else _shares(count, 1))
+        cpu.each(work, shares)
 
-    def _voices(self, step: int) -> tuple[Voice, ...]:
+    def _voices(self, step: int, claims: list[Claim]) -> tuple[Voice, ...]:
         """At least two, of which some may be mute, so that up to two kernels meet the same compiled sweep."""
         nothing = self.device.empty((0, 1), np.float32)
         heard = self._heard[step] if step and self._voting else [nothing] * len(self._voting)
+        strengths = [np.float32(weight if step else 0) for weight in self._weights]
         voices = [
-            Voice(pairwise.vertices, pairwise.weights, grid, np.float32(weight if step else 0), row)
-            for pairwise, weight, grid, row in zip(self._voting, self._weights, heard, self._rows, strict=False)
+            Voice(pairwise.vertices, pairwise.weights, grid, strength, claim.first_row, claim.own.start, claim.aside)
+            for pairwise, strength, grid, claim in zip(self._voting, strengths, heard, claims, strict=True)
         ]
-        mute = Voice(nothing.view(np.uint32), nothing, nothing, np.float32(0), 0)
+        mute = Voice(nothing.view(np.uint32), nothing, nothing, np.float32(0), 0, 0, 0)
         return (*voices, *[mute] * (2 - len(voices)))
+
+
+def _add(source: np.ndarray, target: np.ndarray) -> None:
+    def add(rows: range) -> None:
+        target[rows.start : rows.stop] += source[rows.start : rows.stop]
+
+    cpu.each(add, cpu.split(len(source), _NUMBERS_WORTH_A_THREAD // source.shape[1] + 1))
 
 
 def _aligned_rows(width: int) -> np.ndarray:
     """(LANES, width), beginning on a cache line."""
     memory = np.empty(cpu.LANES * (width + 1), np.float32)
     return memory[-memory.ctypes.data // 4 % cpu.LANES :][: cpu.LANES * width].reshape(-1, width)
-
-
-def _shares(count: int, vertices: int) -> list[range]:
-    """Each has sums of its own for every vertex, so it must hold enough points to be worth them."""
-    shares = cpu.split(count, max(_POINTS_WORTH_A_THREAD, min(vertices, count // 2)))
-    most = max(_POINTS_IN_A_SUM, 32 * cpu.LANES * math.ceil(vertices / cpu.LANES))
-    return [share[first : first + most] for share in shares for first in range(0, len(share), most)]
 
 
 def _affinity(compatibility: ArrayLike, labels: int, width: int) -> np.ndarray:

@@ -1,5 +1,7 @@
 """A Gaussian kernel of the CRF, normalised on both sides."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,6 +9,7 @@ from latticescope.backend import cpu
 from latticescope.lattice import Lattice, PixelSpace
 from latticescope.lattice.structure import structure_of
 from latticescope.lattice.transfer import Values
+from latticescope.mean_field.lines import blur_lines, walks_of
 from latticescope.mean_field.sweep import normalise
 from latticescope.operators.arrays import read_only
 
@@ -42,7 +45,13 @@ class Pairwise:
 
     def blur(self, grid: np.ndarray) -> np.ndarray:
         """(vertices + 1, width), using up `grid`."""
+        if self.device is cpu and grid.shape[1] % cpu.LANES == 0:
+            return blur_lines(grid, self._walks)
         return self._structure.blur(grid)
+
+    @cached_property
+    def _walks(self) -> list[np.ndarray]:
+        return walks_of(self.neighbours)
 
     def weights_of(self, index: int) -> np.ndarray:
         """(n,) each point's share in the message to point `index`, summing to 1."""

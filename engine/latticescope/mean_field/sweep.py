@@ -46,6 +46,8 @@ class Voice(NamedTuple):
     heard: np.ndarray  # (vertices + 1, width) the last sweep's votes, blurred
     strength: np.float32  # of `heard`; 0 before the first sweep
     first_row: int  # of its vertices among the sums of all kernels
+    first_own: int  # an earlier thread may be adding to the vertices before this one,
+    aside: int  # so their sums are put this many rows further on
 
 
 class Task(NamedTuple):
@@ -166,10 +168,9 @@ def _softmax(block: Block, at: Span, work: np.ndarray) -> None:
         best = largest_lane(largest)
         for column in range(0, width, lanes):
             work[each, at(column)] -= best
-    for each in range(row, row + count):
-        for column in range(0, width, lanes):
-            log_odds = work[each, at(column)]
-            work[each, at(column)] = where(log_odds > _NEGLIGIBLE, exp(log_odds), np.float32(0))
+    for column in range(0, count * width, LANES):  # on into the next rows, so that narrow ones share a pack
+        log_odds = work[row, span(column)]
+        work[row, span(column)] = where(log_odds > _NEGLIGIBLE, exp(log_odds), np.float32(0))
     for each in range(row, row + count):
         odds = work[each, at(0)]
         for column in range(lanes, width, lanes):
@@ -185,11 +186,16 @@ def _speak(block: Block, at: Span, axes: int, voice: Voice, work: np.ndarray, su
     first, count, row, lanes, width = block
     for each in range(count):
         point = np.uint64(first + each)
-        for column in range(0, width, lanes):
-            belief = work[row + each, at(column)]
+        for column in range(0, width, 2 * lanes):  # two packs for each look at a vertex
+            second = min(column + lanes, width - lanes)
+            belief, more = work[row + each, at(column)], work[row + each, at(second)]
             for remainder in range(axes):
-                vertex = voice.first_row + voice.vertices[point, remainder]
-                accumulate(sums, (vertex, at(column)), belief * voice.weights[point, remainder])
+                vertex, weight = np.int64(voice.vertices[point, remainder]), voice.weights[point, remainder]
+                is_borrowed = (vertex - voice.first_own) >> 63  # all ones or none: a branch would be mispredicted
+                place = np.uint64(voice.first_row + vertex + (voice.aside & is_borrowed))
+                accumulate(sums, (place, at(column)), belief * weight)
+                if second > column:
+                    accumulate(sums, (place, at(second)), more * weight)
 
 
 @formula
