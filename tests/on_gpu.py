@@ -13,7 +13,7 @@ TEST_SECONDS = 380
 # Each group is a process, and all run at once. The simulator's tests and the windows' own are left to `./run test`.
 GROUPS = [
     *("lattice", "filters", "gauss", "neighbours", "mean_field", "segment", "networks", "convolution", "backend"),
-    "app/test_cuda_devices.py",
+    *("torch", "app/test_cuda_devices.py", "app/filter/test_devices.py"),
 ]
 CHOSEN = "not simulator and not compiles"
 

@@ -9,7 +9,7 @@ from latticescope.backend import cpu
 from latticescope.backend.devices import device_of
 from latticescope.filters.kernels.window import CHANNELS_AT_ONCE, ROOT, Band, fill_planes, sum_windows
 from latticescope.lattice import PixelSpace
-from latticescope.operators import report
+from latticescope.operators import checkpoint, report
 from latticescope.operators.arrays import full_scale, read_only
 
 _BAND_PIXELS = 1 << 16  # whose planes fit in the cache
@@ -111,6 +111,7 @@ def _sum_channels(space: PixelSpace, taps: np.ndarray, values: np.ndarray, chann
         planes = device.empty((lines * band.planes * pitch,), np.float32)
         for fill in fills:
             device.launch(fill_planes, lines * pitch // device.LANES, band, *fill, planes)
+        checkpoint()
         arguments = sizes, band, planes, offsets, exponents, falloff, channels.start, out
         device.launch(sum_windows, (bottom - top) * packs, *arguments, grain=1 + 32768 // (taps.shape[1] + 8))
 
