@@ -13,6 +13,7 @@ COMMANDS = {
     "segment": "Label every point of a cloud, or pixel of an image, from a few strokes or with a network.",
     "train": "Train a network on a folder of labelled clouds, or a classifier on one of image classes.",
     "classify": "Label images with a classifier that `train` made.",
+    "tune": "Search for the parameters that score best against ground truth.",
     "render": "Save a picture of a workspace or of a saved document.",
     "doctor": "Check the installation, and name the processor, the GPU and the graphics in use.",
 }
