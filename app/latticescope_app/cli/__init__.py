@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
 
+from latticescope_app.cli import settings
 from latticescope_app.cli.arguments import COMMANDS, Parser, UsageError
 
 
@@ -18,7 +19,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser = Parser(f"latticescope {name}".strip(), description=COMMANDS.get(name))
         command.declare(parser)
         parser.add_device()
-        return _run(command, parser.parse_args(words))
+        if name:
+            settings.declare(parser)
+        with settings.blamed(parsed := settings.parse(name, command, parser, words)):
+            return _run(command, parsed)
     except (ValueError, OSError, MemoryError) as error:
         print(f"latticescope: {' '.join(str(error).splitlines()) or 'Out of memory.'}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
@@ -31,7 +35,8 @@ def _run(command: ModuleType, arguments: Namespace) -> int:
     from latticescope_app.document.placement import Placement, device_for, placing
 
     with placing(Placement(arguments.device, is_one_off=True)) as placement, noticing() as notices:
-        device_for(0)  # refuse a GPU that is not there before any work
+        if not getattr(arguments, "scheduler", None):
+            device_for(0)  # refuse a GPU that is not there before any work
         status = command.run(arguments)
     for notice in notices:
         print(f"latticescope: {notice}", file=sys.stderr)

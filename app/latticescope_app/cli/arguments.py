@@ -17,6 +17,7 @@ COMMANDS = {
     "render": "Save a picture of a workspace or of a saved document.",
     "doctor": "Check the installation, and name the processor, the GPU and the graphics in use.",
 }
+FILE_FLAGS = ("guide", "strokes", "probabilities", "truth", "names", "pydensecrf", "model")  # they name further inputs
 
 
 class UsageError(ValueError):

@@ -1,12 +1,12 @@
 """`--scheduler` and `--workers`, for the commands that have many items to do."""
 
-from argparse import ArgumentTypeError
+from argparse import ArgumentTypeError, _ArgumentGroup
 
 from latticescope.tuning.cluster import MOST_WORKERS
 from latticescope_app.cli.arguments import Parser
 
 
-def declare(parser: Parser) -> None:
+def declare(parser: "Parser | _ArgumentGroup") -> None:
     """Pass both to `latticescope.tuning.cluster.crew`."""
     add = parser.add_mutually_exclusive_group().add_argument
     add("--workers", metavar="N", type=_count, help="share the items among so many Dask workers on this machine")

@@ -7,11 +7,12 @@ from latticescope.filters.custom import USUAL_FEATURES, WIDTHS
 from latticescope.filters.noise import AMOUNT
 from latticescope.filters.salience import PRESETS
 from latticescope.filters.sums import METHODS
-from latticescope.io import check_writable
+from latticescope.io import IMAGE_SUFFIXES, IMAGE_WRITE_SUFFIXES, check_writable
 from latticescope.operators import Stages, resolve
-from latticescope_app.cli import filter_cloud
+from latticescope_app.cli import batch, filter_cloud
 from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
-from latticescope_app.cli.progress import progress_bar
+from latticescope_app.cli.job import Job, Terms
+from latticescope_app.cli.settings import OPERATORS, require_operator
 from latticescope_app.document.page import Page, Source
 from latticescope_app.workspaces.filter import WORKSPACE
 from latticescope_app.workspaces.filter.settings import OPTIONS
@@ -19,6 +20,7 @@ from latticescope_app.workspaces.filter.studies import STUDIES, Study
 from latticescope_app.workspaces.filter.studies.upsampling import FACTOR
 
 PARAMETERS = tuple(each for each in WORKSPACE.operator.parameters if each is not FACTOR)
+_IMAGE_OPERATORS = [name for name, (owner, flags) in OPERATORS.items() if owner == "filter" and "smooth" not in flags]
 _BY_WORD = {study.word: study for study in STUDIES.values()}
 _CHOICES = {
     "colors": ("how colours are compared", OPTIONS["colors"]),
@@ -30,30 +32,47 @@ _CHOICES = {
 
 
 def declare(parser: Parser) -> None:
-    parser.add_argument("input", metavar="IN", help=f"an image, a cloud, or a sample: {', '.join(WORKSPACE.samples)}")
+    parser.add_argument(
+        "input", metavar="IN", help=f"an image, a cloud, a folder of them, or a sample: {', '.join(WORKSPACE.samples)}"
+    )
     parser.add_output(
         "an image, such as a PNG, JPEG, TIFF or EXR, which keeps the depth, alpha and colour profile of IN"
     )
     parser.add_argument("--filter", choices=_BY_WORD, type=_word, help="Default bilateral, or with --guide joint.")
-    parser.add_argument("--guide", metavar="IMAGE", help="for joint, of the size of IN; for upsample, larger")
+    parser.add_argument(
+        "--guide", metavar="IMAGE", help="for joint, of the size of IN; for upsample, larger. Or a folder of them."
+    )
     parser.add_argument("--part", metavar="NAME", type=_word, help="write a stage, such as base, and not the result")
     for key, (purpose, options) in _CHOICES.items():
         words = [_word(each) for each in options]
         parser.add_argument(_flag(key), choices=words, type=_word, help=f"{purpose}. Default {words[0]}.")
     filter_cloud.declare(parser)
     parser.add_parameters(PARAMETERS)
+    batch.declare(parser)
     parser.epilog = "Each filter's flags. " + " ".join(
         f"{word}: {' '.join(map(_flag, _flags_of(study)))}." for word, study in _BY_WORD.items()
     )
 
 
-def run(arguments: Namespace) -> None:
-    study = _BY_WORD[arguments.filter or ("joint" if arguments.guide else "bilateral")]
-    values = given_parameters(PARAMETERS, arguments)
-    if filter_cloud.is_wanted(arguments):
+def run(arguments: Namespace) -> int:
+    return batch.run(Job("filter", _terms, _apply), arguments)
+
+
+def _study_of(arguments: Namespace) -> Study:
+    return _BY_WORD[arguments.filter or ("joint" if arguments.guide else "bilateral")]
+
+
+def _terms(arguments: Namespace, is_cloud: bool) -> Terms:
+    study, values = _study_of(arguments), given_parameters(PARAMETERS, arguments)
+    if is_cloud:
+        require_operator(arguments, "a cloud", "bilateral_cloud")
         others = [key for key in (*_CHOICES, "guide", "part") if getattr(arguments, key)]
-        filter_cloud.run(arguments, values, others + ["filter"] * (arguments.filter not in (None, "bilateral")))
-        return
+        return filter_cloud.terms(
+            arguments, values, others + ["filter"] * (arguments.filter not in (None, "bilateral"))
+        )
+    require_operator(arguments, "an image", *_IMAGE_OPERATORS)
+    if arguments.smooth:
+        raise UsageError(f"--smooth is for clouds, and {arguments.input} is not one.")
     for key in *values, *(key for key in (*_CHOICES, "guide") if getattr(arguments, key)):
         if key not in _flags_of(study):
             users = [word for word, each in _BY_WORD.items() if key in _flags_of(each)]
@@ -63,18 +82,32 @@ def run(arguments: Namespace) -> None:
     parameters, view = resolve(WORKSPACE.operator.parameters, usual | values), _view(study, arguments, values)
     if study.role and not arguments.guide:
         raise UsageError(f"--filter {study.word} needs --guide, the image whose edges it follows.")
+    sample = arguments.guide if arguments.guide in WORKSPACE.samples else None
+    return Terms(
+        settings={"parameters": parameters, "view": view, "guide": sample},
+        formats=IMAGE_WRITE_SUFFIXES,
+        usual_format=".png",
+        kept_formats=IMAGE_WRITE_SUFFIXES,
+        partners={"guide": IMAGE_SUFFIXES},
+    )
+
+
+def _apply(arguments: Namespace) -> list[str]:
+    settings = _terms(arguments, is_cloud := filter_cloud.is_cloud(arguments.input)).settings
+    if is_cloud:
+        filter_cloud.apply(arguments, settings)
+        return []
+    study = _study_of(arguments)
     # The workspace's own input is the image at the result's size.
     photo, second = (arguments.guide, arguments.input) if study.role == "coarse" else (arguments.input, arguments.guide)
     check_writable(arguments.output, arguments.overwrite)
-    with progress_bar("Reading"):
-        given = WORKSPACE.load(WORKSPACE.source_named(photo))
-        page, stages = Page(given.source, parameters, view=view), Stages()
-        if second:
-            source = Source.of_file(second) if study.role == "coarse" else WORKSPACE.source_named(second)
-            page = WORKSPACE.attach(page, given, study.role, source, stages)
-        finding = WORKSPACE.export_finding(page, given, stages, arguments.output, overwrite=arguments.overwrite)
-    for name, (quality, similarity) in finding.scores.items():
-        print(f"{name:<16} {quality:6.2f} dB   SSIM {similarity:.3f}")
+    given = WORKSPACE.load(WORKSPACE.source_named(photo))
+    page, stages = Page(given.source, settings["parameters"], view=settings["view"]), Stages()
+    if second:
+        source = Source.of_file(second) if study.role == "coarse" else WORKSPACE.source_named(second)
+        page = WORKSPACE.attach(page, given, study.role, source, stages)
+    finding = WORKSPACE.export_finding(page, given, stages, arguments.output, overwrite=arguments.overwrite)
+    return [f"{name:<16} {psnr:6.2f} dB   SSIM {ssim:.3f}" for name, (psnr, ssim) in finding.scores.items()]
 
 
 def _view(study: Study, arguments: Namespace, values: dict[str, float]) -> dict[str, Any]:

@@ -1,14 +1,16 @@
 """`latticescope segment --model`."""
 
-import sys
 from argparse import Namespace
+from functools import lru_cache
+from pathlib import Path
 
 from latticescope import io
-from latticescope.networks import MODELS, relabelled
+from latticescope.io.notices import notify
+from latticescope.networks import MODELS, Model, relabelled
 from latticescope.networks.relabel import spares
 from latticescope.segment.model import SUFFIX, StrokeModel
 from latticescope_app.cli.arguments import Parser
-from latticescope_app.cli.progress import progress_bar
+from latticescope_app.document.page import Source
 from latticescope_app.document.placement import on_best_device
 from latticescope_app.workspaces.cloud.models import classes_of, read_model, relabelled_by_strokes
 from latticescope_app.workspaces.cloud.saving import check_classes_fit, save_classes
@@ -28,30 +30,37 @@ def declare(parser: Parser) -> None:
     )
 
 
-def run(arguments: Namespace) -> None:
-    name, output = arguments.input, arguments.output
-    io.check_writable(output, arguments.overwrite)
-    if name in io.PHOTOS or io.is_image(name):
-        raise ValueError(f"{name} is an image, and --model labels clouds. Use --strokes.")
-    model = read_model(arguments.model)
-    with progress_bar("Reading"):
-        cloud = io.CLOUDS[name]() if name in io.CLOUDS else io.read_cloud(name, columns=arguments.columns)
-        check_classes_fit(output, cloud, classes_of(model))
-        if isinstance(model, StrokeModel):
-            codes = relabelled_by_strokes(cloud, model, everything=arguments.relabel_all)
-        else:
-            prediction = on_best_device(lambda device: model.run(cloud, device=device.NAME), len(cloud))
-            codes = relabelled(cloud, prediction.labels, model.description, everything=arguments.relabel_all)
-        save_classes(output, cloud, codes, overwrite=arguments.overwrite)
+def settings_of(arguments: Namespace) -> dict[str, object]:
+    """A model that cannot be read is refused here. One in a file is known by its contents, wherever it lies."""
+    _model_named(arguments.model)
+    return {"model": arguments.model * (arguments.model in MODELS), "relabel_all": arguments.relabel_all}
+
+
+def apply(arguments: Namespace) -> list[str]:
+    name, output, model = arguments.input, arguments.output, _model_named(arguments.model)
+    cloud = io.CLOUDS[name]() if name in io.CLOUDS else io.read_cloud(name, columns=arguments.columns)
+    check_classes_fit(output, cloud, classes_of(model))
     if isinstance(model, StrokeModel):
-        return
+        codes = relabelled_by_strokes(cloud, model, everything=arguments.relabel_all)
+        save_classes(output, cloud, codes, overwrite=arguments.overwrite)
+        return []
+    prediction = on_best_device(lambda device: model.run(cloud, device=device.NAME), len(cloud))
+    codes = relabelled(cloud, prediction.labels, model.description, everything=arguments.relabel_all)
+    save_classes(output, cloud, codes, overwrite=arguments.overwrite)
     if prediction.notice:
-        print(f"latticescope: {prediction.notice}", file=sys.stderr)
+        notify(prediction.notice)
     if spares(model.description, cloud) and not arguments.relabel_all:
-        print(
-            "latticescope: This model classifies whole clouds, so the points keep their classes. "
-            "--relabel-all replaces them.",
-            file=sys.stderr,
-        )
-    if model.description.task == "classification":
-        print(f"{model.description.classes[prediction.beliefs[0].argmax()].name} ({prediction.beliefs[0].max():.0%})")
+        notify("This model classifies whole clouds, so the points keep their classes. --relabel-all replaces them.")
+    if model.description.task != "classification":
+        return []
+    return [f"{model.description.classes[prediction.beliefs[0].argmax()].name} ({prediction.beliefs[0].max():.0%})"]
+
+
+def _model_named(name: str) -> Model | StrokeModel:
+    """Read once for a whole batch, and again if its file changes."""
+    return _read(name, Source.of_file(name).hashed().digest if Path(name).is_file() else "")
+
+
+@lru_cache(1)
+def _read(name: str, digest: str) -> Model | StrokeModel:
+    return read_model(name)

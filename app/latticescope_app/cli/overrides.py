@@ -1,14 +1,33 @@
 """`--set KEY=VALUE`: change a page's parameters, view or probe from the command line."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
+from latticescope.filters.custom import WIDTHS
 from latticescope_app.cli.arguments import UsageError
+from latticescope_app.cli.settings import OPERATORS
 from latticescope_app.document.page import Page
 from latticescope_app.document.workspace import Input, Workspace
+from latticescope_app.workspaces.cloud.smoothing import settings as smoothing
+from latticescope_app.workspaces.filter.studies import STUDIES
+
+
+def as_overrides(settings: Mapping[str, str]) -> list[str]:
+    """A settings file names things as the commands do, and a page has its own names for a few of them."""
+    texts = dict(settings)
+    if (operator := texts.pop("operator", "")) == "bilateral_cloud":
+        texts = {smoothing.WIDTHS[key].name if key in smoothing.WIDTHS else key: each for key, each in texts.items()}
+        texts[smoothing.TASK.name] = "smooth"
+    elif operator in OPERATORS:
+        texts = {**OPERATORS[operator][1], **texts}
+    if "filter" in texts:
+        texts["filter"] = {each.word: each.name for each in STUDIES.values()}.get(texts["filter"], texts["filter"])
+    if features := [name for name, each in WIDTHS.items() if each.name in texts]:
+        texts.setdefault("features", " ".join(features))
+    return [f"{key}={each}" for key, each in texts.items()]
 
 
 def split_settings(settings: Sequence[str]) -> dict[str, str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from latticescope_app.cli.arguments import Parser, UsageError
 from latticescope_app.cli.display import has_display, run_on_virtual_display
 
+TAKES_ANY_SETTING = True
 _SIDES = range(480, 8193)
 
 
@@ -31,6 +32,10 @@ def declare(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.other_settings:
+        from latticescope_app.cli.overrides import as_overrides
+
+        arguments.set = [*as_overrides(arguments.other_settings), *arguments.set]
     size = re.fullmatch(r"(\d+)\s*[xX×]\s*(\d+)", arguments.size)
     if not size or not all(int(side) in _SIDES for side in size.groups()):
         raise UsageError(

@@ -1,7 +1,9 @@
 """`latticescope segment`."""
 
 from argparse import Namespace
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +13,10 @@ from latticescope import io
 from latticescope.operators import Parameter, Stages, resolve
 from latticescope.points.classes import PointClass
 from latticescope.segment import DENSE_CRF, SEGMENT_IMAGE
-from latticescope_app.cli import network, segment_image
+from latticescope_app.cli import batch, network, segment_image
 from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
-from latticescope_app.cli.progress import progress_bar
+from latticescope_app.cli.job import Job, Terms
+from latticescope_app.cli.settings import require_operator
 from latticescope_app.document.files import SUFFIX, load_document
 from latticescope_app.document.page import Page
 from latticescope_app.document.strokes import Strokes
@@ -24,6 +27,7 @@ from latticescope_app.workspaces.segment.settings import CONFIDENCE, IGNORED
 PARAMETERS = WORKSPACE.sliders
 
 
+@cache
 def _flags() -> tuple[Parameter, ...]:
     """One for each name, with what it means to each job that has it."""
     jobs = {
@@ -41,13 +45,16 @@ def _flags() -> tuple[Parameter, ...]:
 
 
 def declare(parser: Parser) -> None:
-    parser.add_argument("input", metavar="IN", help=f"a cloud or an image, or a sample such as {WORKSPACE.samples[0]}")
+    parser.add_argument(
+        "input", metavar="IN", help=f"a cloud, an image, a folder of them, or a sample such as {WORKSPACE.samples[0]}"
+    )
     parser.add_output("for a cloud LAS, LAZ, PLY, PCD, CSV, NPZ or NPY; for an image PNG, TIFF or NPY, or see --write")
     parser.add_argument(
         "--strokes",
         metavar="FILE",
         type=Path,
-        help=f"a {SUFFIX} document, a label PNG or an NPY, with one number for each point or pixel and 0 for unmarked",
+        help=f"a {SUFFIX} document, a label PNG or an NPY, with one number for each point or pixel and 0 for unmarked. "
+        "Or a folder of them.",
     )
     parser.add_argument(
         "--codes",
@@ -65,34 +72,61 @@ def declare(parser: Parser) -> None:
     network.declare(parser)
     segment_image.declare(parser)
     parser.add_parameters(_flags())
+    batch.declare(parser)
 
 
-def run(arguments: Namespace) -> None:
+def run(arguments: Namespace) -> int:
+    return batch.run(Job("segment", _terms, _apply), arguments)
+
+
+def _terms(arguments: Namespace, is_cloud: bool) -> Terms:
     codes, flags = _parse_codes(arguments.codes), _flags()
     if sum(each is not None for each in (arguments.strokes, arguments.probabilities, arguments.model)) != 1:
         raise UsageError("Give one of --strokes, --probabilities and --model. See `latticescope segment --help`.")
     has_parameters = any(getattr(arguments, each.name) is not None for each in flags)
     if arguments.relabel_all if arguments.model is None else has_parameters or codes:
         raise UsageError("--relabel-all applies only to --model, and --codes and the parameters only to --strokes.")
-    if not (is_image := segment_image.is_image(arguments.input)):
-        others = {each.name for each in flags} - {each.name for each in PARAMETERS}
-        segment_image.refuse(arguments, {*segment_image.OPTIONS, *others}, "a cloud")
-    if arguments.model is not None:
-        return network.run(arguments)
+    if not is_cloud:
+        if arguments.model is not None:
+            raise UsageError(f"--model labels clouds, and not the images of {arguments.input}. Use --strokes.")
+        return segment_image.terms(arguments, flags, codes)
+    require_operator(arguments, "a cloud", "segment_cloud")
+    others = {each.name for each in flags} - {each.name for each in PARAMETERS}
+    segment_image.refuse(arguments, {*segment_image.OPTIONS, *others}, "a cloud")
+    settings = {"parameters": given_parameters(PARAMETERS, arguments), "codes": codes, "columns": arguments.columns}
+    return Terms(
+        settings=settings | (network.settings_of(arguments) if arguments.model is not None else {}),
+        formats=io.CLOUD_WRITE_SUFFIXES,
+        usual_format=".ply",
+        kept_formats=[each for each in io.CLOUD_WRITE_SUFFIXES if each != ".npy"],  # which would hold only labels
+        partners={"strokes": (*io.LABEL_SUFFIXES, SUFFIX)},
+    )
+
+
+def _apply(arguments: Namespace) -> list[str]:
+    is_cloud = not segment_image.is_image(arguments.input)
+    if arguments.model is not None and not is_cloud:
+        raise ValueError(f"{arguments.input} is an image, and --model labels clouds. Use --strokes.")
+    settings = _terms(arguments, is_cloud).settings
     io.check_writable(arguments.output, arguments.overwrite)
-    with progress_bar("Reading"):
-        if is_image:
-            return segment_image.run(arguments, flags, codes)
-        parameters = given_parameters(PARAMETERS, arguments)
-        given = WORKSPACE.load(replace(WORKSPACE.source_named(arguments.input), columns=arguments.columns))
-        page = _page_of_strokes(arguments.strokes, given)
-        for number in codes.keys() - {each.number for each in page.classes}:
-            raise UsageError(f"--codes names the number {number}, which no class of {arguments.strokes} has.")
-        classes = tuple(replace(each, code=codes.get(each.number, each.code)) for each in page.classes)
-        # A document may have been saved with a network in front of its strokes.
-        stored = {each.name: page.parameters.get(each.name, each.default) for each in PARAMETERS}
-        page = replace(page, classes=classes, parameters=resolve(WORKSPACE.operator.parameters, stored | parameters))
-        return WORKSPACE.export(page, given, Stages(), arguments.output, overwrite=arguments.overwrite)
+    if arguments.model is not None:
+        return network.apply(arguments)
+    if not is_cloud:
+        return segment_image.apply(arguments, settings["parameters"], settings["codes"])
+    _label_cloud(arguments, settings["parameters"], settings["codes"])
+    return []
+
+
+def _label_cloud(arguments: Namespace, parameters: Mapping[str, float], codes: Mapping[int, int]) -> None:
+    given = WORKSPACE.load(replace(WORKSPACE.source_named(arguments.input), columns=arguments.columns))
+    page = _page_of_strokes(arguments.strokes, given)
+    for number in codes.keys() - {each.number for each in page.classes}:
+        raise UsageError(f"--codes names the number {number}, which no class of {arguments.strokes} has.")
+    classes = tuple(replace(each, code=codes.get(each.number, each.code)) for each in page.classes)
+    # A document may have been saved with a network in front of its strokes.
+    stored = {each.name: page.parameters.get(each.name, each.default) for each in PARAMETERS}
+    page = replace(page, classes=classes, parameters=resolve(WORKSPACE.operator.parameters, {**stored, **parameters}))
+    WORKSPACE.export(page, given, Stages(), arguments.output, overwrite=arguments.overwrite)
 
 
 def _page_of_strokes(path: Path, given: Scan) -> Page:

@@ -1,6 +1,5 @@
 """`latticescope segment` on an image: from strokes, or from a network's output."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,13 +10,17 @@ import numpy as np
 from latticescope import io
 from latticescope.io import kinds
 from latticescope.io.class_names import read_class_names
-from latticescope.io.masks import read_mask
-from latticescope.io.outputs import AXES, KINDS
+from latticescope.io.masks import MASK_SUFFIXES, read_mask
+from latticescope.io.notices import notify
+from latticescope.io.outputs import AXES, KINDS, OUTPUT_SUFFIXES
 from latticescope.io.pydensecrf import read_pydensecrf
 from latticescope.operators import Parameter, Stages, resolve
 from latticescope.points.classes import PointClass
+from latticescope.segment import DENSE_CRF, SEGMENT_IMAGE
 from latticescope.segment.strokes import checked_strokes
 from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
+from latticescope_app.cli.job import Terms
+from latticescope_app.cli.settings import require_operator
 from latticescope_app.document.files import SUFFIX, load_document
 from latticescope_app.document.page import Page, Source
 from latticescope_app.document.strokes import Strokes
@@ -32,7 +35,6 @@ from latticescope_app.workspaces.segment.settings import (
     OUTPUT,
     PARAMETERS,
     TRUTH,
-    operator_of,
 )
 from latticescope_app.workspaces.segment.workspace import Photo
 
@@ -45,12 +47,15 @@ def declare(parser: Parser) -> None:
         "--probabilities",
         metavar="FILE",
         type=Path,
-        help=f"refine a network's output for an image with the dense CRF: NPY, NPZ, TIFF, PNG or a {SUFFIX} document",
+        help=f"refine a network's output for an image with the dense CRF: NPY, NPZ, TIFF, PNG or a {SUFFIX} document. "
+        "Or a folder of them.",
     )
     parser.add_argument("--kind", choices=KINDS, help="what that file holds. Default auto.")
     parser.add_argument("--axes", choices=AXES, help="where its classes come among its axes. Default auto.")
     parser.add_argument("--pydensecrf", metavar="FILE", type=Path, help="take the CRF's settings from a Python script")
-    parser.add_argument("--truth", metavar="FILE", type=Path, help="print the scores against this mask")
+    parser.add_argument(
+        "--truth", metavar="FILE", type=Path, help="print the scores against this mask, or a folder of them"
+    )
     parser.add_argument("--names", metavar="FILE", type=Path, help="class names, perhaps with numbers and colours")
     parser.add_argument(
         "--write",
@@ -64,19 +69,39 @@ def is_image(name: str) -> bool:
     return bool(WORKSPACE.source_named(name).sample) or kinds.is_image(name)
 
 
-def run(arguments: Namespace, flags: tuple[Parameter, ...], codes: Mapping[int, int]) -> None:
+def terms(arguments: Namespace, flags: tuple[Parameter, ...], codes: Mapping[int, int]) -> Terms:
     """`flags` are the parameters that the command declares."""
+    has_output = arguments.probabilities is not None
+    operator, job = (DENSE_CRF, "a network's output") if has_output else (SEGMENT_IMAGE, "strokes on an image")
+    require_operator(arguments, job, operator.name)
+    own = (*operator.parameters, IGNORED, *[CONFIDENCE] * has_output)
+    others = {each.name for each in flags} - {each.name for each in own}
+    refuse(arguments, others | (set() if has_output else {"kind", "axes", "pydensecrf"}), job)
+    imported = read_pydensecrf(arguments.pydensecrf) if arguments.pydensecrf else {}
+    if arguments.names and arguments.names.suffix.lower() not in MASK_SUFFIXES:
+        read_class_names(arguments.names)
+    settings = {"parameters": imported | given_parameters(own, arguments), "codes": codes, "write": _export(arguments)}
+    formats = EXPORTS[_export(arguments)]
+    return Terms(
+        settings=settings | {key: getattr(arguments, key) for key in ("kind", "axes", "keep")},
+        formats=formats,
+        usual_format=formats[0],
+        partners={"strokes": (*MASK_SUFFIXES, SUFFIX), "probabilities": OUTPUT_SUFFIXES, "truth": MASK_SUFFIXES},
+    )
+
+
+def apply(arguments: Namespace, parameters: Mapping[str, float], codes: Mapping[int, int]) -> list[str]:
     given, stages = WORKSPACE.load(WORKSPACE.source_named(arguments.input)), Stages(4 << 30)
     page = _first_page(arguments, given, stages)
     for number in codes.keys() - {each.number for each in page.classes if arguments.strokes}:
         raise UsageError(f"--codes names the number {number}, which no stroke has.")
     classes = tuple(replace(each, code=codes.get(each.number, each.code)) for each in page.classes)
-    page = replace(page, classes=classes, parameters=_parameters(arguments, flags, page), view=_view(arguments, page))
+    values = resolve(PARAMETERS, {**page.parameters, **parameters})
+    page = replace(page, classes=classes, parameters=values, view=_view(arguments, page))
     for role, path in (NAMES, arguments.names), (TRUTH, arguments.truth):
         page = WORKSPACE.attach(page, given, role, Source.of_file(path), stages) if path else page
     WORKSPACE.export(page, given, stages, arguments.output, overwrite=arguments.overwrite)
-    if TRUTH in page.attachments:
-        _print_scores(WORKSPACE.compute(page, given, stages))
+    return _scores(WORKSPACE.compute(page, given, stages)) if TRUTH in page.attachments else []
 
 
 def _first_page(arguments: Namespace, given: Photo, stages: Stages) -> Page:
@@ -112,36 +137,32 @@ def _read_strokes(path: Path, names: Path | None) -> tuple[np.ndarray, bool]:
     return mask.labels, bool(mask.palette)
 
 
-def _parameters(arguments: Namespace, flags: tuple[Parameter, ...], page: Page) -> dict[str, float]:
-    own = (*operator_of(page).parameters, IGNORED, *[CONFIDENCE] * (OUTPUT in page.attachments))
-    others = {each.name for each in flags} - {each.name for each in own}
-    others |= set() if OUTPUT in page.attachments else {"kind", "axes", "pydensecrf"}
-    refuse(arguments, others, "a network's output" if OUTPUT in page.attachments else "strokes on an image")
-    imported = read_pydensecrf(arguments.pydensecrf) if arguments.pydensecrf else {}
-    return resolve(PARAMETERS, {**page.parameters, **imported, **given_parameters(own, arguments)})
-
-
 def refuse(arguments: Namespace, names: set[str], job: str) -> None:
     """These flags have no meaning for the job."""
     for name in sorted(name for name in names if getattr(arguments, name) is not None):
         raise UsageError(f"--{name.replace('_', '-')} does not apply to {job}. See `latticescope segment --help`.")
 
 
-def _view(arguments: Namespace, page: Page) -> dict[str, object]:
-    usual = {".npz": "probabilities", ".py": "pydensecrf"}.get(arguments.output.suffix.lower(), "labels")
+def _export(arguments: Namespace) -> str:
+    suffix = arguments.format or arguments.output.suffix.lower()
+    usual = {".npz": "probabilities", ".py": "pydensecrf"}.get(suffix, "labels")
     what = arguments.write or (usual if arguments.keep is None else "cut-out")
     if what != "cut-out":
         refuse(arguments, {"keep"}, f"--write {what}")
+    return what
+
+
+def _view(arguments: Namespace, page: Page) -> dict[str, object]:
     reading = {key: getattr(arguments, key) or page.view[key] for key in ("kind", "axes")}
     return {
         **WORKSPACE.default_view,
         **reading,
-        "export": what,
+        "export": _export(arguments),
         "keep": FOREGROUND if arguments.keep is None else arguments.keep,
     }
 
 
-def _print_scores(outcome: Segmented) -> None:
+def _scores(outcome: Segmented) -> list[str]:
     if (score := outcome.score) is None:
         raise ValueError(outcome.trouble)
     before, after = (dict(zip(each.labels.tolist(), each.iou, strict=True)) for each in (score.before, score.now))
@@ -151,9 +172,10 @@ def _print_scores(outcome: Segmented) -> None:
     ]
     lines += [("mIoU", score.before.miou, score.now.miou), ("Accuracy", score.before.accuracy, score.now.accuracy)]
     width = max(len(name) for name, _, _ in lines)
-    print(f"{'IoU':<{width}}  before  after")
-    for name, first, last in lines:
-        print(f"{name:<{width}}   {first:.3f}  {last:.3f}")
-    print("{:,} pixels fixed, and {:,} broken".format(*outcome.changes))
     if outcome.advice:
-        print(f"latticescope: {outcome.advice} See --ignore.", file=sys.stderr)
+        notify(f"{outcome.advice} See --ignore.")
+    return [
+        f"{'IoU':<{width}}  before  after",
+        *(f"{name:<{width}}   {first:.3f}  {last:.3f}" for name, first, last in lines),
+        "{:,} pixels fixed, and {:,} broken".format(*outcome.changes),
+    ]

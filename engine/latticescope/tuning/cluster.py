@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 MOST_WORKERS = 256
 _TICK_SECONDS = 0.2
 _CONNECT_SECONDS = 10
-_NO_PAGES = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
+_NO_PAGES: dict[str, list[str]] = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
 
 
 class Crew:

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -10,17 +11,27 @@ from typing import Any
 from latticescope.io.atomic import replacing
 from latticescope.io.errors import AnyPath, Unreadable, output_suffix, reading
 from latticescope.io.pydensecrf import SCRIPT_SUFFIXES, read_pydensecrf
-from latticescope.io.text import SEPARATORS, cells_of, from_text_cell, is_blank, is_comment, number_in, read_text
+from latticescope.io.text import (
+    SEPARATORS,
+    SPACES,
+    cells_of,
+    from_text_cell,
+    is_blank,
+    is_comment,
+    number_in,
+    read_text,
+)
 
 OPERATOR = "operator"  # the setting that says whose parameters the rest are
 SETTINGS_WRITE_SUFFIXES = (".toml", ".json", ".txt")
 SETTINGS_SUFFIXES = (*SETTINGS_WRITE_SUFFIXES, ".csv", ".tsv", ".yaml", ".yml", ".ini", ".cfg", ".conf", "", ".py")
 
 _MOST_BYTES = 1 << 20
-_NAME_HEADINGS = {"name", "names", "key", "setting", "settings", "parameter", "parameters", "param", "option", "flag"}
-_VALUE_HEADINGS = {"value", "values", "best", "setting"}
-_ORNAMENT = re.compile(r"\[.*\]|-{3,}|\.{3}|[{}],?|;.*|sep=.|\d+[;,\t]*")  # sections, INI's comments, a count
-_PAIR = re.compile(r"""["']?(?:--|- )?([^\W\d][\w -]*?)["']?\s*[=:]\s*(.*)""")
+_NAME = r"[^\W\d][\w-]*(?: [^\W\d][\w-]*)*"
+_HEADING = re.compile(r"(name|key|setting|param|parameter|option|flag)s? (value|setting|best)s?", re.IGNORECASE)
+_ORNAMENT = re.compile(r"\[.*\]|-{3,}|\.{3}|;.*|sep=.")  # sections, YAML's rules, INI's comments, Excel's hint
+_PAIR = re.compile(rf"""["']?(?:- )?({_NAME})["']?\s*[=:]\s*(.*)""")
+_SPACED = re.compile(rf"({_NAME})\s+([-+−.]?\d[\d.,e+-]*(?: ?[^\d\s:]+)?)|([^\W\d][\w-]*)\s+(\S+)")
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'[^']*')[\s,;]*((#|//).*)?""")
 
 
@@ -67,17 +78,27 @@ def setting_name(typed: str) -> str:
 
 
 def _pairs(text: str, *, is_json: bool) -> Iterator[tuple[str, str]]:
-    lines = {number: line.strip() for number, line in enumerate(text.splitlines(), 1)}
-    lines = {number: line for number, line in lines.items() if not is_blank(line) and not is_comment(line)}
-    if is_json or next(iter(lines.values()), "").startswith("{"):
-        return _of_json("\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1)))
-    lines = {number: line for number, line in lines.items() if not _ORNAMENT.fullmatch(line)}
+    every = ["" if is_blank(line) or is_comment(line) else line.rstrip() for line in text.splitlines()]
+    if is_json or "".join(every).lstrip().startswith("{"):
+        return _of_json("\n".join(every))
+    lines = {number: line for number, line in enumerate(every, 1) if line and not _ORNAMENT.fullmatch(line.strip())}
+    for (number, line), following in zip(list(lines.items()), list(lines.values())[1:], strict=False):
+        if re.fullmatch(rf"\s*{_NAME}:", line) and _indent(following) > _indent(line):  # a section of YAML
+            del lines[number]
+    lines = {number: line.strip() for number, line in lines.items()}
     return _of_columns(list(lines.values())) or _of_lines(lines)
 
 
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 def _of_json(text: str) -> Iterator[tuple[str, str]]:
+    """Also with a comma after the last entry, or in single quotes, as Python prints it."""
     try:
-        stored = json.loads(re.sub(r",(?=\s*}[\s,}]*$)", "", text), object_pairs_hook=tuple)
+        stored = json.loads(
+            re.sub(r",(?=\s*})", "", text if '"' in text else text.replace("'", '"')), object_pairs_hook=tuple
+        )
     except json.JSONDecodeError as error:
         raise Unreadable(
             f"line {error.lineno} is not JSON ({error.msg}). Correct it; a number there takes a decimal point."
@@ -97,17 +118,14 @@ def _flattened(pairs: tuple[tuple[str, Any], ...]) -> Iterator[tuple[str, str]]:
 
 def _of_columns(lines: list[str]) -> Iterator[tuple[str, str]] | None:
     """A row of names above a row of values, perhaps under a title."""
-    for separator in SEPARATORS:
-        rows = [[cell for cell in cells_of(line, separator) if cell] for line in lines]
-        rows = rows[1:] if len(rows) > 2 and len(rows[0]) != len(rows[1]) and _is_title(lines[0]) else rows
-        if (
-            len(rows) < 2
-            or len(rows[0]) != len(rows[1])
-            or not all(re.fullmatch(r"[^\W\d][\w -]*", n) for n in rows[0])
-        ):
+    for separator, start in product(SEPARATORS, (0, 1)):
+        rows = [[cell for cell in cells_of(line, separator) if cell] for line in lines[start:]]
+        if len(rows) < 2 or len({len(row) for row in rows}) > 1 or _is_heading(rows[0]):
             continue
-        is_values = number_in(rows[1][0]) is not None or (len(rows[0]) > 2 and setting_name(rows[0][1]) != "value")
-        if is_values and not any(map(_has_digit, rows[0])) and not _is_heading(rows[0]):
+        is_wide = len(rows[0]) > 2 and separator != SPACES
+        if all(re.fullmatch(_NAME, each) for each in rows[0]) and (is_wide or number_in(rows[1][0]) is not None):
+            if start and any(number_in(each) is not None for each in re.split(r"[=:;\t]", lines[0])):
+                continue  # no title, but a setting
             if len(rows) > 2:
                 raise Unreadable(f"it has {len(rows) - 1} rows of values. Keep the one that you mean.")
             return zip(rows[0], map(from_text_cell, rows[1]), strict=True)
@@ -115,48 +133,43 @@ def _of_columns(lines: list[str]) -> Iterator[tuple[str, str]] | None:
 
 
 def _of_lines(lines: Mapping[int, str]) -> Iterator[tuple[str, str]]:
+    """A title, a count and the columns' headings may come before the first setting."""
+    has_begun = False
     for place, (number, line) in enumerate(lines.items()):
-        if line.startswith("--"):
-            for flag in re.split(r"(?:^|\s+)(?=--[a-zA-Z])", line.rstrip(" \\"))[1:]:
-                name, value = [*re.split(r"[=\s]+", flag, maxsplit=1), "true"][:2]
-                yield name, _unquoted(value)
-        elif re.fullmatch(r"[\w -]+:", line) and setting_name(line[:-1]) in _NAME_HEADINGS | {"params"}:
-            continue  # YAML's heading of a section
-        elif (pair := _PAIR.fullmatch(line)) and (pair[2] or place):
-            yield pair[1], _unquoted(pair[2])
-        elif _is_heading(cells := _cells(line)) or (place == 0 and _is_title(line)):
+        pairs = _pairs_in(line)
+        is_title = place == 0 and (not pairs or _is_title(line, pairs[0]))
+        if not has_begun and (is_title or line.rstrip(";,").isdecimal() or (pairs and _is_heading(pairs[0]))):
             continue
-        elif len(cells) > 1:
-            yield cells[0], from_text_cell(cells[1])
-        else:
+        if not pairs:
             raise Unreadable(f"line {number} is not a name and a value. Write it like sigma_space = 4.")
+        has_begun = True
+        yield from pairs
 
 
-def _cells(line: str) -> list[str]:
-    """The name, the value and any remarks. The first mark after the name is the separator."""
+def _pairs_in(line: str) -> list[tuple[str, str]]:
+    if line.startswith("--"):
+        flags = (re.split(r"[=\s]+", each, maxsplit=1) for each in re.split(r"\s+(?=--[a-zA-Z])", line.rstrip(" \\")))
+        return [(name, _unquoted(value[0]) if value else "true") for name, *value in flags]
+    if pair := _PAIR.fullmatch(line):
+        return [(pair[1], _unquoted(pair[2]))]
     line = re.sub(r"\s+(#|//).*", "", line)
-    mark = re.match(r'(?:"[^"]*"|[^\W\d][\w-]*(?: [^\W\d][\w-]*)*) *([;\t|,])', line)
-    if not mark:
-        words = re.fullmatch(r"(\D+?)\s+([-+−.]?\d.*)", line)
-        return list(words.groups()) if words else cells_of(line, " ")[:2] if len(line.split()) == 2 else [line]
-    cells = [cell for cell in cells_of(line, mark[1]) if cell]
+    if not (mark := re.match(rf'"?{_NAME}"? *([;\t|,])', line)):
+        spaced = _SPACED.fullmatch(line)
+        return [(spaced[1] or spaced[3], _unquoted(spaced[2] or spaced[4]))] if spaced else []
+    cells = [cell for cell in cells_of(line, mark[1]) if cell]  # any after the second are remarks
     if mark[1] == "," and len(cells) > 2 and cells[1].lstrip("-").isdecimal() and cells[2].isdecimal():
         raise Unreadable(f"{line} has a comma both after the name and in the number. Use a decimal point.")
-    return cells
+    return [(cells[0], from_text_cell(cells[1]))] if len(cells) > 1 else []
 
 
-def _is_heading(cells: list[str]) -> bool:
-    return len(cells) > 1 and setting_name(cells[0]) in _NAME_HEADINGS and setting_name(cells[1]) in _VALUE_HEADINGS
+def _is_heading(cells: Sequence[str]) -> bool:
+    return bool(_HEADING.fullmatch(" ".join(cells[:2])))
 
 
-def _is_title(line: str) -> bool:
-    """Words with no value after them. A misspelt setting must not pass for one."""
-    cells = _cells(line)
-    return len(cells) == 1 or (not _has_digit(cells[1]) and line[0].isupper() and " " in line and len(cells) == 2)
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
+def _is_title(line: str, pair: tuple[str, str]) -> bool:
+    """Of a first line that could be a setting. In doubt it is one, so that a misspelt name is never passed over."""
+    says_so = re.search(r"\b(title|best|settings|parameters|params|config|configuration)\b", line, re.IGNORECASE)
+    return (line.endswith(":") and " " in line) or bool(says_so and (says_so[0] in pair[0] or not _PAIR.match(line)))
 
 
 def _unquoted(text: str) -> str:

@@ -1,5 +1,3 @@
-from argparse import Namespace
-
 import laspy
 import numpy as np
 import pytest
@@ -7,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import latticescope as ls
 from latticescope.filters.clouds import bilateral_cloud
-from latticescope_app.cli import filter_cloud
+from latticescope_app.cli import main
 from latticescope_app.shell.snapshot import pixels_of
 from tests.app import driver
 
@@ -53,11 +51,10 @@ def test_the_labels_are_still_there_afterwards(begun):
     assert_array_equal(pixels_of(begun.canvas), before)
 
 
-def test_the_command_smooths_as_the_library_does(scan, tmp_path):
-    arguments = Namespace(input=str(scan), output=tmp_path / "out.laz", smooth="intensity", overwrite=False)
-    assert filter_cloud.is_wanted(arguments)
-    with pytest.raises(ValueError, match="--guide is for images"):
-        filter_cloud.run(arguments, {}, ["guide"])
-    filter_cloud.run(arguments, {"sigma_color": 0.3})
+def test_the_command_smooths_as_the_library_does(scan, tmp_path, capsys):
+    words = ["filter", str(scan), str(tmp_path / "out.laz"), "--smooth", "intensity"]
+    assert main([*words, "--guide", "coffee"]) == 2
+    assert "--guide is for images" in capsys.readouterr().err
+    assert main([*words, "--sigma-color", "0.3"]) == 0
     expected = bilateral_cloud(ls.read_cloud(scan), "intensity", sigma_value=0.3).fields["intensity"]
     assert_array_equal(laspy.read(tmp_path / "out.laz").intensity, expected)
