@@ -1,7 +1,6 @@
 """A real Dask scheduler and its workers, each a process that listens on loopback only."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -23,7 +22,7 @@ def wait_until(condition, seconds=120):
 
 def _dask(*words):
     command, quiet = [sys.executable, "-m", "dask", *words, *_LOOPBACK], subprocess.DEVNULL
-    return subprocess.Popen(command, env=os.environ | {"NUMBA_NUM_THREADS": "1"}, stdout=quiet, stderr=quiet)
+    return subprocess.Popen(command, stdout=quiet, stderr=quiet)
 
 
 @dataclass

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -85,8 +85,10 @@ def _run_folder(job: Job, arguments: Namespace) -> int:
 
 def _apply(job: Job, arguments: Namespace, is_one_off: bool, task: "Task", path: Path) -> Sequence[str]:
     """On a worker."""
-    files = {role: type(getattr(arguments, role))(each) for role, each in task.inputs.items()}
     with placing(Placement(arguments.device, is_one_off)):
+        if job.shortcut and job.shortcut(task.inputs["input"], path, task.settings):
+            return []
+        files = {role: type(getattr(arguments, role))(each) for role, each in task.inputs.items()}
         return job.apply(Namespace(**{**vars(arguments), **files, "output": path}))
 
 
@@ -102,7 +104,7 @@ def _tell(receipt: "Receipt", count: int, total: int) -> None:
 
 def _say(line: str, stream: TextIO) -> None:
     """A file's name may hold line ends, a terminal's codes, or bytes that are not text."""
-    plain = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)
-    with tqdm.external_write_mode(stream):
-        encoding = stream.encoding or "utf-8"
+    plain = line if line.isprintable() else "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)
+    encoding = stream.encoding or "utf-8"
+    with tqdm.external_write_mode(stream) if sys.stderr.isatty() else nullcontext():
         print(plain.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)

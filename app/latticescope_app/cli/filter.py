@@ -1,19 +1,26 @@
 """`latticescope filter`."""
 
 from argparse import Namespace
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
+from latticescope import bilateral
+from latticescope.backend.devices import to_host
+from latticescope.filters import BILATERAL
 from latticescope.filters.custom import USUAL_FEATURES, WIDTHS
 from latticescope.filters.noise import AMOUNT
 from latticescope.filters.salience import PRESETS
 from latticescope.filters.sums import METHODS
-from latticescope.io import IMAGE_SUFFIXES, IMAGE_WRITE_SUFFIXES, check_writable
+from latticescope.io import IMAGE_SUFFIXES, IMAGE_WRITE_SUFFIXES, check_writable, read_image, write_image
 from latticescope.operators import Stages, resolve
+from latticescope.operators.images import value_range
 from latticescope_app.cli import batch, filter_cloud
 from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
 from latticescope_app.cli.job import Job, Terms
 from latticescope_app.cli.settings import OPERATORS, require_operator
 from latticescope_app.document.page import Page, Source
+from latticescope_app.document.placement import on_best_device
 from latticescope_app.workspaces.filter import WORKSPACE
 from latticescope_app.workspaces.filter.settings import OPTIONS
 from latticescope_app.workspaces.filter.studies import STUDIES, Study
@@ -55,7 +62,7 @@ def declare(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    return batch.run(Job("filter", _terms, _apply), arguments)
+    return batch.run(Job("filter", _terms, _apply, _plain_bilateral), arguments)
 
 
 def _study_of(arguments: Namespace) -> Study:
@@ -108,6 +115,22 @@ def _apply(arguments: Namespace) -> list[str]:
         page = WORKSPACE.attach(page, given, study.role, source, stages)
     finding = WORKSPACE.export_finding(page, given, stages, arguments.output, overwrite=arguments.overwrite)
     return [f"{name:<16} {psnr:6.2f} dB   SSIM {ssim:.3f}" for name, (psnr, ssim) in finding.scores.items()]
+
+
+def _plain_bilateral(source: str, output: Path, settings: Mapping[str, Any]) -> bool:
+    """On small images, what the workspace prepares and checks takes as long as this filter does."""
+    if (view := settings.get("view", {})).get("filter") != _BY_WORD["bilateral"].name:
+        return False
+    low, high = value_range(image := read_image(source))
+    if low < 0 or high > 1:  # the workspace knows which formats can hold that
+        return False
+    sigmas = [settings["parameters"][each.name] for each in BILATERAL.parameters]
+    options = {key: view[key].lower() for key in ("colors", "method")}
+    smooth = on_best_device(
+        lambda device: to_host(bilateral(device.put(image), *sigmas, **options)), image.shape[0] * image.shape[1]
+    )
+    write_image(output, smooth, like=source)
+    return True
 
 
 def _view(study: Study, arguments: Namespace, values: dict[str, float]) -> dict[str, Any]:

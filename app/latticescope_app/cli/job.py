@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 
@@ -22,3 +23,5 @@ class Job:
     name: str
     terms: Callable[[Namespace, bool], Terms]  # given whether it is for clouds. Raises `UsageError` if it cannot be
     apply: Callable[[Namespace], Sequence[str]]  # to one file. Returns the lines to print
+    # For a batch: given an input, an output and the settings, it may write what `apply` would, and says if it did.
+    shortcut: Callable[[str, Path, Mapping[str, Any]], bool] | None = None

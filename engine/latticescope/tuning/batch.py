@@ -8,9 +8,10 @@ import hashlib
 import json
 import os
 import secrets
-import shutil
 import socket
+import stat
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
@@ -23,6 +24,7 @@ from latticescope.tuning.cluster import Crew
 from latticescope.tuning.ledger import Entry, Ledger, ledger_of
 
 _AHEAD = 2  # a worker's next file is there before it is needed
+_BLOCK_BYTES = 1 << 20
 _LOST = "Every worker that took it died. It may need more memory than they have."
 _FOREIGN = "was made from another input, or by another command"
 _EDITED = "has been changed since a batch wrote it"
@@ -70,10 +72,13 @@ def run_batch(
 
 def digest_of(path: str | Path) -> str:
     try:
-        if Path(path).exists() and not Path(path).is_file():  # a pipe would never end
+        if not stat.S_ISREG((path := Path(path)).stat().st_mode):  # a pipe would never end
             raise OSError(0, "it is not an ordinary file")
-        with Path(path).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        digest = hashlib.sha256()  # `file_digest` clears a buffer that is larger than most images
+        with path.open("rb", buffering=0) as file:
+            while block := file.read(_BLOCK_BYTES):
+                digest.update(block)
+        return digest.hexdigest()
     except OSError as error:
         raise OSError(f"Cannot read {path}: {error.strerror}. Check the file.") from None
 
@@ -83,7 +88,7 @@ class _Attempt:
     task: Task
     work: Work
     target: Path
-    staged: Path  # in a folder of its own, under the target's name
+    staged: Path
     entries: frozenset[Entry]
     found: object  # the target's `_stamp` at the start
     overwrite: bool
@@ -91,16 +96,16 @@ class _Attempt:
     @classmethod
     def of(cls, task: Task, work: Work, ledger: Ledger, overwrite: bool) -> "_Attempt":
         target = ledger.folder / task.output
-        staged = ledger.staging / secrets.token_hex(8) / target.name
+        staged = ledger.staging / f"{secrets.token_hex(8)}{target.suffix}"
         return cls(task, work, target, staged, ledger.entries(task.output), _stamp(target), overwrite)
 
     def run(self) -> Receipt:
         """On a worker."""
         if self.task.trouble:
             return self._failed(self.task.trouble)
-        if not self.staged.parent.parent.is_dir():
+        if not self.staged.parent.is_dir():
             raise OSError(
-                f"The worker on {socket.gethostname()} cannot see {self.staged.parents[3]}. "
+                f"The worker on {socket.gethostname()} cannot see {self.staged.parents[2]}. "
                 "Every machine must have the folders at the same paths."
             )
         try:
@@ -125,11 +130,11 @@ class _Attempt:
             if not self.overwrite and not any(map(entry.has_the_owner_of, intact)):
                 why = _FOREIGN if intact else _EDITED if self.entries else _UNRECORDED
                 return self._failed(f"{self.target} {why}. Move it, or replace it with --overwrite.")
-        self.staged.parent.mkdir(exist_ok=True)
         self.staged.unlink(missing_ok=True)  # a worker may have died after writing it
         with noticing() as notices:
             lines = self.work(self.task, self.staged)
-        return Receipt(self.task, "written", "", lines, notices, entry._replace(content=digest_of(self.staged)))
+        entry = entry._replace(content=digest_of(self.staged))
+        return Receipt(self.task, "written", "", lines, [self._reworded(each) for each in notices], entry)
 
     def lost(self) -> Receipt:
         return self._failed(_LOST)
@@ -145,10 +150,15 @@ class _Attempt:
         except OSError as error:
             return self._failed(f"Cannot write {self.target}: {error.strerror}. Check what is at that place.")
         finally:
-            shutil.rmtree(self.staged.parent, ignore_errors=True)
+            with suppress(OSError):
+                self.staged.unlink()
 
     def _failed(self, why: str) -> Receipt:
-        return Receipt(self.task, "failed", " ".join(why.replace(str(self.staged), str(self.target)).splitlines()))
+        return Receipt(self.task, "failed", self._reworded(why))
+
+    def _reworded(self, message: str) -> str:
+        named = message.replace(str(self.staged), str(self.target)).replace(self.staged.name, self.target.name)
+        return " ".join(named.splitlines())
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:

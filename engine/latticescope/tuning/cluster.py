@@ -1,14 +1,15 @@
 """Spread items over this process, a Dask cluster on this machine, or one that is already running."""
 
 import logging
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from importlib.metadata import version
 from importlib.util import find_spec
 from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from latticescope.backend import cpu
 from latticescope.operators import checkpoint, report
 from latticescope.operators.progress import hushed
 
@@ -17,6 +18,7 @@ Result = TypeVar("Result")
 
 MOST_WORKERS = 256
 _TICK_SECONDS = 0.2
+_COUNT_SECONDS = 1
 _CONNECT_SECONDS = 10
 _NO_PAGES: dict[str, list[str]] = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
 
@@ -25,11 +27,7 @@ class Crew:
     """Does items one after another, on the calling thread."""
 
     is_remote = False
-
-    @property
-    def width(self) -> int:
-        """How many items can be worked on at once."""
-        return 1
+    width = 1  # how many items can be worked on at once
 
     def map(
         self,
@@ -55,13 +53,8 @@ class _DaskCrew(Crew):
     is_remote = True
 
     def __init__(self, client: Any) -> None:
-        self._client = client
-        self._width = 0
-        self._count_threads()
-
-    @property
-    def width(self) -> int:
-        return max(self._width, 1)
+        self._client, self._next_count = client, 0.0
+        self._look_around()
 
     def map(
         self,
@@ -76,13 +69,12 @@ class _DaskCrew(Crew):
         try:
             while True:
                 for item in islice(waiting, max(ahead * self.width - len(under_way), 0)):
-                    future = self._client.submit(_call, _Sealed(function, item), pure=False)
-                    under_way[future] = item
+                    self._require_scheduler()
+                    under_way[future := self._client.submit(_call, _Sealed(function, item), pure=False)] = item
                     future.add_done_callback(finished.put)
                 if not under_way:
                     return
-                future = self._next(finished)
-                item = under_way.pop(future)
+                item = under_way.pop(future := self._next(finished))
                 yield item, self._result(future, item, if_lost)
         finally:
             for future in under_way:
@@ -91,12 +83,9 @@ class _DaskCrew(Crew):
     def _next(self, finished: "SimpleQueue[Any]") -> Any:
         while True:
             checkpoint()
-            try:
+            self._look_around()
+            with suppress(Empty):
                 return finished.get(timeout=_TICK_SECONDS)
-            except Empty:
-                self._count_threads()  # workers come and go
-                if not self._width:
-                    report("Waiting for a worker", 0)
 
     def _result(self, future: Any, item: Item, if_lost: Callable[[Item], Result] | None) -> Any:
         from distributed import CancelledError, KilledWorker
@@ -110,13 +99,21 @@ class _DaskCrew(Crew):
         except CancelledError:
             raise self._gone() from None
 
-    def _count_threads(self) -> None:
+    def _look_around(self) -> None:
+        """Workers come and go."""
+        self._require_scheduler()
+        if time.monotonic() >= self._next_count:
+            try:
+                threads = sum(self._client.nthreads().values())
+            except OSError:
+                raise self._gone() from None
+            self.width, self._next_count = max(threads, 1), time.monotonic() + _COUNT_SECONDS
+            if not threads:
+                report("Waiting for a worker", 0)
+
+    def _require_scheduler(self) -> None:
         if self._client.status != "running":
             raise self._gone()
-        try:
-            self._width = sum(self._client.nthreads().values())
-        except OSError:
-            raise self._gone() from None
 
     def _gone(self) -> OSError:
         return ConnectionError("The scheduler has gone. Start it, and run this again to go on from here.")
@@ -146,11 +143,13 @@ def crew(scheduler: str | None = None, workers: int | None = None) -> Iterator[C
     if not find_spec("distributed"):
         raise OSError("Workers need Dask. Install it with: pip install 'latticescope[cluster]'")
     with ExitStack() as stack:
-        yield _DaskCrew(stack.enter_context(_client(scheduler if workers is None else _local(stack, workers))))
+        client = stack.enter_context(_client(scheduler if workers is None else _local(stack, workers)))
+        _require_this_release(client)
+        yield _DaskCrew(client)
 
 
 def _local(stack: ExitStack, workers: int) -> Any:
-    """On loopback, with no dashboard. The workers share out the cores."""
+    """On loopback, with no dashboard. Each worker has this process's number of threads, and so rounds as it does."""
     import dask
     from distributed import LocalCluster
 
@@ -162,10 +161,20 @@ def _local(stack: ExitStack, workers: int) -> Any:
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # Dask listens for HTTP even with no dashboard
         memory_limit=0,  # the engine refuses what does not fit; an even share would refuse more
-        env={"NUMBA_NUM_THREADS": str(max(cpu.THREADS // workers, 1))},
         silence_logs=logging.CRITICAL,
     )
     return stack.enter_context(cluster)
+
+
+def _require_this_release(client: Any) -> None:
+    """Dask's scheduler unpickles each item too."""
+    own = version("latticescope")
+    try:
+        found = {client.run_on_scheduler(version, "latticescope"), *client.run(version, "latticescope").values()}
+    except ImportError:
+        found = {"none"}
+    for other in found - {own}:
+        raise OSError(f"The scheduler and every worker need LatticeScope {own}, and one has {other}. Install it there.")
 
 
 def _client(cluster: Any) -> Any:

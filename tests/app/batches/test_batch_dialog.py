@@ -44,6 +44,7 @@ def test_the_window_starts_a_batch_that_the_command_can_go_on_with(qtbot, window
     for words in shlex.split(QGuiApplication.clipboard().text())[1:], ["filter", "in", "in-results", "--sigma-space=3"]:
         assert run("", *words)[1] == "0 written, 3 up to date, 1 failed."
     window.session.switch_to("lattice")
+    driver.settle(window)
     assert (dialog.summary.text()[:30], dialog.start.isEnabled()) == ("Go to Filter, Segment or Cloud", False)
 
 

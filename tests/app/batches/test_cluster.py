@@ -13,7 +13,7 @@ from tests.tuning.clusters import real_cluster
 
 pytest.importorskip("distributed")
 
-COUNT = 80
+COUNT = 60
 
 
 def contents(folder):

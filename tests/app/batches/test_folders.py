@@ -28,6 +28,27 @@ def test_filter_keeps_the_structure_and_gives_each_file_s_own_result(run, photos
         assert_allclose(ls.read_image(f"out/new/{name}"), expected, atol=0.51 / 255)
 
 
+@pytest.mark.parametrize("flags", ["", "--colors lab --method lattice --format png"])
+def test_each_kind_of_image_gets_the_bytes_that_it_would_alone(run, rng, flags):
+    Path("kinds").mkdir()
+    noise = rng.random((20, 30, 4), np.float32)
+    kinds = {
+        "grey": noise[..., 0],
+        "alpha": noise,
+        "deep": (noise * 65535).astype(np.uint16),
+        "bright": noise[..., :3] * 9,
+    }
+    for name, image in kinds.items():
+        ls.write_image(f"kinds/{name}.tif", image)
+    run(f"filter kinds out {flags}")
+    for name in kinds:
+        alone = Path(f"{name}.png" if flags else f"{name}.tif")
+        if run(f"filter kinds/{name}.tif {alone} {flags.removesuffix('--format png')}")[0]:
+            assert (name, Path("out", alone).exists()) == ("bright", False)
+        else:
+            assert Path("out", alone).read_bytes() == alone.read_bytes()
+
+
 def test_a_second_run_does_only_what_is_outdated(run):
     run("filter in out")
     assert run("filter in out --sigma-space 8,0 --filter bilateral --device cpu") == (0, tally(0, 3), "")
