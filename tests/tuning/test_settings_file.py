@@ -27,7 +27,8 @@ SAVED = {
     "row.csv": "sigma_space,sigma_color,colors\n4,0.25,lab\n",
     "row2.csv": "Best trial\ncolors;sigma_space;sigma_color\nlab;4;0,25\n",
     "clean.json": '{"sigma_space": 4, "sigma_color": 0.25, "colors": "lab", "guide": null}',
-    "edited.json": '\ufeff// mine\r\n{\r\n "parameters": {"sigma_space": "4", "sigma_color": "0,25",},\r\n "colors": "lab",\r\n}',
+    "edited.json": '\ufeff// mine\r\n{\r\n "parameters": {"sigma_space": "4", "sigma_color": "0,25",},'
+    '\r\n "colors": "lab",\r\n}',
     "json.txt": '{"sigma_space": 4, "sigma_color": 0.25, "colors": "lab"}',
     "printed.txt": "{'sigma_space': 4, 'sigma_color': 0.25, 'colors': 'lab'}\n",
 }

@@ -127,10 +127,11 @@ def _paired(tasks: Sequence[Task], flag: str, folder: Path, files: Sequence[Path
 
 def _guarded(tasks: Sequence[Task], output: Path, inputs: Collection[str]) -> list[Task]:
     """Not even --overwrite replaces an input, as could happen with IN inside OUT."""
-    real, takers = set(map(os.path.realpath, inputs)), Counter(task.output for task in tasks)
+    real = set(map(os.path.realpath, inputs)) if output.exists() else set()
+    takers = Counter(task.output for task in tasks)
 
     def guarded(task: Task) -> Task:
-        if os.path.realpath(target := output / task.output) in real:
+        if real and os.path.realpath(target := output / task.output) in real:
             return replace(task, trouble=f"Its result would replace the input {target}. Choose another OUT.")
         if takers[task.output] > 1:
             return replace(task, trouble=f"Another input's result would be {task.output} too. Rename one.")

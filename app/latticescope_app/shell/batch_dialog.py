@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import (
-    QCheckBox,
     QDialog,
     QFileDialog,
     QFormLayout,
@@ -80,7 +79,8 @@ class BatchDialog(QDialog):
         self.partners = _Folder("A folder with a file of a matching name for each input")
         self.outputs = _Folder("The folder for the results")
         self.format, self._partners_title = Dropdown("Format"), label()
-        self.overwrite = QCheckBox("Also replace files that this batch did not write, or that were edited since")
+        self.overwrite = Dropdown("Replace")
+        self.overwrite.addItems(["Only this batch's own results, if unedited", "Any file that has a result's name"])
         self.bar, self.log = QProgressBar(textVisible=False, value=0), QPlainTextEdit(readOnly=True)
         self.log.setMaximumBlockCount(_MOST_LINES)
         self.log.setAccessibleName("Failures and notices")
@@ -103,7 +103,7 @@ class BatchDialog(QDialog):
         self._form.addRow(self._partners_title, self.partners.line)
         self._form.addRow("Results", self.outputs.line)
         self._form.addRow("Format", self.format)
-        self._form.addRow("", self.overwrite)
+        self._form.addRow("Replace", self.overwrite)
         self._fields = holding(self._form)
         buttons = row(self.copy, None, self.stop, self.start)
         layout = column(self.summary, self._fields, self.bar, self.state, self.log, buttons, spacing=10)
@@ -111,6 +111,7 @@ class BatchDialog(QDialog):
         self.setLayout(layout)
         self.copy.setAutoDefault(False)
         self.stop.setAutoDefault(False)
+        self.log.setMinimumHeight(96)
         self.log.hide()
         self.setMinimumWidth(620)
 
@@ -172,7 +173,7 @@ class BatchDialog(QDialog):
         if recipe.product:
             more[recipe.product[0]] = self._product
         more["format"] = self.format.currentText().lower() if self.format.currentIndex() else ""
-        more["device"], more["overwrite"] = choice * (choice != "auto"), self.overwrite.isChecked() or ""
+        more["device"], more["overwrite"] = choice * (choice != "auto"), self.overwrite.currentIndex() > 0 or ""
         return [recipe.command, self.inputs.path, self.outputs.path, *recipe.words(**more)]
 
     @property
@@ -244,7 +245,9 @@ class BatchDialog(QDialog):
 
     def _add_line(self, line: str) -> None:
         self.log.appendPlainText(line)
-        self.log.show()
+        if self.log.isHidden():
+            self.log.show()
+            self.resize(self.width(), self.height() + self.log.minimumHeight())
 
     def _show_end(self, tally: str) -> None:
         if not self.bar.maximum():

@@ -96,7 +96,7 @@ class _Attempt:
     @classmethod
     def of(cls, task: Task, work: Work, ledger: Ledger, overwrite: bool) -> "_Attempt":
         target = ledger.folder / task.output
-        staged = ledger.staging / f"{secrets.token_hex(8)}{target.suffix}"
+        staged = ledger.staging / f".partial-{secrets.token_hex(8)}{target.suffix}"
         return cls(task, work, target, staged, ledger.entries(task.output), _stamp(target), overwrite)
 
     def run(self) -> Receipt:

@@ -36,13 +36,14 @@ class Ledger:
     def publish(self, name: str, staged: Path, entry: Entry) -> None:
         """The new entry is recorded first and the old ones go last, so whatever a kill leaves there is on record."""
         target, row = self.folder / name, [os.fsencode(name), *entry]
-        if target.is_file():
+        if was_there := target.is_file():
             shutil.copymode(target, staged)
         elif not target.parent.is_dir():
             target.parent.mkdir(parents=True)
         self._database.execute("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?, ?, ?)", row)
         staged.replace(target)
-        self._database.execute("DELETE FROM outputs WHERE name = ? AND (content, origin) != (?, ?)", row[:3])
+        if was_there:
+            self._database.execute("DELETE FROM outputs WHERE name = ? AND (content, origin) != (?, ?)", row[:3])
 
 
 def holds_outputs(folder: Path) -> bool:

@@ -16,8 +16,8 @@ def recipe_of(page: Page, given: Input) -> Recipe:
     if OUTPUT in page.attachments:
         flags |= {key: page.view[key] for key in ("kind", "axes")}
         flags |= {key: page.parameters[key] for key in ("confidence", "ignore")}
-        partner, how = ("probabilities", "Outputs"), "The CRF refines a network's output for each image"
+        partner, how = ("probabilities", "Network outputs"), "The CRF refines a network's output for each image"
     else:
         partner, how = ("strokes", "Strokes"), "Each image is labelled from a picture or a document of its own strokes"
-    summary = f"{how}, with the present settings. The result is its {what}."
+    summary = f"{how}, with the present settings, to give its {what}."
     return Recipe(command="segment", summary=summary, flags=flags, formats=EXPORTS[what], partner=partner)
