@@ -14,11 +14,10 @@ from latticescope.backend import cpu
 from latticescope.gauss.kernels import series as kernels
 from latticescope.gauss.kernels.series import CHANNELS_AT_ONCE, Members, Series
 from latticescope.gauss.kernels.window import Window
-from latticescope.gauss.method import Method, columns_of, in_parts, means_of, packs, slots_for, window_of
-from latticescope.neighbours.farthest import _first_gaps, _pick
-from latticescope.neighbours.search import Found, _search_on_threads
-from latticescope.neighbours.tree import ROOT, build_tree
-from latticescope.operators import checkpoint
+from latticescope.gauss.method import Method, columns_of, in_parts, means_of, packs, require_room, slots_for, window_of
+from latticescope.neighbours.farthest import covering_points
+from latticescope.neighbours.search import Found, search_trees
+from latticescope.neighbours.tree import build_tree
 from latticescope.operators.arrays import read_only
 
 
@@ -69,9 +68,10 @@ class Expansion(Method):
     def filter(self, rows: np.ndarray) -> np.ndarray:
         (window, members, order), terms = self.cells, self.term_count
         count, cells, width = len(rows), window.tree.size, (rows.shape[1] // CHANNELS_AT_ONCE + 1) * CHANNELS_AT_ONCE
-        cpu.require_memory(
+        require_room(
             4.0 * terms * (cells * width + cpu.LANES * cpu.THREADS + 8) + 12.0 * count * width,
-            f"A series of {terms:,} terms for each of {cells:,} cells",
+            f"A series of {terms:,} terms for each cell",
+            "d and the effort",
         )
         series = _series(self.points.dimensions, self.setting.order, self.is_hermite)
         values, moments = columns_of(rows, order, width), cpu.empty((cells, terms, width), np.float32)
@@ -128,20 +128,13 @@ class ImprovedFastGauss(Expansion):
 
     @cached_property
     def seeds(self) -> np.ndarray:
-        """Farthest points, a few at a time, until every point has one within the radius."""
-        tree = self.points.tree
-        gaps, picks, count = _first_gaps(tree), np.empty(tree.size, np.int32), 0
-        while gaps.widest[ROOT] > self.setting.size**2:
-            checkpoint()
-            first, count = count, min(count + 1 + count // 8, tree.size)
-            cpu.compiled(_pick)(first, count, (self.points.dimensions,), tree, gaps, picks)
-        return picks[:count]
+        return covering_points(self.points.tree, self.setting.size)
 
     @cached_property
     def labels(self) -> np.ndarray:
         near = self.points.near
         nearest = Found(np.empty((len(near), 1), np.int32), np.empty((len(near), 1), near.dtype))
-        _search_on_threads(build_tree(read_only(near[self.seeds], near.dtype)), self.points.tree, nearest)
+        search_trees(build_tree(read_only(near[self.seeds], near.dtype)), self.points.tree, nearest)
         return _ranks(nearest.indices[:, 0], len(self.seeds))  # a seed may duplicate another
 
 

@@ -125,7 +125,7 @@ class Chart:
                 f"Each runs at the least effort that reaches {DECIBELS} dB. One far behind second place is stopped."
             )
         else:
-            notes.text("This race has not been run. Press Measure.")
+            notes.text("This race has not been run yet.")
         if winners.races:
             notes.section("Races won", f"of {len(winners.races)}")
             notes.drawing(LINE + 2, self._draw_wins)
@@ -193,7 +193,7 @@ def _swatch(sketch: Sketch, square: QRectF, colour: QColor, letter: str, name: s
     if name:
         painter.setFont(shared_font(small=True))
         painter.setPen(sketch.theme["text"])
-        painter.drawText(square.adjusted(26, 0, 120, 0), Align.AlignVCenter, name)
+        painter.drawText(square.adjusted(26, 0, 120, 0), Align.AlignVCenter | Qt.TextFlag.TextDontClip, name)
 
 
 def _draw_finish(notes: Notes, area: QRectF, finish: Finish, finishes: list[Finish]) -> None:
