@@ -87,7 +87,7 @@ def test_segment_labels_an_image_from_a_label_png():
         ("filter missing.png out.png", "missing.png"),
         ("filter empty.png out.png", "empty"),
         ("filter cut.png out.png", "cut.png"),
-        ("filter scan.las out.png", "scan.las"),
+        ("filter scan.las out.png", "Cannot write out.png"),
         ("filter photo.png out.xyz", "out.xyz"),
         ("filter photo.png nowhere/out.png", "no folder"),
         ("filter photo.png out.png --sigma-space 0", "--sigma-space must be"),

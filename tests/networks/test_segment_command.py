@@ -33,6 +33,15 @@ def test_can_relabel_everything_into_an_array(scan):
     assert set(np.load("out.npy")[~np.array(scan.withheld, bool)]) == {1, 2, 5, 6}
 
 
+def test_takes_the_unit_of_a_cloud_with_no_crs(shipped):
+    metres = ls.read_cloud("scan.las")
+    ls.write_cloud("feet.npz", ls.Cloud(metres.xyz / 0.3048, fields=metres.fields))
+    assert main(["segment", "feet.npz", "out.npy", "--model", "splatnet", "--relabel-all", "--unit", "ft"]) == 0
+    assert (
+        np.mean(np.load("out.npy") == shipped("splatnet").predict(metres), where=metres.fields["withheld"] == 0) > 0.995
+    )
+
+
 def test_says_when_the_cloud_is_unlike_the_training_data(capsys):
     assert main(["segment", "motorcycle", "out.npy", "--model", "splatnet"]) == 0
     assert "unlike the airborne scans" in capsys.readouterr().err
@@ -41,9 +50,10 @@ def test_says_when_the_cloud_is_unlike_the_training_data(capsys):
 @pytest.mark.parametrize(
     ("words", "status", "message"),
     [
-        ("scan.las out.las", 2, "one of --strokes and --model"),
-        ("scan.las out.las --model splatnet --strokes a.npy", 2, "one of --strokes and --model"),
+        ("scan.las out.las", 2, "one of --strokes, --probabilities and --model"),
+        ("scan.las out.las --model splatnet --strokes a.npy", 2, "one of --strokes, --probabilities and --model"),
         ("scan.las out.las --model splatnet --weight 3", 2, "only to --strokes"),
+        ("scan.las out.las --strokes a.npy --unit ft", 2, "only to --model"),
         ("scan.las out.las --model unet", 1, "There is no model 'unet'"),
         ("scan.las out.las --model scan.las", 1, "not a safetensors file"),
         ("scan.las scan.las --model splatnet", 1, "--overwrite"),

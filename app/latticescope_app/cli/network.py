@@ -8,6 +8,7 @@ from latticescope import io
 from latticescope.io.notices import notify
 from latticescope.networks import MODELS, Model, relabelled
 from latticescope.networks.relabel import spares
+from latticescope.points.units import UNITS, in_unit
 from latticescope.segment.model import SUFFIX, StrokeModel
 from latticescope_app.cli.arguments import Parser
 from latticescope_app.document.page import Source
@@ -28,17 +29,20 @@ def declare(parser: Parser) -> None:
         action="store_true",
         help="with --model, also replace classes above 6, such as water and noise, and low and medium vegetation",
     )
+    parser.add_argument("--unit", choices=UNITS, help="with --model, the unit of a cloud that has no CRS. Default m.")
 
 
 def settings_of(arguments: Namespace) -> dict[str, object]:
     """A model that cannot be read is refused here. One in a file is known by its contents, wherever it lies."""
     _model_named(arguments.model)
-    return {"model": arguments.model * (arguments.model in MODELS), "relabel_all": arguments.relabel_all}
+    shipped = arguments.model if arguments.model in MODELS else ""
+    return {"model": shipped, "relabel_all": arguments.relabel_all, "unit": arguments.unit}
 
 
 def apply(arguments: Namespace) -> list[str]:
     name, output, model = arguments.input, arguments.output, _model_named(arguments.model)
     cloud = io.CLOUDS[name]() if name in io.CLOUDS else io.read_cloud(name, columns=arguments.columns)
+    cloud = in_unit(cloud, arguments.unit) if arguments.unit else cloud
     check_classes_fit(output, cloud, classes_of(model))
     if isinstance(model, StrokeModel):
         codes = relabelled_by_strokes(cloud, model, everything=arguments.relabel_all)

@@ -86,6 +86,8 @@ def _terms(arguments: Namespace, is_cloud: bool) -> Terms:
     has_parameters = any(getattr(arguments, each.name) is not None for each in flags)
     if arguments.relabel_all if arguments.model is None else has_parameters or codes:
         raise UsageError("--relabel-all applies only to --model, and --codes and the parameters only to --strokes.")
+    if arguments.unit and arguments.model is None:
+        raise UsageError("--unit applies only to --model. Strokes give the same labels in any unit.")
     if not is_cloud:
         if arguments.model is not None:
             raise UsageError(f"--model labels clouds, and not the images of {arguments.input}. Use --strokes.")

@@ -64,7 +64,7 @@ def test_strokes_on_one_cloud_label_a_folder_of_others(qtbot, cloud_window, tile
         ("filter", "in/a.png", {"filter": "Detail enhancement", "part": "Base", "colors": "Lab"}, {}),
         ("segment", "in/a.png", {"export": "overlay"}, {"weight": 1 / 3}),
         ("cloud", "tiles/west.ply", {"smooth": "xyz"}, {"task": 1, "smooth_value": 0.4}),
-        ("cloud", "tiles/west.ply", {}, {"network": 3}),
+        ("cloud", "tiles/west.ply", {"unit": "ft"}, {"network": 3}),
     ],
 )
 def test_a_page_s_command_writes_what_its_export_does(tiles, name, source, view, parameters):

@@ -13,8 +13,9 @@ from latticescope_app.workspaces.cloud.smoothing.settings import TITLES, smooths
 
 
 def recipe_of(page: Page, given: Scan) -> Recipe:
+    unit = {"unit": page.view["unit"] if given.lacks_unit else ""}
     summary = "The strokes on this cloud teach a model, which labels each of the others."
-    taught = Recipe(command="segment", summary=summary, flags={}, formats=io.CLOUD_WRITE_SUFFIXES)
+    taught = Recipe(command="segment", summary=summary, flags=unit, formats=io.CLOUD_WRITE_SUFFIXES)
     if smooths(page):
         what, widths = what_of(page, given), widths_of(page)
         word = TITLES[what].lower() if what in TITLES else what
@@ -23,5 +24,5 @@ def recipe_of(page: Page, given: Scan) -> Recipe:
         return replace(taught, command="filter", summary=summary, flags={"smooth": word, **sigmas})
     if settings.uses_network(page):
         summary = f"{settings.TITLES[settings.NETWORK.of(page)]} labels each cloud, just as it was trained."
-        return replace(taught, summary=summary, flags={"model": settings.model_of(page)})
+        return replace(taught, summary=summary, flags={"model": settings.model_of(page), **unit})
     return replace(taught, product=("model", f"strokes{SUFFIX}"))
