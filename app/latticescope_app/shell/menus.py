@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
+from latticescope_app.shell.batch_dialog import open_batch_dialog
 from latticescope_app.workspaces import workspaces
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ def menu_bar(window: "Window") -> QMenuBar:
     _add(files, "&Save", Key.Save, filing.save)
     _add(files, "Save &as…", "Ctrl+Shift+S", filing.save_as)
     _add(files, "&Export…", "Ctrl+E", filing.export)
+    _add(files, "Apply to a &folder…", "Ctrl+B", partial(open_batch_dialog, window, session))
     files.addSeparator()
     _add(files, "&Quit", "Ctrl+Q", window.close)
 
