@@ -10,6 +10,8 @@ from pathlib import Path
 
 from latticescope.io.errors import AnyPath
 
+_PARTIAL = ".partial-"
+
 
 class CheckedFile(BufferedWriter):
     """A file to write that hides its descriptor. Given one, Pillow and NumPy can miss a full disk."""
@@ -42,9 +44,14 @@ def replacing(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
 
     If `path` is a symbolic link, the file that it points to is replaced.
     """
+    if Path(path).name.startswith(_PARTIAL) and not os.path.lexists(path):  # the caller's own temporary file
+        with _naming_failures(path):
+            yield Path(path)
+            _sync(Path(path))
+        return
     check_writable(path, overwrite)
     target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".partial-{secrets.token_hex(6)}{Path(path).suffix}")
+    temporary = target.with_name(f"{_PARTIAL}{secrets.token_hex(6)}{Path(path).suffix}")
     with _naming_failures(path):
         temporary.touch(exist_ok=False)  # unlike tempfile's files, it has ordinary permissions
         try:
