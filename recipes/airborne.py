@@ -6,7 +6,6 @@ A run that was stopped goes on where it was. No test file is opened.
 """
 
 import argparse
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,16 +13,14 @@ import numpy as np
 import torch
 
 import latticescope as ls
-from latticescope.io import check_writable
 from latticescope.neighbours import components
 from latticescope.networks.likeness import usual_ranges
 from latticescope.networks.network import has_image
 from latticescope.networks.settings import ARCHITECTURES, SENSES, Description
-from latticescope.networks.weights import Tensors
 from latticescope.points.classes import PointClass
 from latticescope.torch.examples import Crops
 from latticescope.torch.plan import Plan, Progress, checkpoint_path
-from latticescope.torch.scenes import Scene, points_of, scene_of
+from latticescope.torch.scenes import Labelled, Scene, points_of, scene_of
 from latticescope.torch.trainer import train
 
 CLASSES = tuple(
@@ -35,23 +32,25 @@ AHN = {2: GROUND, 6: BUILDING, 1: VEGETATION | OTHER}
 ARTEFACTS = (65, 66)
 CREDIT = "Trained on IGN, LiDAR HD, and on Actueel Hoogtebestand Nederland (AHN), each with its producer's labels."
 
-# Raising a file's weight draws more crops from it.
+# Raising a file's weight draws more crops from it. corsica_shore is left out: it is too steep for `ground_level`,
+# and would teach that ground can be 20 m up.
 FILES = {
     "ign_lidarhd/suburb_rgb.laz": 1.5,
     "ign_lidarhd/farm_hall.laz": 0.7,
     "ign_lidarhd/riverbank.laz": 0.4,
     "ign_lidarhd/bridge.laz": 0.4,
     "ign_lidarhd/fields_rgb.laz": 0.3,
-    "ign_lidarhd/corsica_shore.laz": 0.3,
     "ign_lidarhd_sparse/km_0382_6565.laz": 0.3,
     "ahn/delft_centre_1.laz": 1.0,
     "ahn/delft_centre_2.laz": 1.0,
     "ahn/fields_41CZ2.laz": 0.2,
 }
-STEPS = {"point-transformer": 4000, "point-transformer-scalar": 2000, "splatnet": 2500, "splatnet-2d3d": 2000}
-# Its ground is too steep for `ground_level`, so it teaches that ground can be 20 m up. Refining leaves it out.
-CLIFF = "ign_lidarhd/corsica_shore.laz"
-REFINEMENTS = {"point-transformer": Plan(800, learning_rate=0.0015, seed=1, validations=4)}
+RUNS = {  # steps, crops in a step, nodes in a crop, and the chance that a crop gets a flat roof
+    "point-transformer": (4500, 5, 7000, 0.25),
+    "point-transformer-scalar": (3000, 8, 4096, 0),
+    "splatnet": (2500, 8, 4096, 0),
+    "splatnet-2d3d": (2500, 8, 4096, 0),
+}
 
 
 def read_scene(folder: Path, name: str, description: Description) -> Scene:
@@ -92,17 +91,45 @@ def is_car_sized(xyz: np.ndarray, height: np.ndarray) -> bool:
     return bool(1.1 < height.max() < 2.8 and np.median(height) > 0.7 and 0.3 < width < 0.75 and length > 1.4 * width)
 
 
+def with_flat_roof(crop: Labelled, rng: np.random.Generator) -> Labelled:
+    """The files have houses and no large blocks, so this raises a rectangle of ground by 4 to 30 m as one's roof."""
+    offsets = np.abs(crop.points.xyz[:, :2] - rng.uniform(-25, 25, 2)) - rng.uniform(8, 40, 2)
+    inside, rise = offsets.max(axis=1) < 0, rng.uniform(8, 60)
+    # What is low and no plant stays, as a roof's fittings. So does a building, as an upper storey.
+    stays = (crop.points.height < 4) & (crop.allowed & VEGETATION == 0) | (crop.allowed == BUILDING)
+    roof = np.flatnonzero(inside & stays)
+    walls = np.repeat(roof[offsets[roof].max(axis=1) > -0.7], rng.integers(6))
+    raised = crop.take(np.concatenate([roof, walls, np.flatnonzero(~inside)]))
+    raised.points.xyz[: len(roof), 2] += rise
+    raised.points.xyz[len(roof) : len(roof) + len(walls), 2] += rng.uniform(1, rise, len(walls))
+    taught = raised.allowed[: len(roof) + len(walls)]
+    taught[taught != 0] = BUILDING
+    return raised if len(roof) else crop
+
+
+class TownCrops(Crops):
+    roof_chance = 0.0
+
+    def augmented(self, crop: Labelled, spacing: float, rng: np.random.Generator) -> Labelled:
+        if self.roof_chance and rng.random() < self.roof_chance:
+            crop = with_flat_roof(crop, rng)
+        return super().augmented(crop, spacing, rng)
+
+
 def show(progress: Progress) -> None:
     if progress.iou is not None:
         print(progress, flush=True)
 
 
-def crops_for(name: str, folder: Path, files: Iterable[str] = FILES) -> Crops:
+def crops_for(name: str, folder: Path) -> Crops:
     settings = ARCHITECTURES[name]
     senses = SENSES if has_image(settings) else ("intensity", "returns")
     description = Description(settings, CLASSES, senses=senses, scans="airborne scans", credit=CREDIT)
-    scenes = [read_scene(folder, each, description) for each in files]
-    return Crops(scenes, replace(description, usual=usual_ranges([scene.measures for scene in scenes])))
+    scenes = [read_scene(folder, each, description) for each in FILES]
+    *_, nodes, roof_chance = RUNS[name]
+    crops = TownCrops(scenes, replace(description, usual=usual_ranges([scene.measures for scene in scenes])), nodes)
+    crops.roof_chance = roof_chance
+    return crops
 
 
 def main() -> None:
@@ -111,21 +138,12 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds ign_lidarhd, ign_lidarhd_sparse and ahn")
     parser.add_argument("out", type=Path, help="the folder to write NAME.safetensors in")
     parser.add_argument("--overwrite", action="store_true")
+    parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     given = parser.parse_args()
     torch.set_float32_matmul_precision("medium")  # bfloat16 products, where the processor has them
     path = given.out / f"{given.name}.safetensors"
-
-    def run(path: Path, plan: Plan, refine: Tensors | None = None, files: Iterable[str] = FILES) -> None:
-        crops, resume = crops_for(given.name, given.data, files), checkpoint_path(path).exists()
-        train(crops, path, plan, refine=refine, resume=resume, overwrite=given.overwrite, on_progress=show)
-
-    if given.name not in REFINEMENTS:
-        return run(path, Plan(STEPS[given.name]))
-    check_writable(path, given.overwrite)
-    if not (first := path.with_suffix(".unrefined.safetensors")).exists():
-        run(first, Plan(STEPS[given.name]))
-    run(path, REFINEMENTS[given.name], ls.load_model(first).weights, [each for each in FILES if each != CLIFF])
-    return first.unlink()
+    plan, resume = Plan(*RUNS[given.name][:2], validations=4, device=given.device), checkpoint_path(path).exists()
+    train(crops_for(given.name, given.data), path, plan, resume=resume, overwrite=given.overwrite, on_progress=show)
 
 
 if __name__ == "__main__":

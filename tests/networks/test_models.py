@@ -47,10 +47,7 @@ def test_labels_the_generated_town_with_or_without_echoes(shipped, town, name):
         assert min(ground, building) > 0.95 and vegetation > 0.75 and other > 0.25
 
 
-MISSED = pytest.mark.xfail(strict=True, reason="it scores 0.744, held down by the class other")
-
-
-@pytest.mark.parametrize(("name", "least"), [pytest.param("point-transformer", 0.77, marks=MISSED), ("splatnet", 0.70)])
+@pytest.mark.parametrize(("name", "least"), [("point-transformer", 0.77), ("splatnet", 0.70)])
 def test_reaches_its_target_on_the_held_out_town(shipped, data, name, least):
     assert airborne.scores(shipped(name), data, "IGN town").miou >= least
 

@@ -19,6 +19,7 @@ _FLATTENING = np.array(
     [1, 1, 1 / 0.61803], np.float32
 )  # voxels are lower than wide, to part the ground from what stands on it
 _OFF_CENTRE = 0.00137  # keeps coordinates that were rounded to a grid off the voxels' faces
+_DEEPEST = 2  # voxels under the ground's level
 _CHUNK_POINTS = 1 << 16
 
 
@@ -108,6 +109,8 @@ def survey_of(cloud: Cloud, description: Description) -> Survey:
         senses[name] = voxels.means(values)
     report("Finding the ground", 0)
     ground = ground_level(xyz) if description.task == "segmentation" else np.full(len(xyz), xyz[:, 2].min())
+    # With a false echo left under it, the ground would look like a roof.
+    xyz[:, 2] = np.where(xyz[:, 2] < ground - _DEEPEST, ground, xyz[:, 2])
     return Survey(Readings(xyz, ground, senses), owners, frame, used)
 
 

@@ -67,8 +67,7 @@ class LatticePanel:
 
     def _show(self) -> None:
         """Until the workers have caught up with a new topic, the old one stays."""
-        page, study = self._editor.page, self._study
-        if study is None or study.page.view["topic"] != page.view["topic"]:
+        if (study := self._study) is None or study.page.view["topic"] != (page := self._editor.page).view["topic"]:
             return
         topic = topic_of(page, self._given, study, self._probe)
         self.canvas.show_topic(topic)
