@@ -1,5 +1,6 @@
 """The figures that only the Filter workspace has."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -45,7 +46,12 @@ class SumFigure(Figure):
         names = ("Values v", "muted"), ("Weights w", "weight"), ("Σ w·v", "text")
         for tile, (name, colour) in zip(tiles, names, strict=True):
             self.write(QRectF(tile.left(), _TILE + 2, _TILE, LINE), name, colour, Align.AlignHCenter)
-        before, after = (", ".join(signed(each, ".3f") for each in colour) for colour in (shown.before, shown.after))
+        # As many digits for a dim image, or one in large units, as for an ordinary one.
+        span = shown.shown_range[1] - shown.shown_range[0] or 1
+        digits = np.clip(3 - round(math.log10(span)), 0, 6 if len(shown.before) == 1 else 4)
+        before, after = (
+            ", ".join(signed(each, f".{digits}f") for each in colour) for colour in (shown.before, shown.after)
+        )
         self.write(QRectF(0, _TILE + LINE + 4, width, LINE), f"({before})  →  ({after})", align=Align.AlignHCenter)
 
     def _around_pixel(self, painter: QPainter, tile: QRectF, image: QImage) -> None:
@@ -97,12 +103,19 @@ class PositionNotes(Notes):
 class LatticeFigure(SimplexFigure):
     def __init__(self) -> None:
         super().__init__(OPERATOR, {})
+        self.fineness = 1.0
 
     def show_pixel(self, explanation: PixelExplanation) -> None:
         if explanation.location is None:
             return self.redraw(0)
         self._hues = dict(zip(explanation.probe.axes, _hues(explanation), strict=True))
+        self.fineness = explanation.fineness
         return self.show_location(explanation.probe, explanation.location)
+
+    def caption(self, top: float, title: str, remark: str = "") -> None:
+        if title == "Elevated" and self.fineness != 1:
+            remark = f"from {self.fineness:.3g} × position; they sum to 0"
+        super().caption(top, title, remark)
 
 
 def _hues(explanation: PixelExplanation) -> list[int]:
