@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QFileDialog
 from latticescope.convolution.weights import FILE, REPOSITORY
 from latticescope_app.document.page import Page
 from latticescope_app.views.colours import image_of
-from latticescope_app.views.controls import button, column, label, row
+from latticescope_app.views.controls import button, column, in_tip, label, row
 from latticescope_app.views.lettering import draw_digit, number
 from latticescope_app.views.notes import Notes
 from latticescope_app.views.panel import Editor
@@ -48,7 +48,7 @@ class Weights(Controls):
         folder = page.view["net_folder"]
         name = self.fontMetrics().elidedText(Path(folder).name, Qt.TextElideMode.ElideMiddle, 160)
         self.source.setText(f"From the folder {name}." if folder else f"{REPOSITORY}, trained on ImageNet.")
-        self.source.setToolTip(folder)
+        self.source.setToolTip(in_tip(folder))
 
     def _fetch(self) -> None:
         study = STUDIES[NetworkStudy.name]
