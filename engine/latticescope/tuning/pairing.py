@@ -1,6 +1,5 @@
 """Which files of another folder belong to each input, by name."""
 
-import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -62,10 +61,9 @@ def _shared_tail(stems: Iterable[str]) -> tuple[str, str]:
 
 
 def _first_word(stems: Iterable[str]) -> tuple[str, str]:
-    distinct = list(set(stems))
-    word = _FIRST_WORD.match(os.path.commonprefix(distinct)) if len(distinct) > 1 else None
-    is_whole = word and all(_FIRST_WORD.match(each)[0] == word[0] != each for each in distinct)  # type: ignore[index]
-    return word[0] if word and is_whole else "", ""
+    distinct = set(stems)
+    word, *others = {found[0] if (found := _FIRST_WORD.match(each)) and found[0] != each else "" for each in distinct}
+    return word if len(distinct) > 1 and not others else "", ""
 
 
 def _without(shared: Callable[[Iterable[str]], tuple[str, str]], stems: dict[Name, str]) -> dict[Name, str]:
