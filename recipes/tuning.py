@@ -7,7 +7,7 @@ from pathlib import Path
 
 from latticescope.tuning.collection import collect
 from latticescope.tuning.problem import Problem
-from latticescope.tuning.samples import GARAGE, SAMPLES, sample_folders
+from latticescope.tuning.samples import COLLAGES, SAMPLES, sample_folders
 from latticescope.tuning.search import TRIALS, search
 
 TARGET = Path(__file__).parent.parent / "assets/latticescope_assets/example-study.json"
@@ -15,8 +15,9 @@ TARGET = Path(__file__).parent.parent / "assets/latticescope_assets/example-stud
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        problem = Problem(SAMPLES[GARAGE], collect(SAMPLES[GARAGE], sample_folders(GARAGE, Path(folder))).split().items)
-        search(problem, Path(folder, "warm.study"), 1)  # so that no trial's time includes loading the kernels
+        problem = Problem(
+            SAMPLES[COLLAGES], collect(SAMPLES[COLLAGES], sample_folders(COLLAGES, Path(folder))).split().items
+        )
         findings = search(problem, Path(folder, "example.study"), TRIALS)
     TARGET.write_text(json.dumps({"aspects": problem.aspects, "findings": asdict(findings)}) + "\n", encoding="utf-8")
 

@@ -8,12 +8,14 @@ import pytest
 
 import latticescope as ls
 from latticescope.metrics import miou
-from latticescope.operators import Cancelled, Stages
+from latticescope.operators import Cancelled, Stages, resolve
 from latticescope.operators.arrays import as_unit_floats
 from latticescope.segment import crf
+from latticescope.tuning.cases import Case
 from latticescope.tuning.collection import collect
 from latticescope.tuning.evaluation import Bench
 from latticescope.tuning.exports import python_script
+from latticescope.tuning.folding import folded_unary, refined_labels
 from latticescope.tuning.pictures import thumbnail
 from latticescope.tuning.problem import Problem
 from latticescope.tuning.search import search
@@ -75,6 +77,7 @@ def test_stopping_anywhere_changes_no_trial(problem, tmp_path):
 
 def test_a_round_builds_each_items_lattice_once(problem, tmp_path, monkeypatch):
     built, build = [], crf.appearance_of
+    judge(problem, problem.first)  # the first use of an operator is rehearsed
     monkeypatch.setattr(crf, "appearance_of", lambda *given: built.append(given) or build(*given))
     search(replace(problem, items=problem.searched_items), tmp_path / "a.study", 8, bench=Bench(stages=Stages()))
     assert len(built) == 2 * len(problem.searched_items)
@@ -104,7 +107,8 @@ def test_a_study_follows_its_files_and_refuses_others(problem, folders, tmp_path
     for cause, other in others.items():
         with pytest.raises(ValueError, match=cause):
             search(other, path, 3)
-    assert len(read_study(path)[1].trials) == 2
+    assert len(search(problem, path, 1, overwrite=True).trials) == 2
+    assert len(search(others["other data"], path, 1, overwrite=True).trials) == 1
 
 
 def test_only_a_free_study_of_a_known_version_is_opened(problem, tmp_path):
@@ -172,3 +176,17 @@ def test_a_classifier_is_tuned_and_a_refused_trial_is_only_a_failure(folders, tm
         for some in (problem.searched_items, problem.held_out)
     )
     assert defined["tuned"](*known).score(*new) == pytest.approx(found.verdict.scores["Tuned"].value)
+
+
+@pytest.mark.parametrize(("temperature", "weight", "faint"), [(0.3, 1, 0), (10, 1, 0), (1, 12, 0), (1, 12, 1e-3)])
+def test_leaving_out_the_classes_that_a_photo_lacks_changes_no_label(rng, temperature, weight, faint):
+    odds = faint * rng.random((40, 50, 21), np.float32)
+    odds[..., [2, 7, 8, 20]] = np.exp(crf.fitted(rng.normal(0, 2, (10, 12, 4)), (40, 50), "logits"))
+    odds /= odds.sum(axis=2, keepdims=True)
+    image, keywords = rng.random((40, 50, 3), np.float32), {"kind": "probabilities", "confidence": 0.7, "unknown": -1}
+    settings = resolve(crf.PARAMETERS, {"temperature": temperature, "weight": weight, "weight_smooth": weight})
+    whole = ls.dense_crf(odds, image, **settings).argmax(2)
+    case = Case((odds, image), image, whole, whole, keywords=keywords)
+    assert np.mean(refined_labels(case, settings, Stages(), "cpu") == whole) > 0.999
+    assert np.mean(whole == odds.argmax(2)) < 0.999
+    assert folded_unary(odds, (40, 50), tuple(keywords.items())).folded == (0 if faint else 17)

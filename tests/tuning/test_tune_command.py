@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 
 import latticescope as ls
+from latticescope.coding import load_classifier
 from latticescope.io.pydensecrf import read_pydensecrf
 from latticescope.tuning.study import read_study
 from latticescope_app.cli import main
 from tests.tuning.clusters import real_cluster, wait_until
-from tests.tuning.sets import classes, crf_words, flags
+from tests.tuning.sets import classes, crf_words, flags, scans
 
 
 @pytest.fixture
@@ -63,11 +64,53 @@ def test_a_sweep_prints_its_map_and_draws_its_sheet(folders, capsys):
     assert after < before / 3
 
 
+@pytest.mark.parametrize(
+    ("tuning", "using"),
+    [
+        ("noisy --truth images --filter nl-means --sweep strength", "filter noisy/flag0.png out.png"),
+        ("noisy --truth images --filter custom --sweep sigma_x", "filter noisy/flag0.png out.png"),
+        (
+            "noisy --truth images --guide images --sweep sigma_space",
+            "filter noisy/flag0.png out.png --guide images/Flag0.png",
+        ),
+        (
+            "images --truth truth --strokes strokes --ignore 9 --sweep rounds",
+            "segment images/Flag0.png out.png --strokes strokes/flag0.png",
+        ),
+        ("scans --truth clean --strokes marks --sweep weight", "segment scans/0.ply out.ply --strokes marks/0.npy"),
+        ("scans --truth clean --operator bilateral_cloud --sweep sigma_value", "filter scans/0.ply out.ply"),
+    ],
+)
+def test_each_command_takes_the_settings_of_its_operators(folders, tuning, using):
+    scans(Path())
+    assert main(["tune", *tuning.split(), "--steps", "2", "--export", "a.toml"]) == 0
+    assert main([*using.split(), "--settings", "a.toml"]) == 0
+
+
 def test_a_classifiers_settings_train_it(folders):
     classes(Path("classes"))
-    assert main(["tune", "classes", "a.study", "--trials", "2", "--search", "cost", "--fix", "atoms=8", "--coding", "vq", "--export", "a.toml"]) == 0
+    assert (
+        main(
+            [
+                "tune",
+                "classes",
+                "a.study",
+                "--trials",
+                "2",
+                "--search",
+                "cost",
+                "--fix",
+                "atoms=8",
+                "--coding",
+                "vq",
+                "--export",
+                "a.toml",
+            ]
+        )
+        == 0
+    )
     assert main(["train", "classes", "a.safetensors", "--settings", "a.toml"]) == 0
-    recipe = ls.coding.load_classifier("a.safetensors").recipe
+    recipe = load_classifier("a.safetensors").recipe
     assert (recipe.atoms, recipe.coding) == (8, "vq")
 
 

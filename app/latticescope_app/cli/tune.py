@@ -2,8 +2,8 @@
 
 import sys
 from argparse import Namespace
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from latticescope import io
 from latticescope.coding.codes import METHODS
@@ -51,7 +51,7 @@ def declare(parser: Parser) -> None:
     add = parser.add_argument
     add("input", metavar="IN", type=Path, help="a folder of inputs, or a study to go on with")
     add("study", metavar="STUDY", type=Path, nargs="?", help="the file that keeps the trials, such as crf.study")
-    add("--overwrite", action="store_true", help="start STUDY over, and replace the exports")
+    add("--overwrite", action="store_true", help="replace the exports, and STUDY if it is of other files or choices")
     add = parser.add_argument_group("the files, paired by name. A folder may end in a pattern").add_argument
     add("--truth", metavar="DIR", type=Path, help="true masks, clean images or labelled clouds")
     add("--probabilities", metavar="DIR", type=Path, help="a network's outputs, to tune the dense CRF")
@@ -174,7 +174,7 @@ def _problem(arguments: Namespace, team: Crew) -> Problem:
     tune_report.print_left_over(found.left_over)
     found.require_items()
     items = found.split(_held_out(arguments.held_out), seed).items
-    return replace(Problem(task.name, items, arguments.score or "", options, seed=seed), **values)
+    return Problem(task.name, items, arguments.score or "", options, seed=seed, **values)
 
 
 def _options(arguments: Namespace) -> Options:
@@ -191,7 +191,7 @@ def _held_out(text: str | None) -> float | Path | None:
         return Path(text or "")
 
 
-def _values(arguments: Namespace, parameters: dict[str, Parameter]) -> dict[str, dict]:
+def _values(arguments: Namespace, parameters: dict[str, Parameter]) -> dict[str, Any]:
     """The problem's `start`, `fixed` and `ranges`."""
 
     def named(text: str) -> Parameter:
@@ -216,10 +216,9 @@ def _values(arguments: Namespace, parameters: dict[str, Parameter]) -> dict[str,
 
 
 def _search(arguments: Namespace, problem: Problem, bench: Bench, study: Path) -> Settings:
-    is_new = arguments.overwrite and study is arguments.study
     try:
         with progress_bar("Searching"):
-            found = search(problem, study, arguments.trials, bench=bench, overwrite=is_new)
+            found = search(problem, study, arguments.trials, bench=bench, overwrite=arguments.overwrite)
     except KeyboardInterrupt:
         print(
             f"latticescope: Stopped. The finished trials are kept. Go on with: latticescope tune {study}",

@@ -72,7 +72,7 @@ def collect(
     """
     chosen = TASKS[task]
     paired = _classified(Path(folders[INPUTS])) if chosen.learns else _paired(chosen, folders)
-    examine, found = partial(_examined, task, options or Options()), {}
+    examine, found = partial(_examined, task, options or Options()), dict[Item, Item | LeftOver]()
     groups = [paired.items[first : first + _READ_AT_ONCE] for first in range(0, len(paired.items), _READ_AT_ONCE)]
     for group, results in (team or Crew()).map(examine, groups):
         found |= dict(zip(group, results, strict=True))
@@ -90,7 +90,7 @@ def require_unchanged(items: Sequence[Item]) -> None:
     for done, item in enumerate(items):
         report("Checking the files", done / len(items))
         if digest_of_files(item.paths) != item.digest:
-            raise ValueError(f"The files of {item.name} have changed since the study began. Start a new one.")
+            raise ValueError(f"The files of {item.name} have changed since they were paired. Pair the folders again.")
 
 
 def _examined(task: str, options: Options, items: Sequence[Item]) -> list[Item | LeftOver]:

@@ -12,6 +12,7 @@ import psutil
 
 from latticescope.backend import cpu
 from latticescope.coding import Examples, Recipe, train
+from latticescope.mean_field import Pairwise
 from latticescope.operators import Stages, checkpoint, report
 from latticescope.operators.progress import hushed
 from latticescope.tuning.cases import Case, Options
@@ -26,6 +27,8 @@ Result = TypeVar("Result")
 _MOST_CACHED_BYTES = 2 << 30
 _SIZE_AT_ONCE = 2_000_000  # in pixels or points: so many stay in the cache from one setting to the next
 _SIZE_FOR_ONE_THREAD = 1_000_000
+
+_rehearsed: set[tuple[str, str]] = set()  # in this process, so that no trial's time includes loading the kernels
 
 
 class Measured(NamedTuple):
@@ -101,7 +104,7 @@ class _Metered(Stages):
 
     def run(self, stage: Callable[..., Result], *inputs: Any) -> Result:
         began = time.perf_counter()
-        result, seconds = self._shared.run(_timed, stage, *inputs)
+        result, seconds = self._shared.run(_Timed(stage), *inputs)
         self._began -= max(seconds - (time.perf_counter() - began), 0)
         return result
 
@@ -110,9 +113,13 @@ class _Metered(Stages):
         return time.perf_counter() - self._began
 
 
-def _timed(stage: Callable[..., Result], *inputs: Any) -> tuple[Result, float]:
-    began = time.perf_counter()
-    return stage(*inputs), time.perf_counter() - began
+@dataclass(frozen=True)
+class _Timed:
+    stage: Callable[..., Any]
+
+    def __call__(self, *inputs: Any) -> tuple[Any, float]:
+        began = time.perf_counter()
+        return self.stage(*inputs), time.perf_counter() - began
 
 
 def _groups(items: Sequence[Item]) -> Iterator[list[Item]]:
@@ -151,13 +158,19 @@ class _Job:
             found = [each() for each in work]
         else:  # with nothing beside it, a job would spread over the threads
             found = cpu.each(lambda each: each and each(), [*work, None])[:-1]
+        # Other trials will have other widths.
+        (self.stages or _own_stages()).forget(lambda each: isinstance(each, tuple) and Pairwise in map(type, each))
         return [found[place :: len(items)] for place in range(len(items))]
 
     def _on_item(self, item: Item, settings: Settings | None) -> Measured:
         checkpoint()
         stages = self.stages or _own_stages()
-        case, meter = stages.run(_case, self.task, self.options, item.paths, item.digest), _Metered(stages)
+        case = stages.run(_case, self.task, self.options, item.paths, item.digest)
         try:
+            if settings and (self.task, self.device) not in _rehearsed:
+                TASKS[self.task].run(case, settings, Stages(), self.device)
+                _rehearsed.add((self.task, self.device))
+            meter = _Metered(stages)
             result, seconds = TASKS[self.task].run(case, settings, meter, self.device), meter.seconds
             return Measured([SCORES[self.score].tally(case.truth, result, case.ignored)], seconds)
         except (ValueError, MemoryError) as error:

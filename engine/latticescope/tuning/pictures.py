@@ -47,7 +47,7 @@ def picture_of(case: Case, result: np.ndarray) -> np.ndarray:
         return _rgb(result[shown] * (shown >= 0)[..., None])
     truth, before, after = (each.ravel()[shown] for each in (case.truth, case.untouched, result))
     picture, was, now = _rgb(backdrop), before == truth, after == truth
-    picture[:] = picture.mean(axis=2, keepdims=True) * 0.6
+    picture[:] = picture.mean(axis=2, keepdims=True) * 0.75
     for colour, where in zip(CHANGES.values(), (now & ~was, was & ~now, ~was & ~now), strict=True):
         picture[where & (truth != case.ignored) & (shown >= 0)] = colour
     return picture

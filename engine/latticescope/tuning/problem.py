@@ -111,7 +111,8 @@ class Problem:
     def of_json(cls, stored: dict[str, Any]) -> "Problem":
         items = tuple(Item(**each | {"paths": tuple(each["paths"])}) for each in stored["items"])
         colours = tuple((number, tuple(colour)) for number, colour in stored["options"]["colours"])
-        return cls(**stored | {"items": items, "options": Options(**stored["options"] | {"colours": colours})})
+        rest = {name: each for name, each in stored.items() if name not in ("items", "options")}
+        return cls(items=items, options=Options(**stored["options"])._replace(colours=colours), **rest)
 
 
 def _digest(plain: object) -> str:

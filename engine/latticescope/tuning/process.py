@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Thread
 
 from latticescope.operators import Cancelled, Watcher, watched
+from latticescope.tuning.collection import require_unchanged
 from latticescope.tuning.evaluation import Bench
 from latticescope.tuning.problem import Problem
 from latticescope.tuning.search import search
@@ -61,6 +62,7 @@ def _work(path: Path, trials: int, device: str, news: Connection) -> None:
         Thread(target=cancel_when_told, daemon=True).start()
         try:
             with watched(watcher):
+                require_unchanged(problem.items)
                 search(problem, path, trials, bench=Bench(device=device))
         except (ValueError, OSError, MemoryError) as error:
             news.send(("", 0.0, str(error) or "Out of memory."))

@@ -32,21 +32,33 @@ def read_study(path: Path) -> tuple[Problem, Findings]:
 
 @contextmanager
 def writing_study(path: Path, problem: Problem, *, overwrite: bool = False) -> Iterator["Study"]:
-    """A new study, or one of this very problem. No other search can open it until the block or the process ends."""
+    """A new study, or one of this very problem, which even `overwrite` keeps.
+
+    No other search can open it until the block or the process ends.
+    """
     check_writable(path, overwrite=True)
     with _locked(path):
-        if overwrite or not path.exists():
+        try:
+            if path.exists():
+                _require_same(path, problem)
+        except (ValueError, OSError):
+            if not overwrite:
+                raise
+            _create(path, problem)
+        if not path.exists():
             _create(path, problem)
         with _opened(path) as study:
-            stored = Problem.of_json(study.user_attrs["problem"])
-            for aspect, digest in problem.aspects.items():
-                if stored.aspects[aspect] != digest:
-                    raise ValueError(
-                        f"{path} is a study with {aspect}. Name a new study, or start over with --overwrite."
-                    )
-            if stored.items != problem.items:  # the files have moved
+            if Problem.of_json(study.user_attrs["problem"]).items != problem.items:  # the files have moved
                 study.set_user_attr("problem", problem.as_json())
             yield study
+
+
+def _require_same(path: Path, problem: Problem) -> None:
+    with _opened(path) as study:
+        stored = Problem.of_json(study.user_attrs["problem"])
+    for aspect, digest in problem.aspects.items():
+        if stored.aspects[aspect] != digest:
+            raise ValueError(f"{path} is a study with {aspect}. Name a new study, or replace it with --overwrite.")
 
 
 def findings_of(study: "Study") -> Findings:

@@ -18,6 +18,7 @@ from latticescope.operators.arrays import as_unit_floats
 from latticescope.segment import DENSE_CRF, SEGMENT_CLOUD, SEGMENT_IMAGE
 from latticescope.tuning import cases
 from latticescope.tuning.cases import Case, Options
+from latticescope.tuning.folding import refined_labels
 from latticescope.tuning.scores import IMAGE_SCORES, LABEL_SCORES
 
 Settings = Mapping[str, float]
@@ -39,9 +40,7 @@ def _salient(*job: Any) -> np.ndarray:
 
 
 def _refined(operator: Operator, case: Case, settings: Settings, stages: Stages, device: str) -> np.ndarray:
-    return to_host(
-        operator.run(*case.inputs, stages=stages, device=device, keep=False, **case.keywords, **settings).labels()
-    )
+    return to_host(refined_labels(case, settings, stages, device))
 
 
 def _painted(operator: Operator, case: Case, settings: Settings, stages: Stages, device: str) -> np.ndarray:

@@ -77,7 +77,7 @@ def test_tuning_a_crf_from_start_to_finish(window, tmp_path, qtbot, answers):
     assert values_of(session.page) == swept.cells[7] != swept.cells[8]
 
     show(window, "Search")
-    click(panel.sliders.ticks["iterations"], (6, panel.sliders.ticks["iterations"].height() // 2))
+    click(panel.sliders.ticks["iterations"])
     type_into(panel.fields["trials"].field, "5000")
     click(panel.searcher.button)
     qtbot.waitUntil(lambda: len(session.shown.outcome.findings.trials) >= 4, timeout=120_000)

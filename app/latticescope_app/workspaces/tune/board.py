@@ -119,14 +119,10 @@ class Pen(Sketch):
             left += 26 + self.painter.fontMetrics().horizontalAdvance(name)
 
 
-def draw_picture(painter: QPainter, picture: np.ndarray, area: QRectF, *, fills: bool = False) -> None:
-    """(h, w, 3) bytes, in the middle of `area`: whole, or cropped if it `fills` it."""
+def draw_picture(painter: QPainter, picture: np.ndarray, area: QRectF) -> None:
+    """(h, w, 3) bytes, whole, in the middle of `area`."""
     image = QImage(picture.data, picture.shape[1], len(picture), picture.strides[0], QImage.Format.Format_RGB888)
-    mode = Qt.AspectRatioMode.KeepAspectRatioByExpanding if fills else Qt.AspectRatioMode.KeepAspectRatio
-    placed = QRectF(QPointF(), QSizeF(image.size()).scaled(area.size(), mode))
+    placed = QRectF(QPointF(), QSizeF(image.size()).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
     placed.moveCenter(area.center())
-    painter.save()
-    painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     painter.drawImage(placed, image)
-    painter.restore()

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from latticescope.operators import Parameter
 from latticescope_app.document.page import Page
@@ -17,7 +17,7 @@ from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.tune import settings
 from latticescope_app.workspaces.tune.dropping import with_folder
 
-_LABEL_WIDTH = 56
+_LABEL_WIDTH, _FIELD_WIDTH = 56, 76
 
 
 class Titled(QWidget):
@@ -97,7 +97,7 @@ class Sliders(QWidget):
         self._editor, self._theme, self._column = editor, Theme("dark"), column(spacing=4)
         self.setLayout(self._column)
         self.sliders: dict[str, ParameterSlider] = {}
-        self.ticks: dict[str, QCheckBox] = {}
+        self.ticks: dict[str, QPushButton] = {}
         self._rows: list[QWidget] = []
 
     def show_page(self, page: Page) -> None:
@@ -106,8 +106,10 @@ class Sliders(QWidget):
             self._rebuild(declared)
         for name, value in settings.values_of(page).items():
             self.sliders[name].show_value(value)
+            self.ticks[name].setText("" if settings.is_fixed(page, name) else "✓")
             self.ticks[name].setChecked(not settings.is_fixed(page, name))
             self.ticks[name].setVisible(page.view["topic"] == settings.SEARCH)
+            self.sliders[name].reset.setVisible(page.view["topic"] != settings.SEARCH)  # there is room for one
             self.ticks[name].setEnabled(not page.source.path)
 
     def show_theme(self, theme: Theme) -> None:
@@ -120,15 +122,17 @@ class Sliders(QWidget):
             each.hide()
             each.deleteLater()
         self.sliders = {name: ParameterSlider(each) for name, each in declared.items()}
-        self.ticks, self._rows = {name: QCheckBox() for name in declared}, []
+        self.ticks, self._rows = {name: button("", partial(self._tick, name)) for name in declared}, []
         for name, slider in self.sliders.items():
             tick = self.ticks[name]
             tick.setToolTip("Search this parameter. Without a tick, every trial takes it from the slider.")
             tick.setAccessibleName(f"Search {declared[name].label}")
-            tick.clicked.connect(partial(self._tick, name))
+            slider.field.setFixedWidth(_FIELD_WIDTH)
+            tick.setCheckable(True)
+            tick.setStyleSheet("padding: 0; min-height: 18px; max-height: 18px; min-width: 18px; max-width: 18px")
             slider.changed.connect(partial(self._slide, name))
             slider.refused.connect(self._editor.complain)
-            self._rows.append(holding(row(tick, slider, spacing=2)))
+            self._rows.append(holding(row(tick, slider, spacing=6)))
             self._column.addWidget(self._rows[-1])
         self.show_theme(self._theme)
 
@@ -138,7 +142,7 @@ class Sliders(QWidget):
             f"Change {self.sliders[name].parameter.label.lower()}", gesture=gesture, parameters=parameters
         )
 
-    def _tick(self, name: str, _: object = None) -> None:
+    def _tick(self, name: str) -> None:
         page = self._editor.page
         fixed = set(page.view["fixed"].split()) ^ {settings.key_of(settings.task_of(page), name)}
         self._editor.edit("Change what is searched", view={**page.view, "fixed": " ".join(sorted(fixed))})

@@ -129,7 +129,7 @@ class TunePanel:
         self.canvas.update()
         self.notes.rewrite(topic.explain if topic else lambda notes: None)
         self.sheet.show_heading(*(topic.heading if topic else ("", "", "")))
-        self.searcher.show_outcome(outcome)
+        self.searcher.show_outcome(outcome if outcome and _problem_in(outcome.page) == _problem_in(page) else None)
         self.opener.setEnabled(bool(outcome and outcome.preview))
         self._show_controls(page, outcome)
 
@@ -139,11 +139,12 @@ class TunePanel:
         options = [each for each in task.options if each in named and (each != "confidence" or has_labels)]
         defining = [*(named[key] for key in ("task", "score", "held_out", "seed", *options)), self.reader]
         is_for_values = page.view["export"] in ("settings", "python", "pydensecrf")
-        shown: list[QWidget] = {
+        by_topic: dict[str, list[QWidget]] = {
             PAIRS: [*defining, *(self.folders[role] for role in task.roles), self.opener, self.choices["list"]],
             SWEEP: [named["across"], named["down"], self.sliders, self.opener, self.choices["grid"]],
             SEARCH: [self.sliders, named["trials"], self.searcher],
-        }.get(topic, [])
+        }
+        shown = by_topic.get(topic, [named["trials"], self.searcher])
         shown += [self.searcher] * bool(self.searcher.process)
         shown += [self.choices["values"]] * bool(is_for_values and outcome and outcome.findings.best)
         others = (self.choices[key] for key in ("list", "grid", "values"))
@@ -172,6 +173,12 @@ class TunePanel:
             names = [each.name for each in (problem.items if view["topic"] == PAIRS else problem.searched_items)]
             place = names.index(view["item"] if view["item"] in names else preview.item.name)
             self._editor.look(item=names[(place + by) % len(names)])
+
+
+def _problem_in(page: Page) -> object:
+    """So that Search cannot start on folders or choices that have just been replaced."""
+    view = [page.view[key] for key in ("kind", "axes", "fixed", "reading")]
+    return page.attachments, {**page.parameters, TRIALS.name: 0}, view
 
 
 def _alike(page: Page, other: Page) -> bool:

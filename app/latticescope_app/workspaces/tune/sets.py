@@ -13,7 +13,7 @@ from latticescope.tuning.cases import Options
 from latticescope.tuning.collection import Collection, collect
 from latticescope.tuning.findings import Findings
 from latticescope.tuning.problem import Problem
-from latticescope.tuning.samples import GARAGE, SAMPLES, sample_folders
+from latticescope.tuning.samples import COLLAGES, SAMPLES, sample_folders
 from latticescope.tuning.study import STUDY_SUFFIXES, read_study
 from latticescope_app.document.page import Page, Source
 from latticescope_app.document.workspace import Input
@@ -108,7 +108,7 @@ def findings_of(problem: Problem, given: Sets) -> Findings:
     path = study_path(problem, given)
     if stamp := stamp_of(path):
         return given.remembered("findings", (path, stamp), lambda: read_study(path)[1])
-    if given.source.sample == GARAGE:
+    if given.source.sample == COLLAGES:
         shipped = json.loads((FOLDER / "example-study.json").read_text(encoding="utf-8"))
         # Another release of a codec may write the same pixels as other bytes.
         if shipped["aspects"] | {"other data": ""} == problem.aspects | {"other data": ""}:

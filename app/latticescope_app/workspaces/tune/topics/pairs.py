@@ -27,7 +27,7 @@ class Pairs(Topic):
     def draw(self, pen: Pen) -> None:
         problem, left_over = self.outcome.problem, self.outcome.collection.left_over
         items = problem.items if problem else ()
-        title = f"{len(items):,} item{'s' * (len(items) != 1)}, and {len(left_over) or 'no'} left over"
+        title = f"{len(items):,} item{'s' * (len(items) != 1)}, and {len(left_over) or 'none'} left over"
         if not problem:
             return self._draw_left_over(pen, pen.caption(title, self.outcome.trouble))
         split = (

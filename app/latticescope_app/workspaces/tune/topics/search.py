@@ -118,7 +118,7 @@ class Search(Topic):
             if trial is best:
                 pen.point(at, 4.5)
             else:
-                pen.circle(at, 2.8, *((None, "muted", 1) if score < floor else (pen.colour("accent", 0.75),)))  # type: ignore[arg-type]
+                pen.circle(at, 2.8, *((None, "muted", 1) if score < floor else (pen.colour("accent", 0.75),)))
             if trial.settings == values:
                 pen.circle(at, _REACH, None, "text")
             tip = f"Trial {trial.number + 1}: {self.problem.score.text(score)}. {self.worded(trial.settings)}"

@@ -58,11 +58,12 @@ class Grid(Topic):
             for place in range(len(found.cells))
         ]
         for place, (cell, score, colour) in enumerate(zip(cells, found.scores, _colours(found), strict=True)):
-            pen.box(cell, colour)
             words = cell
             if pictures and (picture := pictures[place]) is not None:
-                draw_picture(pen.painter, picture, cell.adjusted(0, 0, 0, -LINE), fills=True)
+                pen.box(cell, "plane")
+                draw_picture(pen.painter, picture, cell.adjusted(0, 0, 0, -LINE))
                 words = cell.adjusted(0, cell.height() - LINE, 0, 0)
+            pen.box(words, colour)
             text = "failed" if score is None else f"{score:.{self.problem.score.decimals}f}"
             pen.write(words, "★ " * (place == found.best) + text, ink_on(colour), Align.AlignHCenter)
             if all(values[name] == found.cells[place][name] for name in found.axes):
