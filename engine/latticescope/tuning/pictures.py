@@ -17,7 +17,7 @@ from latticescope.tuning.sweep import Sweep
 from latticescope.tuning.tasks import Settings
 
 # Beside doing nothing.
-CHANGES = {"Fixed": (74, 163, 255), "Broken": (255, 107, 107), "Still wrong": (150, 128, 70)}
+CHANGES = {"Fixed": (74, 163, 255), "Broken": (255, 148, 71), "Still wrong": (150, 156, 167)}
 _SIDE = 256
 _CROP = 120, 160
 _CAPTION, _GAP = 34, 6
@@ -47,7 +47,7 @@ def picture_of(case: Case, result: np.ndarray) -> np.ndarray:
         return _rgb(result[shown] * (shown >= 0)[..., None])
     truth, before, after = (each.ravel()[shown] for each in (case.truth, case.untouched, result))
     picture, was, now = _rgb(backdrop), before == truth, after == truth
-    picture[:] = picture.mean(axis=2, keepdims=True) * 0.75
+    picture //= 2
     for colour, where in zip(CHANGES.values(), (now & ~was, was & ~now, ~was & ~now), strict=True):
         picture[where & (truth != case.ignored) & (shown >= 0)] = colour
     return picture

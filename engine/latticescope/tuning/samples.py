@@ -9,6 +9,7 @@ import numpy as np
 
 from latticescope import io
 from latticescope.filters import add_noise
+from latticescope.io.samples.segmentation import garage
 from latticescope.tuning.tasks import INPUTS, OUTPUTS, TASKS, TRUTH
 
 COLLAGES, NOISY = "collages, generated", "noisy photos, generated"
@@ -37,7 +38,8 @@ def _write_collages(root: Path) -> None:
     """Patches of four photos, each a class. The outputs come from no network: they are the truth, blurred and noisy."""
     from scipy.ndimage import gaussian_filter
 
-    rng, photos = np.random.default_rng(0), np.array([io.PHOTOS[name]()[:300, :450] for name in _PHOTOS])
+    rng = np.random.default_rng(0)
+    photos = np.array([each[:300, :450] for each in (garage()[100:], *(io.PHOTOS[name]() for name in _PHOTOS[1:]))])
 
     def noise(shape: tuple[int, ...], width: float) -> np.ndarray:
         field = gaussian_filter(rng.normal(size=(*shape[:2], len(photos))), width, axes=(0, 1), mode="wrap")

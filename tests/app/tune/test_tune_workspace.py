@@ -45,7 +45,7 @@ def test_it_opens_on_a_finished_study_whose_numbers_are_true(window):
     assert len(found.trials) == 100
     assert values_of(window.session.page) == found.best.settings
     for name, each in judge(outcome.problem, found.best.settings).scores.items():
-        assert each == pytest.approx(found.verdict.scores[name], abs=2e-3)
+        assert list(each) == pytest.approx(list(found.verdict.scores[name]), abs=2e-3)
     hit(window, ("history", 0))
     assert values_of(window.session.page) == found.trials[0].settings
 
@@ -136,6 +136,8 @@ def test_the_folders_choose_the_operator_and_an_item_opens_in_its_workspace(wind
     if task == "cloud-strokes":
         folders["marks"] = folders["marks"].rename(tmp_path / "scribbles")
     drop(window, *map(folders.get, dropped.split()))
+    window.session.edit("Shrink", parameters={**window.session.page.parameters, "classify_images_atoms": 16})
+    settle(window)
     outcome, values = window.session.shown.outcome, values_of(window.session.page)
     assert outcome.problem.task_name == task
     click(window.desk.panel.opener)

@@ -84,9 +84,8 @@ class FolderRow(Titled):
         start = self._folder.parent if self._editor.page.source.sample == settings.OWN else Path()
         if chosen := QFileDialog.getExistingDirectory(self, f"The folder of {self._role}", str(start)):
             page = with_folder(self._editor.page, self._role, Path(chosen))
-            self._editor.edit(
-                f"Open {Path(chosen).name}", source=page.source, attachments=page.attachments, view=page.view
-            )
+            changes = {name: getattr(page, name) for name in ("source", "attachments", "parameters", "view")}
+            self._editor.edit(f"Open {Path(chosen).name}", **changes)
 
 
 class Sliders(QWidget):

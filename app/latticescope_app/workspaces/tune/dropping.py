@@ -10,7 +10,7 @@ from latticescope.coding.folders import files_under
 from latticescope.io.masks import looks_like_mask
 from latticescope.tuning.tasks import GUIDES, INPUTS, OUTPUTS, STROKES, TASKS, TRUTH
 from latticescope_app.document.page import Page, Source
-from latticescope_app.workspaces.tune.settings import FOLDERS, OWN, PAIRS, task_of
+from latticescope_app.workspaces.tune.settings import FOLDERS, OWN, PAIRS, UNTUNED, task_of
 
 # The first that fits wins, so that `predicted_masks` holds outputs.
 _WORDS = {
@@ -23,9 +23,9 @@ _WORDS = {
 
 
 def with_folder(page: Page, role: str, folder: Path) -> Page:
-    """The first of one's own folders takes the place of the example, or of a study."""
+    """The first of one's own folders takes the place of the example, or of a study, and of its tuned values."""
     if page.source.sample != OWN:
-        page = replace(page, source=Source(sample=OWN), attachments={})
+        page = replace(page, source=Source(sample=OWN), attachments={}, parameters={**page.parameters, **UNTUNED})
     view = {**page.view, "topic": PAIRS, "reading": page.view["reading"] + 1}
     return replace(page.with_attachment(role, Source.of_file(folder)), view=view)
 

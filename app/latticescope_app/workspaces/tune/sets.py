@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import platformdirs
 
+from latticescope.backend.cache import cache_folder
 from latticescope.io.class_names import NamedClass
 from latticescope.tuning.cases import Options
 from latticescope.tuning.collection import Collection, collect
@@ -39,7 +40,7 @@ class Sets(Input):
         if source.sample == OWN:
             return cls(source=source, count=0, summary="")
         if source.sample:
-            home = platformdirs.user_cache_path("latticescope", appauthor=False) / "tuning-samples"
+            home = cache_folder() / "tuning-samples"
             return cls(source=source, count=0, summary="an example", folders=sample_folders(source.sample, home))
         problem = read_study(Path(source.path))[0]
         return cls(

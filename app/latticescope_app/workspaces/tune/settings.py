@@ -59,6 +59,7 @@ def key_of(task: Task, name: str) -> str:
 
 
 _TUNED = {key_of(task, each.name): each for task in TASKS.values() for each in task.operator.parameters}
+UNTUNED = {key: each.check(each.default) for key, each in _TUNED.items()}
 PARAMETERS = (*(replace(each, name=key) for key, each in _TUNED.items()), IGNORED, CONFIDENCE, TRIALS, SHARE, SEED)
 
 # With the suffixes of each, of which the first is the usual one.
