@@ -1,4 +1,4 @@
-"""The dense CRF's labels, for many trials on one photo. A photo shows few of a network's classes, and the rest are slow.
+"""The dense CRF's labels, for many trials on one photo, which shows only a few of a network's classes.
 
 Classes that lie at the least probability everywhere keep one belief, so a single column carries their sum. And a class
 that the neighbours have outvoted everywhere is left out of the iterations that remain.
