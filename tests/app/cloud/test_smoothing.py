@@ -22,6 +22,7 @@ def test_smooths_probes_and_exports_one_thing_and_nothing_else(surveyor, scan, a
     surveyor.pick(surveyor.panel.task.tasks, "Smooth")
     surveyor.pick(surveyor.panel.task.subjects, title)
     driver.type_into(surveyor.panel.smoothing.sliders["smooth_space"].field, "3")
+    assert surveyor.session.workspace.usual_export_tag(surveyor.page) == "smooth"
     pictures = set()
     for side in "Before", "Change", "After":
         surveyor.push(side)
@@ -53,7 +54,7 @@ def test_the_labels_are_still_there_afterwards(begun):
 
 def test_the_command_smooths_as_the_library_does(scan, tmp_path, capsys):
     words = ["filter", str(scan), str(tmp_path / "out.laz"), "--smooth", "intensity"]
-    assert main([*words, "--guide", "coffee"]) == 2
+    assert main([*words, "--guide", "astronaut"]) == 2
     assert "--guide is for images" in capsys.readouterr().err
     assert main([*words, "--sigma-color", "0.3"]) == 0
     expected = bilateral_cloud(ls.read_cloud(scan), "intensity", sigma_value=0.3).fields["intensity"]

@@ -4,13 +4,15 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QMenu, QPushButton
 
+from latticescope.points.units import UNITS
 from latticescope_app.document.page import Page
 from latticescope_app.views.camera import Camera, focal_pixels
 from latticescope_app.views.cloud_tools import CloudTools
+from latticescope_app.views.cloud_view import STRIP_PX
 from latticescope_app.views.controls import Choice, button, column, holding, row
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.section import Section
@@ -35,6 +37,7 @@ _VIEWS = {
     "Front": ("N", (0.0, 0.0), "Orthographic, looking north, or straight at the cross-section"),
     "Side": ("W", (90.0, 0.0), "Orthographic, looking west"),
 }
+_UNIT_TITLES = dict(zip(UNITS, ("Metres", "Feet", "US survey feet", "Centimetres", "Millimetres"), strict=True))
 _ASLANT = 40.0
 _THICKER = 1.5
 _UNDER_NETWORK_STRIPS = 132
@@ -48,6 +51,7 @@ class CloudStrips(QObject):
         super().__init__(canvas)
         self._editor, self._canvas = editor, canvas
         self._tool_before_cutting = ORBIT
+        self._has_network = False
         self.tools = Choice({name: f"{tip} ({key})." for name, (key, tip) in _TOOLS.items()}, self.take_up)
         self.jump = button("Next doubt", jump)
         self.jump.setToolTip("Go to the most uncertain place, and then to the next (U).")
@@ -56,6 +60,12 @@ class CloudStrips(QObject):
             self.views[name].setCheckable(True)
             self.views[name].setToolTip(f"{tip} ({key}).")
             QShortcut(key, canvas).activated.connect(partial(self._turn_to, name))
+        self.unit, self.units = QPushButton(), QMenu(canvas)
+        self.unit.setToolTip("This file does not say what unit it is in. Models and the scale bar need to know.")
+        self.unit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.unit.setMenu(self.units)
+        for unit, title in _UNIT_TITLES.items():
+            self.units.addAction(title, partial(self._state_unit, unit))
         self.thickness = QPushButton()
         self.thickness.setEnabled(False)
         self.cutting = {
@@ -72,7 +82,7 @@ class CloudStrips(QObject):
             QShortcut(key, canvas).activated.connect(partial(self.take_up, name))
         self._tools = holding(row(self.tools, self.jump, spacing=12), "strip")
         self._section = holding(row(self.thickness, *self.cutting.values(), spacing=2), "strip")
-        self._views = holding(column(*self.views.values(), spacing=2), "strip")
+        self._views = holding(column(*self.views.values(), self.unit, spacing=2), "strip")
         for strip in self._tools, self._section, self._views:
             strip.setParent(canvas)
             strip.hide()
@@ -83,9 +93,10 @@ class CloudStrips(QObject):
         """Also while the window is not on screen."""
         return control.isVisibleTo(self._canvas)
 
-    def show_page(self, page: Page, tool: str, *, has_tools: bool, can_paint: bool) -> None:
+    def show_page(self, page: Page, tool: str, *, has_network: bool, can_paint: bool) -> None:
         camera, section, scene = self._canvas.camera, section_of(page), self._canvas.scene
         self.tools.show_value(tool)
+        self.unit.setText(page.view["unit"] or "Unit")
         for each in self.jump, *(self.tools.buttons[name] for name in PAINTING):
             each.setVisible(can_paint)
         for name, each in self.views.items():
@@ -93,10 +104,10 @@ class CloudStrips(QObject):
             each.setChecked(not camera.is_flat if angles is None else camera.is_flat and camera[:2] == angles)
         if scene is not None:
             self.thickness.setText(f"{section.thickness * scene.radius:.3g} {scene.unit} thick")
-        self._tools.setVisible(has_tools)
-        self._section.setVisible(has_tools and section.is_cut)
+        self._tools.show()
+        self._section.setVisible(section.is_cut)
         self._views.show()
-        self._canvas.strip_count = has_tools * (1 + section.is_cut)
+        self._has_network, self._canvas.strip_count = has_network, 1 + has_network + section.is_cut
         self._place()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -105,11 +116,13 @@ class CloudStrips(QObject):
         return False
 
     def _place(self) -> None:
-        for strip in self._tools, self._section, self._views:
+        for strip in self.tools, self._tools, self._section, self._views:  # the inner first, or its old size stays
             strip.adjustSize()
-        for strip, top in (self._tools, PADDING - 1), (self._section, PADDING + 29):
-            strip.move(max((self._canvas.width() - strip.width()) // 2, 0), top)
-        self._views.move(PADDING, _UNDER_NETWORK_STRIPS)
+        tools, section = (max((self._canvas.width() - each.width()) // 2, 0) for each in (self._tools, self._section))
+        # A network's two strips have the middle, and its notice comes under them all.
+        self._tools.move(PADDING if self._has_network else tools, PADDING - 1)
+        self._section.move(section, PADDING + 29 + STRIP_PX * self._has_network)
+        self._views.move(PADDING, _UNDER_NETWORK_STRIPS + STRIP_PX * (self._canvas.strip_count > 2))
 
     def take_up(self, tool: str) -> None:
         page = self._editor.page
@@ -121,6 +134,9 @@ class CloudStrips(QObject):
             self._editor.look(tool=CUT, section=NO_SECTION, orbit=above.orbit, flat=1)
         else:
             self._editor.look(tool=tool)
+
+    def _state_unit(self, unit: str) -> None:
+        self._editor.edit("Change the unit", view={**self._editor.page.view, "unit": unit})
 
     def _angles(self, view: str, page: Page) -> tuple[float, float] | None:
         section = section_of(page)
