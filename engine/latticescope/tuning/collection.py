@@ -150,14 +150,14 @@ def _paired(task: Task, folders: Mapping[str, AnyPath]) -> Collection:
 
 def _classified(folder: Path) -> Collection:
     root = folder.absolute()
-    return Collection(
-        tuple(
-            Item(path.relative_to(root).as_posix(), (str(path),), label, is_held_out=bool(place))
-            for place, examples in enumerate(read_classes(root))
-            if examples
-            for path, label in zip(examples.images, examples.labels.tolist(), strict=True)
-        )
-    )
+    items = {
+        path: Item(path.relative_to(root).as_posix(), (str(path),), label, is_held_out=bool(place))
+        for place, examples in enumerate(read_classes(root))
+        if examples
+        for path, label in zip(examples.images, examples.labels.tolist(), strict=True)
+    }
+    strays = (path.relative_to(root).as_posix() for path in files_under(root) if path not in items)
+    return Collection(tuple(items.values()), tuple(LeftOver(INPUTS, each, "It is in no class.") for each in strays))
 
 
 def _drawn(items: Sequence[Item], share: float, seed: int) -> set[str]:

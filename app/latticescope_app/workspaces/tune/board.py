@@ -104,10 +104,6 @@ class Pen(Sketch):
         self.painter.setPen(self.theme["text"])
         self.painter.drawText(self.area.adjusted(60, 0, -60, 0), Align.AlignCenter | Qt.TextFlag.TextWordWrap, text)
 
-    def box(self, area: QRectF, fill: Colour | None, outline: Colour | None = None, width: float = 1) -> None:
-        self._choose(fill, outline, width)
-        self.painter.drawRoundedRect(area, 4, 4)
-
     def target(self, key: Hashable, area: QRectF, action: Callable[[], object], tip: str = "") -> None:
         self.board.targets[key] = Target(area, tip, action)
 
