@@ -38,6 +38,12 @@ def test_one_folder_can_hold_every_role(folders):
     assert (len(found.items), found.left_over) == (8, ())
 
 
+def test_the_truth_may_lie_inside_the_inputs(folders):
+    folders["truth"] = folders["truth"].rename(folders["inputs"] / "masks")
+    found = collect("crf", folders)
+    assert (len(found.items), found.left_over) == (8, ())
+
+
 def test_a_seeded_split_repeats_and_leaves_something_on_each_side(folders):
     found = collect("crf", folders)
     assert held(found.split()) == held(found.split(0.3, 0)) != held(found.split(0.3, 1))

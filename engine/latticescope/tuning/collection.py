@@ -125,10 +125,9 @@ def files_in(folder: AnyPath, role: str, suffixes: Sequence[str]) -> dict[PurePa
 
 def _paired(task: Task, folders: Mapping[str, AnyPath]) -> Collection:
     inputs, *others = (files_in(folders[role], role, suffixes) for role, suffixes in task.roles.items())
-    # Where one folder holds every role, a file that only another role names is not an input.
-    for files in others:
-        if set(files.values()) < set(inputs.values()):
-            inputs = {name: path for name, path in inputs.items() if path not in files.values()}
+    # Where the inputs' folder holds another role's files too, those are not inputs.
+    for taken_paths in (set(files.values()) for files in others):
+        inputs = {name: path for name, path in inputs.items() if path not in taken_paths} or inputs
     paths, reasons, spare = {name: [str(path)] for name, path in inputs.items()}, {}, []
     for role, files in zip(list(task.roles)[1:], others, strict=True):
         found = partners(list(inputs), list(files))

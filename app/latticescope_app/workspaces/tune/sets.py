@@ -66,9 +66,9 @@ def collection_of(page: Page, given: Sets, options: Options) -> Collection:
     if missing := [role for role in task.roles if role not in folders]:
         if given.folders:
             raise ValueError(f"This example has no {missing[0]}. It is for {SAMPLES[given.source.sample]}.")
-        raise ValueError(
-            f"Drop the folder{'s' * (len(missing) > 1)} of {', '.join(missing)} here, or choose at the left."
-        )
+        *others, last = missing
+        wanted = f"folders of {', '.join(others)} and {last}" if others else f"folder of {last}"
+        raise ValueError(f"Drop the {wanted} here, or choose at the left.")
     key = task.name, tuple(folders[role] for role in task.roles), options, page.view["reading"]
     return given.remembered("pairs", key, lambda: collect(task.name, folders, options))
 

@@ -53,11 +53,9 @@ class Search(Topic):
         found = self.outcome.findings
         last, first = max(len(found.trials), 4), found.scored[0]
         ticks = {each: text for each, text in ticks_over(0, last).items() if each <= last and each == int(each)}
-        place = self._draw_frame(pen, area, "History", "by trial", (0, last), ticks)
+        place = self._draw_frame(pen, area, "History", "by trial; dashed, the first", (0, last), ticks)
         ends = np.array([place(0, first.score or 0), place(last, first.score or 0)])
-        if first.number == 0:
-            pen.lines(ends, "muted", dashed=True)
-            pen.write(QRectF(ends[1, 0] - 100, ends[1, 1] - LINE, 100, LINE), "first trial", "muted", Align.AlignRight)
+        pen.lines(ends, "muted", dashed=True)
         bests = np.maximum.accumulate([each.score or 0 for each in found.scored])
         _draw_steps(pen, [place(each.number + 1, best) for each, best in zip(found.scored, bests, strict=True)])
         self._draw_trials(pen, "history", place, lambda each: each.number + 1)
