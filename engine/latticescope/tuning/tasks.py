@@ -93,7 +93,7 @@ TASKS = {
     for each in (
         Task(
             "crf", "Dense CRF", DENSE_CRF, {INPUTS: _IMAGES, OUTPUTS: OUTPUT_SUFFIXES, TRUTH: MASK_SUFFIXES},
-            cases.refining, _refined, LABEL_SCORES, "the network's own labels",
+            cases.refining, _refined, LABEL_SCORES, "the outputs' own labels",
             ("sigma_space", "sigma_color", "sigma_smooth"), ("ignore", "kind", "axes", "confidence", "colours"),
         ),
         Task(
