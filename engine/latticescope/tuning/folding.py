@@ -17,7 +17,8 @@ from latticescope.operators import Stages
 from latticescope.segment import crf
 from latticescope.tuning.cases import Case
 
-_OUTVOTED = 0.02  # a class's belief, summed over all pixels
+# A class's belief, summed over the photo, is below both when it is outvoted.
+_OUTVOTED_PIXELS, _OUTVOTED_SHARE = 10, 5e-5
 _FOLDED = -1
 
 
@@ -42,7 +43,7 @@ class _Stepper(Inference):
         if self.unary.classes[-1] == _FOLDED:
             for each in heard:  # each class in that column hears only its own votes
                 each[:, columns - 1] *= np.float32(1 / self.unary.folded)
-        alive = np.flatnonzero(masses * count >= _OUTVOTED * masses.sum())
+        alive = np.flatnonzero(masses >= min(_OUTVOTED_PIXELS / count, _OUTVOTED_SHARE) * masses.sum())
         if (width := padded_width(len(alive), cpu)) == self._width:
             self.iterations, self._heard = 1, {1: heard}
             return self
