@@ -18,7 +18,6 @@ from tests.benchmarks.crf import peer_crf, scored_outputs
 from tests.benchmarks.harness import Row
 
 TRIALS = 100
-# pydensecrf2 would take a quarter of an hour. It does each trial on one photo, in turn, and that time is multiplied.
 
 
 def problem_of(folder):
@@ -28,7 +27,7 @@ def problem_of(folder):
 
 
 def peer_seconds(items, trials):
-    """Its photos are read and resized beforehand."""
+    """Each trial on one photo, in turn, times the number of photos. They are read and resized beforehand."""
     seconds = 0
     for trial in trials:
         probabilities, image, truth = items[trial.number % len(items)]

@@ -30,6 +30,14 @@ def test_what_is_unpaired_damaged_or_of_another_size_is_left_over_with_its_cause
     assert found.items[0].remark == "3 classes, logits, classes first"
 
 
+def test_most_pairs_must_be_usable(folders):
+    for number in range(5):
+        collect("crf", folders).require_items()
+        (folders["truth"] / f"flag{number}_gt.png").write_bytes(b"no picture")
+    with pytest.raises(ValueError, match=r"Most pairs cannot be used.*flag0_gt"):
+        collect("crf", folders).require_items()
+
+
 def test_one_folder_can_hold_every_role(folders):
     for path in *folders["outputs"].iterdir(), *folders["truth"].iterdir():
         shutil.copy(path, folders["inputs"])

@@ -45,11 +45,13 @@ class LeftOver(NamedTuple):
 class Collection:
     items: tuple[Item, ...]
     left_over: tuple[LeftOver, ...] = ()
+    unusable: int = 0  # how many of those, at their head, were paired and could not be used
 
     def require_items(self) -> None:
-        if not self.items:
-            first = self.left_over[0]
-            raise ValueError(f"No input could be used. The first is {first.name}. {first.reason}")
+        """Where most pairs fail, the cause is a wrong choice, and a result on the rest would mislead."""
+        if not self.items or self.unusable > len(self.items):
+            first, some = self.left_over[0], "Most pairs cannot" if self.items else "No input can"
+            raise ValueError(f"{some} be used. The first is {first.name}. {first.reason}")
 
     def split(self, held_out: float | AnyPath | None = None, seed: int = 0) -> "Collection":
         """Hold out the items that a file lists, or a seeded share. By default any in `val` or `test`, or else 30%."""
@@ -78,8 +80,11 @@ def collect(
         found |= dict(zip(group, results, strict=True))
         report("Reading the pairs", len(found) / len(paired.items))
     ordered = [found[each] for each in paired.items]
-    unusable = (each for each in ordered if isinstance(each, LeftOver))
-    return Collection(tuple(each for each in ordered if isinstance(each, Item)), (*unusable, *paired.left_over))
+    items, unusable = (
+        [each for each in ordered if isinstance(each, Item)],
+        [each for each in ordered if isinstance(each, LeftOver)],
+    )
+    return Collection(tuple(items), (*unusable, *paired.left_over), len(unusable))
 
 
 def digest_of_files(paths: Sequence[str]) -> str:
