@@ -1,7 +1,7 @@
 """Keeps what is shown up with the document: reads inputs, and asks the workers for results and explanations."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -121,6 +121,21 @@ class Session(QObject):
     def switch_to(self, workspace: str) -> None:
         self.leaving.emit()
         self.history.set(replace(self.document, workspace=workspace))
+
+    def open_page(self, workspace: str, source: Source, change: Callable[[Page], Page]) -> None:
+        target = workspaces()[workspace]
+
+        def work() -> Iterator[tuple[Input, Page]]:
+            given = self.read(target, source)
+            yield given, target.reopened(change(target.new_page(given, None)), given)
+
+        def receive(found: tuple[Input, Page]) -> None:
+            self.adopt(workspace, found[0])
+            if workspace in self.document.pages:
+                self.history.commit(f"Open {source.label}", workspace, found[1])
+            self.history.set(replace(self.document.with_page(workspace, found[1]), workspace=workspace))
+
+        self.files.append(work, receive)
 
     def choose_device(self, choice: str) -> None:
         """A choice that this computer cannot meet gets a message, and changes nothing."""

@@ -1,10 +1,11 @@
 """A workspace's part of the window, and how it changes the document."""
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from PySide6.QtWidgets import QWidget
 
-from latticescope_app.document.page import Page
+from latticescope_app.document.page import Page, Source
 from latticescope_app.views.canvas import Canvas
 from latticescope_app.views.figures import Sheet
 from latticescope_app.views.theme import Theme
@@ -28,6 +29,9 @@ class Editor(Protocol):
     def pin(self, index: int | None) -> None: ...
 
     def complain(self, message: str) -> None: ...
+
+    def open_page(self, workspace: str, source: Source, change: Callable[[Page], Page]) -> None:
+        """Go to another workspace and open `source` there, as a step of undo. `change` runs on a worker."""
 
 
 class Panel(Protocol):
