@@ -16,7 +16,7 @@ def declare(parser: Parser) -> None:
     parser.add_argument(
         "what",
         metavar="WHAT",
-        help="a workspace (lattice, filter, cloud or dilation), a .lscope document, an image or a cloud",
+        help="a workspace, as its tab in lower case, or a .lscope document, an image or a cloud",
     )
     parser.add_output("a PNG")
     parser.add_argument("--size", metavar="WxH", default="1280x720", help="in pixels. Default 1280x720.")

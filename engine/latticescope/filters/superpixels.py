@@ -23,7 +23,8 @@ class Superpixels:
         """(k, 3) in sRGB."""
         from skimage.color import lab2rgb
 
-        return lab2rgb(self.colours)
+        lightness, red, yellow = self.colours.T
+        return lab2rgb(np.column_stack([lightness, red, np.minimum(yellow, 1.72 * (lightness + 16) - 1)]))  # Z ≥ 0
 
 
 def find_superpixels(colours: np.ndarray, count: int) -> Superpixels:
