@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 from threading import Lock
 
-from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
+from threadpoolctl import ThreadpoolController
 
 _libraries = cache(ThreadpoolController)
 _limiting = Lock()  # the limit is the whole process's
