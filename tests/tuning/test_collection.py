@@ -2,6 +2,7 @@ import shutil
 
 import numpy as np
 import pytest
+from PIL import Image, ImageFilter
 
 from latticescope.io import write_labels
 from latticescope.tuning.collection import collect
@@ -76,3 +77,15 @@ def test_a_folder_named_val_is_held_out(folders):
 def test_every_class_is_split_alike(tmp_path):
     found = collect("coding", {"inputs": classes(tmp_path)}).split()
     assert sorted(each.label for each in found.items if each.is_held_out) == sorted(["dots", "rings", "stripes"] * 2)
+
+
+def test_strokes_on_a_white_sheet_are_read_as_on_black_and_smoothed_ones_are_left_over(tmp_path):
+    folders = flags(tmp_path, 3)
+    for number, sheet in enumerate([0, 255, 255]):
+        strokes = np.full((32, 40, 3), sheet, np.uint8)
+        strokes[14:18, 2:6], strokes[14:18, 18:22] = (0, 0, 255), (255, 0, 0)
+        picture = Image.fromarray(strokes).filter(ImageFilter.BoxBlur(number // 2))
+        picture.save(folders["strokes"] / f"flag{number}.png")
+    found = collect("strokes", {"inputs": folders["images"], "strokes": folders["strokes"], "truth": folders["truth"]})
+    assert [each.remark for each in found.items] == ["stroke 1 is label 0, stroke 2 is label 1"] * 2
+    assert "smoothed" in found.left_over[0].reason

@@ -13,6 +13,7 @@ from latticescope import io
 from latticescope.operators import Parameter, Stages, resolve
 from latticescope.points.classes import PointClass
 from latticescope.segment import DENSE_CRF, SEGMENT_IMAGE
+from latticescope.segment.given import CONFIDENCE, IGNORED
 from latticescope_app.cli import batch, network, segment_image
 from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
 from latticescope_app.cli.job import Job, Terms
@@ -22,7 +23,6 @@ from latticescope_app.document.page import Page
 from latticescope_app.document.strokes import Strokes
 from latticescope_app.workspaces.cloud import WORKSPACE
 from latticescope_app.workspaces.cloud.scan import Scan
-from latticescope_app.workspaces.segment.settings import CONFIDENCE, IGNORED
 
 PARAMETERS = WORKSPACE.sliders
 

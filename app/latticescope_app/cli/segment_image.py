@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from latticescope import io
 from latticescope.io import kinds
 from latticescope.io.class_names import read_class_names
-from latticescope.io.masks import MASK_SUFFIXES, read_mask
+from latticescope.io.masks import MASK_SUFFIXES
 from latticescope.io.notices import notify
 from latticescope.io.outputs import AXES, KINDS, OUTPUT_SUFFIXES
 from latticescope.io.pydensecrf import read_pydensecrf
 from latticescope.operators import Parameter, Stages, resolve
 from latticescope.points.classes import PointClass
 from latticescope.segment import DENSE_CRF, SEGMENT_IMAGE
+from latticescope.segment.given import CONFIDENCE, IGNORED, read_strokes
 from latticescope.segment.strokes import checked_strokes
 from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
 from latticescope_app.cli.job import Terms
@@ -27,10 +27,8 @@ from latticescope_app.document.strokes import Strokes
 from latticescope_app.workspaces.segment import WORKSPACE
 from latticescope_app.workspaces.segment.outcome import Segmented
 from latticescope_app.workspaces.segment.settings import (
-    CONFIDENCE,
     EXPORTS,
     FOREGROUND,
-    IGNORED,
     NAMES,
     OUTPUT,
     PARAMETERS,
@@ -39,7 +37,6 @@ from latticescope_app.workspaces.segment.settings import (
 from latticescope_app.workspaces.segment.workspace import Photo
 
 OPTIONS = ("probabilities", "kind", "axes", "pydensecrf", "truth", "names", "write", "keep")
-_WHITE = 255, 255, 255
 
 
 def declare(parser: Parser) -> None:
@@ -118,23 +115,12 @@ def _first_page(arguments: Namespace, given: Photo, stages: Stages) -> Page:
     page = WORKSPACE.reopened(Page(given.source), given)
     if arguments.probabilities:
         return WORKSPACE.attach(page, given, OUTPUT, Source.of_file(path), stages)
-    marks, has_palette = _read_strokes(path, arguments.names)
-    strokes = Strokes.from_dense(checked_strokes(marks, given.image.shape[:2]).ravel())
+    named = read_class_names(arguments.names) if arguments.names else ()
+    mask = read_strokes(path, {each.number: each.colour for each in named if each.colour})
+    strokes = Strokes.from_dense(checked_strokes(mask.labels, given.image.shape[:2]).ravel())
     classes = tuple(PointClass(each, f"Class {each}", each) for each in np.unique(strokes.numbers).tolist())
     page = replace(page, classes=classes, strokes=strokes)
-    return page.with_attachment(NAMES, Source.of_file(path)) if has_palette else page
-
-
-def _read_strokes(path: Path, names: Path | None) -> tuple[np.ndarray, bool]:
-    """In a picture with a colour for each class, black is unmarked, and so is a white sheet."""
-    if path.suffix.lower() == ".npy":
-        return io.read_labels(path), False
-    named = read_class_names(names) if names else ()
-    mask = read_mask(path).in_colours({each.number: each.colour for each in named if each.colour}, ignored=0)
-    for number, colour in mask.palette.items():
-        if mask.is_colour_coded and colour == _WHITE and np.mean(mask.labels == number) > 0.5:
-            return np.where(mask.labels == number, 0, mask.labels), True
-    return mask.labels, bool(mask.palette)
+    return page.with_attachment(NAMES, Source.of_file(path)) if mask.palette else page
 
 
 def refuse(arguments: Namespace, names: set[str], job: str) -> None:

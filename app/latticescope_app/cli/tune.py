@@ -12,8 +12,9 @@ from latticescope.io.errors import output_suffix
 from latticescope.io.outputs import AXES, KINDS
 from latticescope.operators import Parameter
 from latticescope.operators.parameters import one_of
+from latticescope.segment.given import CONFIDENCE, IGNORED
 from latticescope.tuning import exports, pictures
-from latticescope.tuning.cases import CONFIDENCE, IGNORED, Options
+from latticescope.tuning.cases import Options
 from latticescope.tuning.cluster import Crew, crew
 from latticescope.tuning.collection import collect, require_unchanged
 from latticescope.tuning.evaluation import Bench

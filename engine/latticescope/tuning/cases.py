@@ -8,23 +8,14 @@ import numpy as np
 
 from latticescope import io
 from latticescope.io.labels import Colour
-from latticescope.io.masks import VOID, Mask, read_mask
+from latticescope.io.masks import VOID, read_mask
 from latticescope.io.outputs import read_output
-from latticescope.operators import Parameter
 from latticescope.operators.arrays import as_unit_floats
 from latticescope.operators.images import as_pixels, colour_channels
 from latticescope.points.cloud import Cloud
 from latticescope.segment import crf, fitted
+from latticescope.segment.given import read_strokes
 from latticescope.segment.strokes import checked_strokes
-
-IGNORED = Parameter(
-    name="ignore", label="Ignored label", low=-32768, high=65535, scale="integer", default=VOID,
-    help="The label that is not scored in the truth, and that stands for unknown in coarse labels.",
-)  # fmt: skip
-CONFIDENCE = Parameter(
-    name="confidence", label="Confidence", symbol="g", low=0.51, high=0.99, scale="linear", default=crf.CONFIDENCE,
-    help="Raising it trusts coarse labels more.",
-)  # fmt: skip
 
 
 class Options(NamedTuple):
@@ -78,7 +69,7 @@ def refining(options: Options, photo: str, output: str, truth: str) -> Case:
 def painting(options: Options, photo: str, strokes: str, truth: str) -> Case:
     from scipy.ndimage import distance_transform_edt
 
-    image, mask = _photo(photo), _strokes_in(strokes, dict(options.colours))
+    image, mask = _photo(photo), read_strokes(strokes, dict(options.colours))
     shape = image.shape[0], image.shape[1]
     mask.require_shape(shape)
     marks = checked_strokes(mask.labels, shape)
@@ -88,15 +79,6 @@ def painting(options: Options, photo: str, strokes: str, truth: str) -> Case:
     labels, remark = _labels_under(marks, true, ignored, strokes)
     nearest = marks[tuple(distance_transform_edt(marks == 0, return_distances=False, return_indices=True))]
     return Case((image, marks), image, true, labels.take(nearest), remark, labels=labels, ignored=ignored)
-
-
-def _strokes_in(path: str, colours: dict[int, Colour]) -> Mask:
-    """The white sheet that strokes were painted on is unmarked."""
-    mask = read_mask(path).in_colours(colours, ignored=0)
-    sheet = np.isin(mask.labels, [number for number, colour in mask.palette.items() if colour == (255, 255, 255)])
-    return (
-        replace(mask, labels=np.where(sheet, 0, mask.labels)) if mask.is_colour_coded and sheet.mean() > 0.5 else mask
-    )
 
 
 def painting_points(options: Options, scan: str, strokes: str, truth: str) -> Case:

@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 from latticescope.io.outputs import AXES, KINDS, Reading
 from latticescope.io.pydensecrf import read_pydensecrf
 from latticescope.operators import resolve
+from latticescope.segment.given import CONFIDENCE, IGNORED
 from latticescope_app.document.page import Page
 from latticescope_app.views.controls import Dropdown, button, column, holding, label, row
 from latticescope_app.views.editing import set_parameters, set_typed, show_text
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.slider import ParameterSlider
 from latticescope_app.workspaces.segment.classes import Key
-from latticescope_app.workspaces.segment.settings import CONFIDENCE, FOREGROUND, IGNORED, OUTPUT, PARAMETERS, TRUTH
+from latticescope_app.workspaces.segment.settings import FOREGROUND, OUTPUT, PARAMETERS, TRUTH
 
 _WORDS = {"probabilities": "Probabilities", "logits": "Logits", "labels": "Labels", "last": "H×W×L", "first": "L×H×W"}
 _TIPS = {

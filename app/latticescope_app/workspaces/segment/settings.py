@@ -2,11 +2,12 @@
 
 from latticescope.io import IMAGE_WRITE_SUFFIXES, LABEL_SUFFIXES
 from latticescope.io.class_names import NAME_SUFFIXES
-from latticescope.io.masks import MASK_SUFFIXES, VOID
+from latticescope.io.masks import MASK_SUFFIXES
 from latticescope.io.outputs import OUTPUT_SUFFIXES, PROBABILITY_SUFFIXES
 from latticescope.io.pydensecrf import SCRIPT_SUFFIXES
-from latticescope.operators import Operator, Parameter
+from latticescope.operators import Operator
 from latticescope.segment import DENSE_CRF, SEGMENT_IMAGE, crf
+from latticescope.segment.given import CONFIDENCE, IGNORED
 from latticescope_app.document.page import Page
 from latticescope_app.document.workspace import Role
 
@@ -34,25 +35,6 @@ ROLES = {
     ),
 }
 
-CONFIDENCE = Parameter(
-    name="confidence",
-    label="Confidence",
-    symbol="g",
-    low=0.51,
-    high=0.99,
-    scale="linear",
-    default=crf.CONFIDENCE,
-    help="Raising it trusts coarse labels more.",
-)
-IGNORED = Parameter(
-    name="ignore",
-    label="Ignored label",
-    low=-32768,
-    high=65535,
-    scale="integer",
-    default=VOID,
-    help="The label that is not scored in the truth, and that stands for unknown in coarse labels.",
-)
 _SHARED = crf.TEMPERATURE, crf.ITERATIONS
 _OWN = (each for each in (*DENSE_CRF.parameters, *SEGMENT_IMAGE.parameters) if each not in _SHARED)
 SLIDERS = (*_OWN, *_SHARED)

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from latticescope.tuning.cases import CONFIDENCE, IGNORED
+from latticescope.segment.given import CONFIDENCE, IGNORED
 from latticescope.tuning.scores import SCORES
 from latticescope.tuning.tasks import TASKS
 from latticescope_app.document.page import Page

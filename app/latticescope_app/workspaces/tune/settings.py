@@ -7,8 +7,9 @@ from latticescope.coding.codes import METHODS
 from latticescope.io.class_names import NAME_SUFFIXES
 from latticescope.io.outputs import AXES, KINDS
 from latticescope.operators import Parameter
+from latticescope.segment.given import CONFIDENCE, IGNORED
 from latticescope.tuning import search
-from latticescope.tuning.cases import CONFIDENCE, IGNORED, Options
+from latticescope.tuning.cases import Options
 from latticescope.tuning.collection import HELD_OUT_SHARE
 from latticescope.tuning.problem import UNSEARCHED
 from latticescope.tuning.scores import SCORES
