@@ -157,10 +157,24 @@ def test_every_operator_is_tuned_and_its_python_gives_the_same(name, folders, tm
     settings, defined = findings.trials[2].settings, {}
     exec(python_script(problem, settings), defined)
     case, result = Bench().result(problem, problem.items[0], settings)
-    own = defined["tuned"](*case.inputs[: len(task.roles) - 1], *[case.keywords.get("guide")] * (name == "joint"))
+    inputs = (np.load(problem.items[0].paths[1]), case.subject) if name == "crf" else case.inputs
+    own = defined["tuned"](*inputs[: len(task.roles) - 1], *[case.keywords.get("guide")] * (name == "joint"))
     own = own.argmax(2) if name == "crf" else (own > 0.5) * 1 if name == "saliency" else getattr(own, "rgb", own)
     np.testing.assert_allclose(case.comparable(as_unit_floats(own) if "colours" in name else own), result, atol=1e-5)
     assert thumbnail(problem, problem.items[0], settings, Bench()).std() > 0
+
+
+@pytest.mark.parametrize("kind", ["logits", "probabilities", "labels"])
+def test_a_crfs_python_takes_outputs_as_small_as_they_were_saved(kind, tmp_path):
+    folders, defined = crf_folders(flags(tmp_path, 1)), {}
+    (path,) = folders["outputs"].iterdir()
+    logits = np.load(path)[:, ::2, ::2]
+    odds = np.moveaxis(np.exp(logits) / np.exp(logits).sum(axis=0), 0, 2)
+    np.save(path, {"logits": logits, "probabilities": odds, "labels": logits.argmax(axis=0)}[kind])
+    problem, settings = Problem("crf", collect("crf", folders).items), resolve(crf.PARAMETERS, {"weight": 1})
+    exec(python_script(problem, settings), defined)
+    case, result = Bench().result(problem, problem.items[0], settings)
+    np.testing.assert_array_equal(defined["tuned"](np.load(path), case.subject).argmax(2), result)
 
 
 def test_a_classifier_is_tuned_and_a_refused_trial_is_only_a_failure(folders, tmp_path):

@@ -49,8 +49,8 @@ def write_trials(path: AnyPath, problem: Problem, findings: Findings, *, overwri
 
 
 def python_script(problem: Problem, settings: Settings) -> str:
-    """Defines `tuned`, which takes the operator's inputs."""
-    task, keywords = problem.task, dict[str, Any](settings)
+    """Defines `tuned`, which takes the operator's inputs. A network's output keeps its own size and axes."""
+    task, keywords, imports, opening = problem.task, dict[str, Any](settings), "", ""
     module, arguments, call = _CALLS.get(task.name, ("latticescope.filters", "image", f"{task.operator.name}(image"))
     if task.name == "custom":
         keywords = {"sigmas": {name.removeprefix("sigma_"): value for name, value in settings.items()}}
@@ -64,12 +64,21 @@ def python_script(problem: Problem, settings: Settings) -> str:
         )
     elif task.learns:
         keywords["coding"] = problem.options.coding
+    if task.name == "crf":
+        kind, is_first = _kind_of(problem), "classes first" in problem.items[0].remark
+        output = f"np.moveaxis({kind}, 0, -1)" if is_first else kind
+        shape = "(h, w)" if kind == "labels" else "(L, h, w)" if is_first else "(h, w, L)"
+        imports = "import numpy as np\n" * is_first + "from latticescope.segment import fitted\n"
+        opening = (
+            f'    """(H, W, L) probabilities, from {shape} {kind} of any size and an (H, W, C) image."""\n'
+            f"    {kind} = fitted({output}, image.shape[:2], {kind!r})\n"
+        )
     function, _, first = call.partition("(")
     lines = "".join(
         f"        {each},\n" for each in [*[first] * bool(first), *(f"{k}={v!r}" for k, v in keywords.items())]
     )
     return (
-        f"from {module} import {function}\n\n\ndef tuned({arguments}):\n"
+        f"from {module} import {function}\n{imports}\n\ndef tuned({arguments}):\n{opening}"
         f"    return {function}(\n{lines}    ){'.fit(images, labels)' * task.learns}\n"
     )
 
