@@ -143,6 +143,12 @@ def test_a_mistake_is_named_before_any_trial(folders, capsys, words, cause):
     assert not Path("a.study").exists()
 
 
+def test_a_folder_of_inputs_and_truth_is_not_taken_for_classes(folders, capsys):
+    assert main(["tune", ".", "a.study"]) == 2
+    assert "--probabilities logits --strokes strokes --truth truth" in capsys.readouterr().err
+    assert not Path("a.study").exists()
+
+
 def trials_in(path):
     with suppress(FileNotFoundError):
         return len(read_study(path)[1].trials)

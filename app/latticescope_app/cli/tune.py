@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
 from latticescope import io
@@ -29,6 +30,7 @@ from latticescope_app.cli import cluster, tune_report
 from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
 from latticescope_app.cli.progress import progress_bar
 from latticescope_app.document.placement import device_for
+from latticescope_app.workspaces.tune.dropping import folders_within
 
 TAKES_ANY_SETTING = True
 
@@ -150,6 +152,12 @@ def _task(arguments: Namespace) -> Task:
     if arguments.operator is None:
         implied = "crf" if arguments.probabilities else "strokes" if arguments.strokes else "bilateral"
         name = implied if arguments.truth or implied != "bilateral" or arguments.guide else "coding"
+        if name == "coding" and arguments.input.is_dir() and (inner := folders_within(arguments.input)):
+            flags = (f"--{flag} {quote(str(inner[role]))}" for role, flag in _FOLDER_FLAGS.items() if role in inner)
+            raise UsageError(
+                f"{arguments.input} seems to hold inputs and their truth. In its place, give "
+                f"{quote(str(inner[INPUTS]))} {' '.join(flags)}. If its folders are classes, add --operator coding."
+            )
     else:
         known = {each.operator.name.replace("_", "-"): name for name, each in reversed(TASKS.items())}
         word = arguments.operator.lower().replace("_", "-")

@@ -147,6 +147,18 @@ def test_the_folders_choose_the_operator_and_an_item_opens_in_its_workspace(wind
     assert np.any(window.session.page.strokes.numbers) == ("strokes" in task)
 
 
+def test_a_data_set_in_vocs_layout_is_dropped_whole(window, tmp_path):
+    folders, root = flags(tmp_path, 3), tmp_path / "VOC2012"
+    for name in "Annotations/a.xml", "ImageSets/val.txt":
+        (root / name).parent.mkdir(parents=True)
+        (root / name).write_text("2007_000033")
+    for own, name in ("images", "JPEGImages"), ("truth", "SegmentationClass"), ("logits", "logits"):
+        folders[own].rename(root / name)
+    drop(window, root)
+    problem = window.session.shown.outcome.problem
+    assert (problem.task_name, len(problem.items)) == ("crf", 3)
+
+
 def test_a_folder_is_chosen_by_its_button_and_an_empty_one_is_named(window, tmp_path, monkeypatch):
     (tmp_path / "empty").mkdir()
     drop(window, tmp_path / "empty")

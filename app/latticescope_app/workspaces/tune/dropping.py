@@ -32,13 +32,19 @@ def with_folder(page: Page, role: str, folder: Path) -> Page:
 
 def with_dropped(page: Page, folder: Path) -> Page:
     """A folder that holds the folders of inputs and truth stands for them all."""
-    inner = {_named(each): each for each in sorted(folder.iterdir(), reverse=True) if each.is_dir()}
-    found = {role: each for role, each in inner.items() if role} if {INPUTS, TRUTH} <= inner.keys() else {}
-    if found:
+    if found := folders_within(folder):
         page = replace(page, attachments={})
     for role, each in (found or {_role_of(folder, page): folder}).items():
         page = with_folder(page, role, each)
     return replace(page, view={**page.view, "task": _implied_task(page)})
+
+
+def folders_within(folder: Path) -> dict[str, Path]:
+    """By role, or none unless it has inputs and truth. Pictures win over lists and XML, as in VOC's `ImageSets`."""
+    named = [each for each in sorted(folder.iterdir()) if each.is_dir() and _named(each)]
+    named.sort(key=lambda each: not files_under(each, (*io.IMAGE_SUFFIXES, ".npz")))
+    found = {_named(each): each for each in reversed(named)}
+    return found if {INPUTS, TRUTH} <= found.keys() else {}
 
 
 def _named(folder: Path) -> str:
