@@ -159,6 +159,14 @@ def test_a_data_set_in_vocs_layout_is_dropped_whole(window, tmp_path):
     assert (problem.task_name, len(problem.items)) == ("crf", 3)
 
 
+def test_a_document_finds_the_folders_that_moved_with_it(window, tmp_path, answers):
+    drop(window, *crf_folders(flags(tmp_path / "old", 3)).values())
+    answers.append(tmp_path / "old" / "a.lscope")
+    press(window, "Ctrl+S")
+    drop(window, (tmp_path / "old").rename(tmp_path / "new") / "a.lscope")
+    assert window.session.shown.outcome.problem.items[0].paths[0] == str(tmp_path / "new" / "images" / "Flag0.png")
+
+
 def test_a_folder_is_chosen_by_its_button_and_an_empty_one_is_named(window, tmp_path, monkeypatch):
     (tmp_path / "empty").mkdir()
     drop(window, tmp_path / "empty")
