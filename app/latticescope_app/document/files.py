@@ -150,10 +150,10 @@ def _source_to_json(source: Source, folder: Path) -> dict[str, Any]:
 def _source_from_json(stored: dict[str, Any], folder: Path) -> Source:
     if "sample" in stored:
         return Source(sample=_named(stored["sample"]))
-    path = _named(stored["path"])
+    path, digest = _named(stored["path"]), _of_type(str, stored["sha256"])
     return Source(
-        path=_found(path, stored.get("relative_path", path), folder, os.path.isfile),
-        digest=_of_type(str, stored["sha256"]),
+        path=_found(path, stored.get("relative_path", path), folder, Source(digest=digest).could_be),
+        digest=digest,
         columns=tuple(_of_type(str, each) for each in _of_type(list, stored.get("columns", []))),
     )
 

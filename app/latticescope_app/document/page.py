@@ -31,7 +31,11 @@ class Source:
     @property
     def is_missing(self) -> bool:
         """A device or a pipe counts as missing, since reading one may never end."""
-        return not self.sample and not os.path.isfile(self.path)  # noqa: PTH113, as Path's raises on a long name
+        return not self.sample and not self.could_be(self.path)
+
+    def could_be(self, path: str) -> bool:
+        """Only a source with no digest may be a folder."""
+        return os.path.isfile(path) or (not self.digest and os.path.isdir(path))  # noqa: PTH112, PTH113, as Path's raise on a long name
 
     def hashed(self) -> "Source":
         """With the digest of what its file holds now."""
