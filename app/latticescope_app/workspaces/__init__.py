@@ -24,13 +24,11 @@ def workspace_for(path: Path, preferred: str) -> Workspace:
         able = [each for each in able if (".ply" if io.is_cloud(path) else ".png") in each.suffixes]
     if not able:
         kinds = " ".join({SUFFIX: 0} | {suffix: 0 for each in workspaces().values() for suffix in each.suffixes})
-        cause = (
-            "it is a folder"
-            if path.is_dir()
-            else "its type is not supported"
-            if path.exists()
-            else "there is no such file"
-        )
+        if path.is_dir():
+            raise OSError(
+                f"Cannot open {path}: it is a folder. Drop it on the Tune workspace, or use File ▸ Apply to a folder."
+            )
+        cause = "its type is not supported" if path.exists() else "there is no such file"
         raise OSError(f"Cannot open {path}: {cause}. Choose one of {kinds}.")
     return min(able, key=lambda each: (each.name != preferred, each.is_aside))
 
