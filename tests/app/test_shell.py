@@ -206,3 +206,11 @@ def test_in_a_narrow_window_the_sheet_gives_way_to_the_canvas(start, qtbot, work
     qtbot.waitUntil(lambda: panel.canvas.width() == 744)
     window.resize(1280, 720)
     qtbot.waitUntil(panel.sheet.isVisible)
+
+
+def test_a_drag_that_outlasts_its_tab_changes_no_other_page(window):
+    track = window.desk.sliders["sigma_space"].track
+    driver.go_to(window, "lattice")
+    before = window.session.document
+    driver.drag(track, (40, 9), (90, 9))
+    assert window.session.document == before

@@ -99,6 +99,8 @@ class Window(QMainWindow):
         self.tabs.blockSignals(True)
         self.tabs.setCurrentIndex(self._stack.indexOf(desk))
         self.tabs.blockSignals(False)
+        for each in self.desks.values():  # a drag may outlast its tab, when a file that was opening takes the front
+            each.setEnabled(each is desk)
         self._stack.setCurrentWidget(desk)
         was_usable = desk.panel.canvas.isEnabled()
         desk.show_page()
