@@ -56,8 +56,8 @@ def solve(page: Page, given: Photo, attached: Attached, stages: Stages) -> Solut
         def probe(index: int) -> Probe:
             return operator.probe(*inputs, index, stages=stages, device=device.NAME, **values)
 
-        # Fitting coarse labels to a smaller photo can lose the last classes.
-        return Solution(refined, labels[: refined.inference.costs.shape[1]], key_of(page, names, reading), reading, probe)
+        kept = labels[: refined.inference.costs.shape[1]]  # fitting labels to a smaller photo can lose the last
+        return Solution(refined, kept, key_of(page, names, reading), reading, probe)
 
     return on_best_device(job, given.count, stages)
 
