@@ -103,7 +103,8 @@ def test_segment_labels_an_image_from_a_label_png():
         ("segment scan.las out.las --strokes strokes.npy --codes two", "pairs"),
         ("segment scan.las out.las --strokes strokes.npy --codes 2=99999999999999999999", "whole number from 0 to"),
         ("segment scan.las out.las --strokes single.npy", "Only one class"),
-        ("segment astronaut out.png --strokes short.npy", "(512, 512)"),
+        ("segment astronaut out.png --strokes short.npy", "one label or one RGB colour for each pixel"),
+        ("segment astronaut out.png --strokes small.npy", "(512, 512)"),
         ("filter photo.png out.png --device tpu", "--device"),
         ("render nothing out.png", "no such workspace"),
         ("render filter out.gif", "PNG"),
@@ -118,6 +119,7 @@ def test_bad_input_gets_one_line_and_writes_nothing(tmp_path, capfd, qapp, comma
     for name, whole in ("cut.png", "photo.png"), ("cut.las", "scan.las"):
         (tmp_path / name).write_bytes((tmp_path / whole).read_bytes()[:3000])
     np.save("short.npy", [1, 2])
+    np.save("small.npy", [[1, 2], [0, 0]])
     np.save("blank.npy", np.zeros(6000, int))
     np.save("single.npy", np.arange(6000) == 7)
     before = set(tmp_path.iterdir())

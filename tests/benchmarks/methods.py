@@ -1,6 +1,7 @@
 """Each method's accuracy, `auto` against the best method, and the improved fast Gauss transform against pyfigtree."""
 
 import warnings
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -72,7 +73,11 @@ def auto_rows():
         survey, chosen = Survey(points, 3), cheapest(points, 3).name
         limit = 3 * timed(positions, values, "auto")[0] + 0.01
         hopeful = [name for name, kind in METHODS.items() if survey.seconds(kind(points)) < 30 * limit]
-        runs = {name: run for name in hopeful if (run := timed(positions, values, name, limit=limit))}
+        runs = {}
+        for name in hopeful:
+            with suppress(ValueError):  # refused for its memory
+                if run := timed(positions, values, name, limit=limit):
+                    runs[name] = run
         truth = Pairs(points).trial(read_only(values, np.float32), JUDGED // 8)
         errors = {
             name: psnr(result[truth.points], truth.means + np.float64(1e-8)) for name, (_, result) in runs.items()
