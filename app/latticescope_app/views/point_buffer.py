@@ -11,7 +11,8 @@ from latticescope_app.views.opengl import Frame, program
 from latticescope_app.views.scene import Scene
 
 DEPTH_SPAN = math.log(1e5)  # the natural logarithm of the furthest distance over the nearest
-_BATCH = 204_800  # a sketch has at least one, as a survey cannot be read from fewer points
+_BATCH = 51_200
+_LEAST_BATCHES = 4  # in a sketch, as a survey cannot be read from fewer points
 _CELLS = 127  # from the middle of the scene to its edge
 _BUDGET_SECONDS = 0.014
 
@@ -83,7 +84,10 @@ class PointBuffer:
 
     @property
     def _affordable(self) -> int:
-        return max(int(_BUDGET_SECONDS / self._batch_seconds), 1)
+        """A new cloud begins with one batch, since its first frame must also make and upload what it draws."""
+        if not self._batches:
+            return 1
+        return max(int(_BUDGET_SECONDS / self._batch_seconds), _LEAST_BATCHES)
 
     def _draw(self, target: Frame, batches: range, point_size: float) -> None:
         started = time.perf_counter()
