@@ -122,7 +122,7 @@ def survey_rows(folder):
     yield Row(f"opening to labels, {name}", f"{seconds:.0f} s")
     yield Row(f"peak memory, with a perturbation, {name}", f"{peak / 1e9:.1f} GB", "4 GB", peak < 4e9)
     yield Row(f"click in the same tile, {name}", f"{nearby * 1e3:.0f} ms", "50 ms", nearby <= 0.05)
-    yield Row(f"click in another tile, {name}", f"{click:.1f} s")
+    yield Row(f"click in another tile, {name}", f"{click * 1e3:.0f} ms", "50 ms", click <= 0.05)
     yield Row(f"longest stall, {name}", f"{stall * 1e3:.0f} ms", "50 ms", stall <= 0.05)
 
 

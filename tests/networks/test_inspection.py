@@ -92,6 +92,21 @@ def test_a_tiled_cloud_shows_what_a_whole_one_does(shipped, town):
     assert np.quantile(np.abs(features[nodes.argsort()] - expected[1]), 0.999) < 1e-4
 
 
+def test_early_attention_needs_only_a_patch_and_is_what_the_whole_cloud_gives(shipped, town, monkeypatch):
+    whole, tiled = (look_at(shipped("point-transformer"), town, tile_nodes=most) for most in (10**6, 50_000))
+    early = [
+        name for name, layer in tiled.layers.items() if layer.attends and name.startswith(("encoder1", "encoder2"))
+    ]
+    tiled.release()
+    monkeypatch.setattr(tiled, "_pass_of", lambda tile: pytest.fail("It ran a whole tile"))
+    assert len(early) >= 2
+    for point in np.random.default_rng(0).choice(len(town), 12):
+        for layer in early:
+            ours, theirs = (each.attention(point, layer) for each in (tiled, whole))
+            assert_array_equal(ours.neighbours, theirs.neighbours)
+            assert_allclose(ours.steps.weights, theirs.steps.weights, atol=1e-4)
+
+
 @pytest.mark.parametrize("number", [0, 3])
 def test_a_node_stands_in_its_simplex_among_its_taps(shipped, block, number):
     look = look_at(shipped("splatnet"), block)

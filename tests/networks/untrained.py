@@ -35,7 +35,8 @@ class Inventing(PlainLayers):
 
 
 def inputs_for(cloud, description, k=16):
-    return tile_inputs(layout_of(cloud, description, None, 10**6), 0, k, "cpu")
+    layout = layout_of(cloud, description, None, 10**6)
+    return tile_inputs(layout, layout.tiles[0], k, "cpu")
 
 
 def untrained(settings, task="segmentation"):

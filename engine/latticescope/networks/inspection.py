@@ -21,8 +21,10 @@ from latticescope.networks.prediction import Pass, Prediction
 from latticescope.networks.pyramid import Pyramid, stage_sizes
 from latticescope.networks.raster import Raster, raster_of
 from latticescope.networks.settings import SplatSettings, TransformerSettings
+from latticescope.networks.tiles import Tile, patch_around
 
 _PRINCIPAL_ROWS = 20_000
+_NEAR_SIGHTED = ("encoder1.", "encoder2.")  # layers that see no further than a tile's margin
 
 
 class Layer(NamedTuple):
@@ -54,7 +56,7 @@ class Inspection:
         self.prediction, self._runner, self._layout = prediction, prediction.runner, prediction.layout
         self.survey, self._settings = self._layout.survey, self._layout.settings
         self._pass, self._lock = prediction.kept, Lock()
-        self._scales: dict[int, tuple[int, Scale]] = {}
+        self._scales: dict[int, tuple[Tile, Scale]] = {}
 
     def positions(self, nodes: np.ndarray | slice = slice(None)) -> np.ndarray:
         """(..., 3) where nodes are, in the cloud's coordinates."""
@@ -70,19 +72,19 @@ class Inspection:
     @cached_property
     def layers(self) -> dict[str, Layer]:
         """By name, in the order in which they run."""
-        noted = (self._pass or self._pass_of(0)).noted
+        noted = (self._pass or self._pass_of(self._layout.tiles[0])).noted
         return {name: Layer(name, own.stage, own.output.shape[1], own.given is not None) for name, own in noted.items()}
 
     def features(self, layer: str) -> tuple[np.ndarray, np.ndarray]:
         """The nodes of the layer's stage, and their (len, width) features."""
-        nodes, features = zip(*(self._core_of(tile, layer) for tile in self._numbers()), strict=True)
+        nodes, features = zip(*(self._core_of(tile, layer) for tile in self._tiles()), strict=True)
         return np.concatenate(nodes), np.concatenate(features)
 
     def latent(self, layer: str) -> np.ndarray:
         """(m, 3) in 0..1: the first three principal components. A node that its stage drops shows the nearest one's."""
         colours, axes = np.empty((len(self.survey.nodes), 3), np.float32), None
         known = np.zeros(len(colours), bool)
-        for tile in self._numbers():
+        for tile in self._tiles():
             nodes, features = self._core_of(tile, layer)
             if len(nodes):
                 axes = _principal_axes(features) if axes is None else axes
@@ -106,7 +108,8 @@ class Inspection:
         settings, stage = self._transformer, self._layer(layer).stage
         if not self._layer(layer).attends:
             raise ValueError(f"The layer {layer} has no attention. Choose a block.")
-        done = self._pass_of(self._tile_of(node := self.node_of(point)))
+        node = self.node_of(point)
+        done = self._pass_near(node) if layer.startswith(_NEAR_SIGHTED) else self._pass_of(self._tile_of(node))
         nodes, xyz = self._stage_of(done.tile, stage), self.survey.nodes.xyz
         row = nodes.searchsorted(node) if not stage else np.square(xyz.take(nodes, 0) - xyz[node]).sum(1).argmin()
         plain = PlainLayers(self._runner.weights, self._runner.perturbation)
@@ -122,10 +125,10 @@ class Inspection:
     def receptive_field(self, point: int) -> list[np.ndarray]:
         """For each stage of a Point Transformer, the nodes whose features reach the point's logits."""
         settings, done = self._transformer, self._pass_of(self._tile_of(node := self.node_of(point)))
-        row = int(self._layout.tiles[done.tile].rows.searchsorted(node))
+        row = int(done.tile.rows.searchsorted(node))
         plain = PlainLayers(self._runner.weights, self._runner.perturbation)
         if self._runner.description.task == "classification":
-            return [self._stage_of(0, stage) for stage in range(len(settings.widths))]
+            return [self._stage_of(done.tile, stage) for stage in range(len(settings.widths))]
         reached = receptive_field(plain, row, _pyramid(done), settings)
         return [self._stage_of(done.tile, stage)[own] for stage, own in enumerate(reached)]
 
@@ -136,9 +139,9 @@ class Inspection:
         if not 0 <= number < len(self._settings.widths):
             raise ValueError(f"scale must be from 0 to {len(self._settings.widths) - 1}, not {number}.")
         tile, (held, scale) = self._tile_of(self.node_of(point)), self._scales.get(number, (None, None))
-        if scale is None or held != tile:
+        if scale is None or held is not tile:
             weights = self._runner.weights[f"bcl{number + 1}.weight"]
-            scale = Scale(self.survey, self._layout.tiles[tile].rows, self._settings.sigmas[number], weights)
+            scale = Scale(self.survey, tile.rows, self._settings.sigmas[number], weights)
             self._scales[number] = tile, scale
         return scale
 
@@ -169,28 +172,33 @@ class Inspection:
             raise ValueError(f"There is no layer {name!r}. They are {', '.join(self.layers)}.")
         return self.layers[name]
 
-    def _numbers(self) -> Iterator[int]:
-        return self._runner.numbers("Gathering features")
+    def _tiles(self) -> Iterator[Tile]:
+        return self._runner.tiles("Gathering features")
 
-    def _tile_of(self, node: int) -> int:
-        return next(number for number, tile in enumerate(self._layout.tiles) if tile.answers_for(node))
+    def _tile_of(self, node: int) -> Tile:
+        return next(tile for tile in self._layout.tiles if tile.answers_for(node))
 
-    def _pass_of(self, tile: int) -> Pass:
+    def _pass_of(self, tile: Tile) -> Pass:
         with self._lock:
-            if self._pass is None or self._pass.tile != tile:
+            if self._pass is None or self._pass.tile is not tile:
                 self._pass = None  # frees its memory first
                 self._pass = self._runner.run(tile, keep=True)
             return self._pass
 
-    def _stage_of(self, tile: int, stage: int) -> np.ndarray:
-        """The nodes of a tile at a stage."""
-        own = self._layout.tiles[tile]
-        return own.rows[self._layout.members(own)[stage]] if stage else own.rows
+    def _pass_near(self, node: int) -> Pass:
+        """Of the node's tile if that is at hand, and otherwise of a patch, which is right only for the first layers."""
+        tile, held = self._tile_of(node), self._pass
+        if held is not None and held.tile is tile:
+            return held
+        return self._runner.run(patch_around(self.survey.nodes.xyz, tile, node, self._layout.spacing), keep=True)
 
-    def _core_of(self, tile: int, layer: str) -> tuple[np.ndarray, np.ndarray]:
-        own = self._layout.tiles[tile]
-        rows = self._layout.members(own)[self._layer(layer).stage]
-        return own.rows[rows][own.core[rows]], to_host(self._pass_of(tile).noted[layer].output)[own.core[rows]]
+    def _stage_of(self, tile: Tile, stage: int) -> np.ndarray:
+        """The nodes of a tile at a stage."""
+        return tile.rows[self._layout.members(tile)[stage]] if stage else tile.rows
+
+    def _core_of(self, tile: Tile, layer: str) -> tuple[np.ndarray, np.ndarray]:
+        rows = self._layout.members(tile)[self._layer(layer).stage]
+        return tile.rows[rows][tile.core[rows]], to_host(self._pass_of(tile).noted[layer].output)[tile.core[rows]]
 
 
 def _pyramid(done: Pass) -> Pyramid:

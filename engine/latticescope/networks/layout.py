@@ -27,6 +27,11 @@ class Layout:
     from_photo: bool
     tiles: list[Tile]
 
+    @property
+    def spacing(self) -> float:
+        """The usual gap between points as seen from above."""
+        return self.measures[2]
+
     def members(self, tile: Tile) -> list[np.ndarray]:
         """For each stage, the tile's rows that it keeps."""
         if self.ranks is None:
@@ -57,8 +62,8 @@ def layout_of(cloud: Cloud, description: Description, photo: Photo | None, tile_
     )
 
 
-def tile_inputs(layout: Layout, number: int, k: int, device: str) -> Inputs:
-    tile, nodes, pixels = layout.tiles[number], layout.survey.nodes, layout.pixels
+def tile_inputs(layout: Layout, tile: Tile, k: int, device: str) -> Inputs:
+    nodes, pixels = layout.survey.nodes, layout.pixels
     if pixels is not None and len(layout.tiles) > 1:
         shown = layout.pixels_in(tile.rows)
         shown[0] |= not shown.any()  # a photo may miss the tile, and the image network needs a pixel

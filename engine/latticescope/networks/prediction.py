@@ -15,6 +15,7 @@ from latticescope.networks.likeness import notice_of
 from latticescope.networks.network import Inputs, Logits, forward
 from latticescope.networks.settings import Description, Perturbation
 from latticescope.networks.smoothing import smoothed
+from latticescope.networks.tiles import Tile
 from latticescope.networks.weights import Tensors
 from latticescope.operators import Stages, report
 from latticescope.operators.progress import hushed
@@ -24,7 +25,7 @@ from latticescope.operators.stages import size_bytes
 class Pass(NamedTuple):
     """The network on one tile. Arrays are on its device."""
 
-    tile: int
+    tile: Tile
     inputs: Inputs
     logits: Logits
     noted: dict[str, Noted]
@@ -38,17 +39,17 @@ class Runner:
     perturbation: Perturbation
     device: str
 
-    def run(self, tile: int, *, keep: bool, stages: Stages | None = None) -> Pass:
+    def run(self, tile: Tile, *, keep: bool, stages: Stages | None = None) -> Pass:
         arguments = self.layout, tile, max(self.perturbation.k or 0, NEIGHBOURS), self.device
         inputs = tile_inputs(*arguments) if stages is None else stages.run(tile_inputs, *arguments)
         layers = FusedLayers(self.weights, self.perturbation, device_named(self.device), keep=keep)
         return Pass(tile, inputs, forward(layers, inputs, self.description), layers.noted)
 
-    def numbers(self, step: str) -> Iterator[int]:
-        """Of the tiles, reporting each."""
-        for number in range(len(self.layout.tiles)):
+    def tiles(self, step: str) -> Iterator[Tile]:
+        """Reporting each."""
+        for number, tile in enumerate(self.layout.tiles):
             report(step, number / len(self.layout.tiles))
-            yield number
+            yield tile
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,8 +102,8 @@ def predicted(runner: Runner, smoothing: float, *, keep: bool, stages: Stages | 
     beliefs = np.empty((len(layout.survey.nodes), len(runner.description.classes)), np.float32)
     pixel_classes = None if layout.pixels is None else np.empty(len(layout.pixels.nodes), np.uint8)
     kept = None
-    for number in runner.numbers("Running the network"):
-        tile, done = layout.tiles[number], runner.run(number, keep=keep and single, stages=stages if single else None)
+    for tile in runner.tiles("Running the network"):
+        done = runner.run(tile, keep=keep and single, stages=stages if single else None)
         xyz = device_named(runner.device).put(layout.survey.nodes.xyz.take(tile.rows, axis=0))
         with hushed():
             own = to_host(smoothed(done.logits.points, xyz, done.inputs.features, smoothing))

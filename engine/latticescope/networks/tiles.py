@@ -28,7 +28,19 @@ class Tile:
 def tiles_of(xyz: np.ndarray, spacing: float, most: int = TILE_NODES) -> list[Tile]:
     """`spacing` is the usual gap between points as seen from above."""
     whole = Tile(np.arange(len(xyz), dtype=np.int32), np.ones(len(xyz), bool))
-    return list(_cut(xyz, whole, max(_MARGIN_VOXELS, _MARGIN_SPACINGS * spacing), most))
+    return list(_cut(xyz, whole, _margin(spacing), most))
+
+
+def patch_around(xyz: np.ndarray, tile: Tile, node: int, spacing: float) -> Tile:
+    """The least part of a tile that answers for one node."""
+    rows = tile.rows
+    for axis in range(3):
+        rows = rows[np.abs(xyz[:, axis].take(rows) - xyz[node, axis]) < _margin(spacing)]
+    return Tile(rows, rows == node)
+
+
+def _margin(spacing: float) -> float:
+    return max(_MARGIN_VOXELS, _MARGIN_SPACINGS * spacing)
 
 
 def _cut(xyz: np.ndarray, tile: Tile, margin: float, most: int) -> Iterator[Tile]:
