@@ -40,10 +40,6 @@ class Marks:
         """The seeds, given each place's node, as text: `Stages` would miss a change within an array."""
         return np.unique(self.classes.astype(np.int64) << 32 | owners[self.places]).tobytes().hex()
 
-    def class_at(self, place: int) -> int | None:
-        found = int(self.places.searchsorted(place))
-        return int(self.classes[found]) if found < len(self.places) and self.places[found] == place else None
-
 
 def seeds_of(fingerprint: str) -> Seeds:
     pairs = np.frombuffer(bytes.fromhex(fingerprint), np.int64)
