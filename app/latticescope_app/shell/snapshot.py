@@ -1,8 +1,9 @@
-"""A picture of the window, once everything in it is final."""
+"""A window that is never on screen, to take pictures of, and the wait until everything in a window is final."""
 
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -11,64 +12,69 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from latticescope.io.notices import notify
-from latticescope.operators import report
-from latticescope_app.document.page import Page
-from latticescope_app.document.workspace import Input, Workspace
 from latticescope_app.shell.window import Window
 from latticescope_app.views.canvas import Canvas
-from latticescope_app.workspaces import workspaces
 
-Change = Callable[[Workspace, Page, Input], Page]
+Tick = Callable[[], object]  # called all along a wait, which it may end by raising
 
 
-def snapshot(
-    what: str, width: int, height: int, theme: str, *, source: str | None = None, change: Change | None = None
-) -> np.ndarray:
-    """(height, width, 3) uint8 of a workspace's example or of a file. The user's own settings are left alone.
-
-    source: a sample or a file for the workspace in front to show instead.
-    change: makes the page to show from that workspace's own.
-    """
+@contextmanager
+def unseen_window(workspace: str, theme: str) -> Iterator[Window]:
+    """With settings and a document of its own, so that the user's are left alone. Start it, and show it."""
     with tempfile.TemporaryDirectory() as folder:
         settings = QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat)
         settings.setValue("theme", theme)
-        window = Window(settings, what if what in workspaces() else "filter")
-        session = window.session
+        window = Window(settings, workspace)
         try:
             window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-            window.setFixedSize(width, height)
-            for lane in session.lanes:
-                lane.progressed.connect(report, Qt.ConnectionType.QueuedConnection)
+            window.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+            window.setFixedSize(window.size())
             window.filing.noticed.disconnect()  # a changed photo is still drawn
             window.filing.noticed.connect(notify)
-            window.start([] if what in workspaces() else [Path(what)])
-            window.show()
-            _settle_or_raise(window)
-            if source:
-                window.filing.open_input(session.workspace, session.workspace.source_named(source))
-                _settle_or_raise(window)
-            if change and session.shown.given:
-                page = change(session.workspace, session.page, session.shown.given)
-                session.history.set(session.document.with_page(session.workspace.name, page))
-                _settle_or_raise(window)
-            return pixels_of(window)
+            for desk in window.desks.values():
+                desk.panel.canvas.hold(1)
+            yield window
         finally:
-            session.close()
+            window.recovery.give_up()
+            window.session.close()
+            window.hide()
+            window.deleteLater()
             settings.sync()
 
 
-def _settle_or_raise(window: Window) -> None:
-    settle(window)
-    if window.banner.isVisible():
+@contextmanager
+def twin_of(original: Window) -> Iterator[Window]:
+    """It shows what the original does, from the same input and the same cached stages."""
+    source = original.session
+    with unseen_window(source.workspace.name, original.theme.name) as window:
+        session = window.session
+        session.stages, session.device_choice = source.stages, source.device_choice
+        session.adopt(source.workspace.name, source.shown.given)
+        session.history.restart(source.document)
+        window.setFixedSize(original.size())
+        window.show()
+        yield window
+
+
+def settle_or_raise(window: Window, tick: Tick = lambda: None) -> None:
+    """A failure meanwhile is an `OSError`."""
+    failures: list[str] = []
+    listening = window.session.failed.connect(lambda message: failures.append(message))
+    try:
+        settle(window, tick)
+    finally:
+        window.session.disconnect(listening)
+    if failures or (window.testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen) and window.banner.isVisible()):
         raise OSError(window.message.text())
 
 
-def settle(window: Window) -> None:
+def settle(window: Window, tick: Tick = lambda: None) -> None:
     """Run events until the workers are idle and the canvas has drawn every point."""
     QCoreApplication.processEvents()
     while window.session.is_busy or not (_is_drawn(window.desk.panel.canvas) or window.banner.isVisible()):
         if not window.session.is_busy:
             window.desk.panel.canvas.grab()  # a window that is not on screen draws only when asked
+        tick()
         time.sleep(0.002)
         QCoreApplication.processEvents()
     QCoreApplication.processEvents()  # the last result's labels have only asked to be laid out
@@ -79,5 +85,10 @@ def _is_drawn(canvas: Canvas) -> bool:
 
 
 def pixels_of(widget: QWidget) -> np.ndarray:
-    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+    return pixels_in(widget.grab().toImage())
+
+
+def pixels_in(image: QImage) -> np.ndarray:
+    """(height, width, 3) uint8."""
+    image = image.convertToFormat(QImage.Format.Format_RGBX8888)
     return np.array(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3]

@@ -1,12 +1,16 @@
 """A picture drawn by a shader, with text and outlines painted over it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from latticescope_app.views.opengl import Frame, make_current, program
+from latticescope_app.views.opengl import Frame, largest_side, make_current, program
 from latticescope_app.views.theme import PADDING, Theme, font
+from latticescope_app.views.tracing import Tracer
 
 CLICK_SLACK_PX = 4  # a press that moves no further is a click
 INK = QColor(255, 255, 255)  # on the picture, in either theme
@@ -30,6 +34,7 @@ class Canvas(QWidget):
         self.screen_pass["a_corner"] = np.array([[0, 0], [1, 0], [0, 1], [1, 1]], np.float32)
         self._frame = Frame((1, 1))
         self._pixels: np.ndarray | None = None  # the last frame, until it is out of date
+        self._magnification: float | None = None  # while it is being exported
         self.trouble = ""  # why the last frame could not be drawn
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
@@ -57,6 +62,10 @@ class Canvas(QWidget):
         """Whether the probe, if it were not pinned, could follow the pointer."""
         return True
 
+    def hold(self, share: float) -> bool:
+        """Stay this far into each glide between stages, and leave the clock. Returns whether the last step had one."""
+        return False
+
     def redraw(self) -> None:
         self._pixels = None
         self.update()
@@ -64,6 +73,12 @@ class Canvas(QWidget):
     def show_theme(self, theme: Theme) -> None:
         self.theme = theme
         self.redraw()
+
+    def devicePixelRatioF(self) -> float:
+        """An export's, while there is one, as far as OpenGL can follow."""
+        if self._magnification is None:
+            return super().devicePixelRatioF()
+        return min(self._magnification, largest_side() / max(self.width(), self.height()))
 
     @property
     def device_size(self) -> tuple[int, int]:
@@ -73,8 +88,7 @@ class Canvas(QWidget):
         self.hovered.emit(None)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._pixels is None or self._frame.size != self.device_size:
-            self._renew()
+        self.catch_up()
         with QPainter(self) as painter:
             if self._pixels is None:
                 painter.fillRect(self.rect(), self.theme["canvas"])
@@ -82,13 +96,62 @@ class Canvas(QWidget):
                 inner = self.rect().adjusted(PADDING, 0, -PADDING, 0)
                 painter.drawText(inner, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.trouble)
             else:
-                painter.drawImage(
-                    self.rect(), QImage(self._pixels.data, *self._frame.size, QImage.Format.Format_RGBX8888)
-                )
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setFont(font(small=True))
-                self.annotate(painter)
+                painter.drawImage(self.rect(), _image_of(self._pixels))
+                self._annotate(painter)
         self.painted.emit()
+
+    def catch_up(self) -> None:
+        """Shade the frame, if it is out of date."""
+        if self._pixels is None or self._frame.size != self.device_size:
+            self._renew()
+
+    def _annotate(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(font(small=True))
+        self.annotate(painter)
+
+    @contextmanager
+    def magnified(self, ratio: float) -> Iterator[None]:
+        """Shade so many pixels for each logical one."""
+        before, self._magnification = self._magnification, ratio
+        try:
+            yield
+        finally:
+            self._magnification = before
+            self.update()
+
+    def draw_on(self, painter: QPainter) -> None:
+        """For an export, without the widgets that lie on it."""
+        painter.fillRect(self.rect(), self.theme["canvas"])
+        if any(each.isVisible() for each in self.findChildren(Canvas)):
+            return  # they cover it
+        self.catch_up()
+        if self.trouble:
+            raise OSError(self.trouble)
+        if self._pixels is not None:
+            if isinstance(painter, Tracer) or self.outgrows_opengl:
+                self.trace(painter)
+            else:
+                painter.drawImage(self.rect(), _image_of(self._pixels))
+            self._annotate(painter)
+
+    @property
+    def outgrows_opengl(self) -> bool:
+        return self.devicePixelRatioF() < (self._magnification or 0)
+
+    def trace(self, painter: QPainter) -> None:
+        """What the shaders drew on the plain ground. It is a picture, unless a subclass can draw it as paths."""
+        assert self._pixels is not None
+        is_drawn = (self._pixels[..., :3] != self.theme["canvas"].toTuple()[:3]).any(2)
+        rows, columns = np.flatnonzero(is_drawn.any(1)), np.flatnonzero(is_drawn.any(0))
+        if len(rows):
+            part = self._pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+            pixel = np.divide(self.size().toTuple(), self._frame.size)
+            area = QRectF(*pixel * (columns[0], rows[0]), *pixel * part.shape[1::-1])
+            painter.save()
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(area, _image_of(np.ascontiguousarray(part)).convertToFormat(QImage.Format.Format_RGB32))
+            painter.restore()
 
     def _renew(self) -> None:
         """A failure is reported once, since putting its message away repaints the canvas."""
@@ -137,3 +200,7 @@ class Canvas(QWidget):
             painter.drawRoundedRect(bounds.adjusted(-8, -4, 8, 4), 5, 5)
             painter.setPen(INK)
             painter.drawText(inner, corner, text)
+
+
+def _image_of(pixels: np.ndarray) -> QImage:
+    return QImage(pixels.data, pixels.shape[1], len(pixels), QImage.Format.Format_RGBX8888)

@@ -126,6 +126,7 @@ class Sheet(QScrollArea):
     def __init__(self, heading: Heading, figures: Sequence[Any]) -> None:
         super().__init__()
         self._heading, self._figures = heading, figures
+        self.full_height = 0  # of all that it holds, however much of that is scrolled out of sight
         self._view = pg.GraphicsView(background=None)
         self._view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._view.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -167,7 +168,14 @@ class Sheet(QScrollArea):
             if figure.isVisible():
                 figure.setGeometry(PADDING, top, SHEET_WIDTH - 2 * PADDING - 4, figure.size().height())
                 top += figure.size().height() + _GAP
-        self._view.resize(SHEET_WIDTH, max(round(top), self.viewport().height()))
+        self.full_height = round(top)
+        self._view.resize(SHEET_WIDTH, max(self.full_height, self.viewport().height()))
+
+    def draw_on(self, painter: QPainter) -> None:
+        """All of it, for an export."""
+        area = QRectF(0, 0, SHEET_WIDTH, self.full_height)
+        self._view.scene().prepareForPaint()
+        self._view.scene().render(painter, area, area)
 
 
 def signed(number: float, pattern: str) -> str:

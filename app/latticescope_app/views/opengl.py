@@ -43,6 +43,19 @@ def describe() -> str:
     return f"OpenGL {version} on {renderer}"
 
 
+@cache
+def largest_side() -> int:
+    """Of a frame. One beyond 8192 would take gigabytes, with its depth and its copies."""
+    make_current()
+    return min(gloo.gl.glGetParameter(gloo.gl.GL_MAX_TEXTURE_SIZE), 8192)
+
+
+@cache
+def largest_point() -> float:
+    make_current()
+    return float(gloo.gl.glGetParameter(gloo.gl.GL_ALIASED_POINT_SIZE_RANGE)[1])
+
+
 def program(vertex: str, fragment: str) -> gloo.Program:
     return gloo.Program(latticescope_shaders.source(vertex), latticescope_shaders.source(fragment))
 

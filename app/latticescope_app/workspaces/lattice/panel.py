@@ -14,7 +14,7 @@ from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.lattice.controls import Controls
 from latticescope_app.workspaces.lattice.gestures import LatticeCanvas
 from latticescope_app.workspaces.lattice.notes import Notes
-from latticescope_app.workspaces.lattice.settings import COORDINATES, FREE, FURTHEST_SIGMAS
+from latticescope_app.workspaces.lattice.settings import COORDINATES, FREE, FURTHEST_SIGMAS, stages_to_play
 from latticescope_app.workspaces.lattice.signals import Signals
 from latticescope_app.workspaces.lattice.strips import Strips
 from latticescope_app.workspaces.lattice.studies import Study
@@ -64,6 +64,9 @@ class LatticePanel:
     def show_theme(self, theme: Theme) -> None:
         self.canvas.show_theme(theme)
         self.sheet.show_theme(theme)
+
+    def stages(self) -> list[dict[str, str]]:
+        return stages_to_play(self._editor.page.view)
 
     def _show(self) -> None:
         """Until the workers have caught up with a new topic, the old one stays."""

@@ -30,6 +30,11 @@ class Tiling(NamedTuple):
     def vertex_radius(self, lens: Lens) -> float:
         return min(self.largest_vertex_px, 0.2 * lens.scale)
 
+    def strengths(self, lens: Lens, pixel: float) -> tuple[float, float, float, float]:
+        """Edges a few pixels apart would drown the rest, and vertices closer than that would only shimmer."""
+        sparse, resolved = min(lens.scale / 24, 1), float(np.clip(lens.scale / pixel / 2 - 1, 0, 1))
+        return self.tint * resolved, self.edges * sparse, self.cells * sparse, self.vertices * resolved
+
 
 def rim_sigmas(lens: Lens) -> float:
     """Seen from the side, the plane is a disc that fades out at this distance. From above it fills the view."""
@@ -51,10 +56,7 @@ def set_tiling(shader: gloo.Program, tiling: Tiling, lens: Lens, theme: Theme, p
     shader["u_edge_gaps"] = 3 / np.linalg.norm(steps - np.roll(steps, -1, axis=1), axis=0)
     shader["u_edge_px"], shader["u_pixel"] = lens.scale, pixel
     shader["u_rim"], shader["u_radius"] = rim_sigmas(lens) * lattice_scale(2), tiling.vertex_radius(lens)
-    # Edges a few pixels apart would drown the rest, and vertices closer than that would only shimmer.
-    sparse, resolved = min(lens.scale / 24, 1), float(np.clip(lens.scale / pixel / 2 - 1, 0, 1))
-    strengths = tiling.tint * resolved, tiling.edges * sparse, tiling.cells * sparse, tiling.vertices * resolved
-    shader["u_strengths"], shader["u_opacity"] = strengths, tiling.opacity
+    shader["u_strengths"], shader["u_opacity"] = tiling.strengths(lens, pixel), tiling.opacity
     shader["u_ink"], shader["u_plane"] = theme.rgb("text"), theme.rgb("plane")
     for remainder in range(3):
         shader[f"u_hue_{remainder}"] = rgb_of(theme.nth("remainders", remainder))
@@ -70,14 +72,18 @@ def discs(
     return made.reshape(-1, 8)
 
 
+def in_sight(layers: Sequence[np.ndarray], size: tuple[int, int]) -> np.ndarray:
+    """(k, 8) the discs that show. Later layers lie on top."""
+    drawn = np.vstack([np.empty((0, 8), np.float32), *layers])
+    half = np.divide(size, 2)
+    return drawn[(drawn[:, 7] > 0) & (np.abs(drawn[:, :2] - half) < half + drawn[:, 2:3]).all(1)]
+
+
 class DiscPass:
     def __init__(self) -> None:
         self._program = program("discs.vert", "discs.frag")
 
-    def draw(self, layers: Sequence[np.ndarray], size: tuple[int, int], pixel: float) -> None:
-        """Later layers lie on top."""
-        drawn = np.vstack([np.empty((0, 8), np.float32), *layers])
-        drawn = drawn[(drawn[:, 7] > 0) & (np.abs(drawn[:, 0]) < size[0]) & (np.abs(drawn[:, 1]) < size[1])]
+    def draw(self, drawn: np.ndarray, size: tuple[int, int], pixel: float) -> None:
         if len(drawn):
             self._program["a_disc"], self._program["a_colour"] = drawn[:, :4].copy(), drawn[:, 4:].copy()
             self._program["u_view_size"], self._program["u_pixel"] = size, pixel

@@ -107,6 +107,12 @@ def place_in_tour(view: Mapping[str, Any]) -> int:
     return next(place for place, stop in enumerate(TOUR) if stop.items() <= view.items())
 
 
+def stages_to_play(view: Mapping[str, Any]) -> list[dict[str, str]]:
+    """Those of the topic in view. If it has none, the filter's: one point's steps, and then the whole signal's."""
+    topics = [view["topic"]] if view["topic"] in STEPPERS else ["One point", "Signal"]
+    return [stop for stop in TOUR if stop["topic"] in topics]
+
+
 def taps_within(reach: float) -> list[Parameter]:
     """The weights of the taps of this reach, in the engine's order."""
     return [tap for tap, steps in zip(TAPS, _TAP_STEPS, strict=True) if steps.max() <= reach]

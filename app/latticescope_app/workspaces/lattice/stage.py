@@ -12,9 +12,11 @@ from latticescope import locate
 from latticescope.lattice.basis import lower, remainder_of, vertices_near
 from latticescope_app.views.figures import LINE
 from latticescope_app.views.lettering import draw_digit, draw_typeset, translucent, typeset, vector
+from latticescope_app.views.opengl import largest_point
 from latticescope_app.views.stepped_canvas import SteppedCanvas
 from latticescope_app.workspaces.lattice.lens import Lens, Pose
-from latticescope_app.workspaces.lattice.passes import DiscPass, Tiling, inside_rim, rim_sigmas, set_tiling
+from latticescope_app.workspaces.lattice.passes import DiscPass, Tiling, in_sight, inside_rim, rim_sigmas, set_tiling
+from latticescope_app.workspaces.lattice.paths import trace_discs, trace_tiling
 from latticescope_app.workspaces.lattice.sketch import Sketch
 from latticescope_app.workspaces.lattice.topics.topic import Topic
 
@@ -31,7 +33,8 @@ class Stage(SteppedCanvas):
         super().__init__("tiling.frag")
         self.topic: Topic | None = None
         self._discs: DiscPass | None = None
-        self._glide_from = Pose()
+        self._glide_from: Pose | None = None
+        self._held: float | None = None  # how far into the glide, where a clip keeps the time
         self.glide = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_GLIDE_MS)
         self.glide.setEasingCurve(QEasingCurve.Type.InOutSine)
         self.glide.valueChanged.connect(self.redraw)
@@ -40,15 +43,28 @@ class Stage(SteppedCanvas):
         if topic and self.topic and topic.stage_names != self.topic.stage_names:
             pose, target = self.lens.pose, topic.pose(self.area)
             self.glide.stop()
+            self._glide_from = None
             if topic.dimensions == self.topic.dimensions:
                 self._glide_from = pose if type(topic) is type(self.topic) else pose._replace(progress=target.progress)
-                self.glide.start()
+                if self._held is None:
+                    self.glide.start()
         self.topic = topic
         self.redraw()
 
     @property
     def is_settled(self) -> bool:
         return self.glide.state() != QVariantAnimation.State.Running
+
+    def hold(self, share: float) -> bool:
+        self._held = self.glide.easingCurve().valueForProgress(share)
+        self.redraw()
+        return self._glide_from is not None
+
+    @property
+    def _glided(self) -> float:
+        if self._held is not None:
+            return self._held
+        return 1 if self.is_settled else float(self.glide.currentValue())
 
     @property
     def area(self) -> QRectF:
@@ -59,13 +75,16 @@ class Stage(SteppedCanvas):
     def lens(self) -> Lens:
         assert self.topic is not None
         pose = self.topic.pose(self.area)
-        return Lens(pose if self.is_settled else self._glide_from.toward(pose, self.glide.currentValue()), self.area)
+        if self._glide_from and self._glided < 1:
+            pose = self._glide_from.toward(pose, self._glided)
+        return Lens(pose, self.area)
 
     def prepare(self) -> bool:
         if self.topic is None:
             return False
         self._lens = self.lens  # one for the whole of a frame
         self._tiling = self.topic.tiling(self._lens) if self.topic.dimensions == 2 else Tiling(opacity=0)
+        self._seen = in_sight(self.topic.discs(self._lens, self.theme), (self.width(), self.height()))
         return True
 
     def draw_passes(self) -> None:
@@ -77,7 +96,18 @@ class Stage(SteppedCanvas):
         else:
             gloo.clear((*self.theme.rgb("canvas"), 1))
         self._discs = self._discs or DiscPass()
-        self._discs.draw(self.topic.discs(self._lens, self.theme), (self.width(), self.height()), pixel)
+        self._discs.draw(self._seen, (self.width(), self.height()), pixel)
+
+    @property
+    def outgrows_opengl(self) -> bool:
+        widest = 2 * self._seen[:, 2].max(initial=0) * self.devicePixelRatioF() + 2
+        return super().outgrows_opengl or widest > largest_point()
+
+    def trace(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if self._tiling.opacity:
+            trace_tiling(Sketch(painter, self.theme, self._lens), self._tiling, QRectF(self.rect()))
+        trace_discs(painter, self._seen)
 
     def annotate(self, painter: QPainter) -> None:
         assert self.topic is not None
@@ -86,7 +116,7 @@ class Stage(SteppedCanvas):
             self._write_digits(sketch)
         self.topic.draw(sketch)
         self._write_caption(painter, self.topic.caption)
-        is_lost = self.topic.moves_point and self.is_settled and not lens.shows(lens.place(self.topic.position), 40)
+        is_lost = self.topic.moves_point and self._glided == 1 and not lens.shows(lens.place(self.topic.position), 40)
         self._write_footnotes(sketch, self.topic.footnotes + ["The point is out of view. F finds it."] * is_lost)
         if self.pointer is not None:
             self._name_vertex(sketch, self.pointer)

@@ -1,0 +1,143 @@
+"""What `passes` has OpenGL draw, as paths for an export."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QRadialGradient, QTransform
+
+from latticescope import locate
+from latticescope.lattice.basis import basis, lower, remainder_of, simplices_around, vertices_near
+from latticescope_app.views.lettering import draw_ball, translucent
+from latticescope_app.workspaces.lattice.lens import Lens
+from latticescope_app.workspaces.lattice.passes import Tiling, rim_sigmas
+from latticescope_app.workspaces.lattice.sketch import Sketch
+
+# The lengths of an edge from which each part is drawn. Below them it is a faint haze of thousands of paths.
+_EDGES_FROM_PX, _VERTICES_FROM_PX, _GLOW_FROM_PX = 2, 5, 24
+_BALLS_FROM_PX = 4  # a vertex's radius
+_GLOW_SIGMAS = 0.91  # between the middle of a hexagon's side and its corner
+_RING_PX = 1.5
+_ALONG = np.linspace(0, 1, 9).tolist()  # the stops of a gradient
+
+
+def trace_tiling(sketch: Sketch, tiling: Tiling, view: QRectF) -> None:
+    lens = sketch.lens
+    tint, edges, cells, dots = tiling.strengths(lens, 1)
+    corners = np.array([view.topLeft().toTuple(), view.topRight().toTuple()])
+    furthest = np.linalg.norm(lens.shift(np.r_[corners, corners + [0, view.height()]] - lens.middle, 2), axis=1).max()  # noqa: RUF005
+    reach = min(furthest, rim_sigmas(lens)) + 1
+    vertices = vertices_near(lens.centre[:2], reach) if lens.scale >= _VERTICES_FROM_PX else np.empty((0, 3), int)
+    places = lens.at(vertices)
+    is_near = (np.abs(places - view.center().toTuple()) < np.array(view.size().toTuple()) / 2 + lens.scale).all(1)
+    by_remainder = [places[is_near & (remainder_of(vertices) == remainder)] for remainder in range(3)]
+
+    sketch.painter.fillRect(view, sketch.colour("plane"))
+    if shade := tint * (1 - cells):
+        _shade_triangles(sketch, by_remainder[0], shade)
+        if lens.scale >= _GLOW_FROM_PX:
+            _light_vertices(sketch, by_remainder, shade)
+    if cells:
+        _draw_cells(sketch, by_remainder, tint * cells, 0.45 * cells)
+    if lens.scale >= _EDGES_FROM_PX:
+        _draw_edges(sketch, reach, edges)
+    with sketch.faded(dots):
+        _draw_vertices(sketch, by_remainder, tiling.vertex_radius(lens))
+    _veil(sketch, view, tiling.opacity, furthest)
+
+
+def _shade_triangles(sketch: Sketch, origins: np.ndarray, strength: float) -> None:
+    """Those that point one way. Each has one vertex of remainder 0."""
+    around = simplices_around(np.zeros(3, int))
+    rank = locate(lower(around.mean(1))).rank
+    even = sketch.lens.along(around[(rank[:, 1] - rank[:, 0]) % 3 == 1])
+    triangles = _outlines((origins[:, None, None] + even).reshape(-1, 3, 2))
+    sketch.painter.fillPath(triangles, sketch.colour("text", 0.16 * strength))
+
+
+def _light_vertices(sketch: Sketch, by_remainder: list[np.ndarray], strength: float) -> None:
+    """By the cube of each one's weight."""
+    for remainder, places in enumerate(by_remainder):
+        stops = [(along, translucent(sketch.hue(remainder), strength * (1 - along) ** 3)) for along in _ALONG]
+        for place in places:
+            _fill_round(sketch, place, _GLOW_SIGMAS, stops, 1)
+
+
+def _draw_cells(sketch: Sketch, by_remainder: list[np.ndarray], tint: float, ink: float) -> None:
+    corners = sketch.lens.along(simplices_around(np.zeros(3, int)).mean(1))
+    hexagon = corners[np.argsort(np.arctan2(*corners.T))]
+    for remainder, places in enumerate(by_remainder):
+        sketch.painter.fillPath(_outlines(places[:, None] + hexagon), sketch.colour(sketch.hue(remainder), tint))
+    walls = _outlines(np.vstack(by_remainder[:2])[:, None] + hexagon)  # each wall has a cell of remainder 0 or 1
+    sketch.painter.strokePath(walls, QPen(sketch.colour("text", ink), 1.3))
+
+
+def _draw_edges(sketch: Sketch, reach: float, strength: float) -> None:
+    """They join up into three families of straight lines."""
+    lens, count = sketch.lens, math.ceil(reach / math.sin(math.pi / 3)) + 1
+    origin, steps = lens.at(locate(lens.centre[None, :2]).vertices[0, 0]), lens.along(basis(2))
+    middles = origin + np.arange(-count, count + 1)[:, None, None] * (np.roll(steps, 1, axis=0) + steps / 2)
+    lines = np.stack([middles - count * steps, middles + count * steps], axis=2)
+    sketch.painter.strokePath(_outlines(lines.reshape(-1, 2, 2), closed=False), QPen(sketch.colour("text", strength)))
+
+
+def _draw_vertices(sketch: Sketch, by_remainder: list[np.ndarray], radius: float) -> None:
+    for remainder, places in enumerate(by_remainder):
+        if radius >= _BALLS_FROM_PX:
+            for place in places.tolist():
+                draw_ball(sketch.painter, QPointF(*place), radius, sketch.hue(remainder).darker(108))
+        else:
+            sketch.painter.setPen(Qt.PenStyle.NoPen)
+            sketch.painter.setBrush(sketch.hue(remainder).darker(114))
+            for place in places.tolist():
+                sketch.painter.drawEllipse(QPointF(*place), radius, radius)
+
+
+def _veil(sketch: Sketch, view: QRectF, opacity: float, furthest: float) -> None:
+    """The ground shows through all of the plane, and takes over toward its rim."""
+    rim = rim_sigmas(sketch.lens)
+    if furthest > 0.75 * rim:
+        clear = [(0.75 + along / 4, opacity * (1 - along**2 * (3 - 2 * along))) for along in _ALONG]
+        stops = [(along, sketch.colour("canvas", 1 - shown)) for along, shown in [(0, opacity), *clear]]
+        _fill_round(sketch, sketch.lens.place(sketch.lens.centre[:2]), rim, stops, furthest / rim + 0.1)
+    elif opacity < 1:
+        sketch.painter.fillRect(view, sketch.colour("canvas", 1 - opacity))
+
+
+def _fill_round(
+    sketch: Sketch, place: np.ndarray, sigmas: float, stops: list[tuple[float, QColor]], extent: float
+) -> None:
+    """A gradient of this radius that lies on the plane, out to `extent` radii."""
+    painter, radius = sketch.painter, sigmas * sketch.lens.scale
+    gradient = QRadialGradient(0, 0, radius)
+    gradient.setStops(stops)
+    painter.save()
+    painter.setTransform(QTransform(*_foreshortening(sketch.lens).ravel(), *place), True)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(gradient)
+    painter.drawEllipse(QPointF(), extent * radius, extent * radius)
+    painter.restore()
+
+
+def _foreshortening(lens: Lens) -> np.ndarray:
+    return lens.axes[:2, :2].T * [1, -1]
+
+
+def _outlines(shapes: np.ndarray, *, closed: bool = True) -> QPainterPath:
+    """Of (k, corners, 2)."""
+    path = QPainterPath()
+    for corners in shapes.tolist():
+        path.addPolygon(QPolygonF([QPointF(*each) for each in corners]))
+        if closed:
+            path.closeSubpath()
+    return path
+
+
+def trace_discs(painter: QPainter, discs: np.ndarray) -> None:
+    for x, y, radius, is_ring, *rgba in discs.tolist():
+        colour = QColor.fromRgbF(*np.clip(rgba, 0, 1))
+        is_hollow = is_ring and radius > _RING_PX
+        painter.setPen(QPen(colour, _RING_PX) if is_hollow else Qt.PenStyle.NoPen)
+        painter.setBrush(Qt.BrushStyle.NoBrush if is_hollow else colour)
+        middle = radius - is_hollow * _RING_PX / 2
+        painter.drawEllipse(QPointF(x, y), middle, middle)
