@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoCommand, QUndoGroup, QUndoStack
 
 from latticescope_app.document.page import Document, Page
 from latticescope_app.views.controls import in_menu
@@ -16,8 +16,38 @@ class History(QObject):
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self.document = document
-        self.stack = QUndoStack(self)
+        self.own_stack, self._loan_stack = QUndoStack(self), QUndoStack(self)
+        self.stacks = QUndoGroup(self)  # for Undo and Redo, which follow the one in use
+        for each in self.own_stack, self._loan_stack:
+            self.stacks.addStack(each)
+        self.stacks.setActiveStack(self.own_stack)
+        self._aside: Document | None = None
         self.edits = 0  # how many there have been, for one who must know whether any came meanwhile
+
+    @property
+    def is_lent(self) -> bool:
+        """Whether a step of a lesson is in front, and the user's own work aside."""
+        return self._aside is not None
+
+    @property
+    def own_document(self) -> Document:
+        return self._aside or self.document
+
+    @property
+    def stack(self) -> QUndoStack:
+        return self._loan_stack if self.is_lent else self.own_stack
+
+    def lend(self, document: Document) -> None:
+        """Show this in place of the user's own document, which keeps its steps of undo."""
+        self._aside = self.own_document
+        self.stacks.setActiveStack(self._loan_stack)
+        self.restart(document)
+
+    def take_back(self) -> None:
+        own, self._aside = self.own_document, None
+        self._loan_stack.clear()
+        self.stacks.setActiveStack(self.own_stack)
+        self.set(own)
 
     def set(self, document: Document) -> None:
         """A change that undo does not see, such as one of the camera."""

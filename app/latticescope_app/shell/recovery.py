@@ -57,7 +57,7 @@ class Recovery(QObject):
         self._delay.timeout.connect(self._write_if_free)
         self.lane.failed.connect(self._complain)
         session.history.changed.connect(self._note_change)
-        session.history.stack.cleanChanged.connect(self._note_state)
+        session.history.own_stack.cleanChanged.connect(self._note_state)
         session.closed.connect(self._close)
 
     @property
@@ -114,7 +114,7 @@ class Recovery(QObject):
         self._session.files.drained.connect(let_go, Qt.ConnectionType.SingleShotConnection)
 
     def _note_change(self) -> None:
-        if not self._delay.isActive() and (self._has_copy or not self._session.history.stack.isClean()):
+        if not self._delay.isActive() and (self._has_copy or not self._session.history.own_stack.isClean()):
             self._delay.start()
 
     def _note_state(self, is_saved: bool) -> None:
@@ -125,8 +125,8 @@ class Recovery(QObject):
         return self._delay.start() if self.lane.is_busy else self._write()
 
     def _write(self) -> None:
-        locker, document, origin = self._locker, self._session.document, self._filing.origin
-        is_unsaved = self._has_copy = not self._session.history.stack.isClean()
+        locker, document, origin = self._locker, self._session.history.own_document, self._filing.origin
+        is_unsaved = self._has_copy = not self._session.history.own_stack.isClean()
 
         def work() -> Iterator[None]:
             if is_unsaved:
@@ -146,7 +146,7 @@ class Recovery(QObject):
             self._session.complain(f"Unsaved work would not outlast a crash, so save it soon. {cause}")
 
     def _close(self) -> None:
-        self._session.history.stack.blockSignals(True)  # it calls itself clean as it is destroyed
+        self._session.history.own_stack.blockSignals(True)  # it calls itself clean as it is destroyed
         self._delay.stop()
         self.lane.close()
         self._locker.release()

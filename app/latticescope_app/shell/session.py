@@ -56,6 +56,7 @@ class Session(QObject):
         self.device_choice = current_placement().choice
         self.compilation = Compilation(workspaces())
         self._shown = {name: Shown() for name in workspaces()}
+        self._own_inputs: dict[str, Input | None] = {}  # while the history is lent
         self._asked: dict[str, object] = {}
         self._lasting_for: object = None
         self._hovered: int | None = None
@@ -151,6 +152,30 @@ class Session(QObject):
 
     def _set_page(self, page: Page) -> None:
         self.history.set(self.document.with_page(self.document.workspace, page))
+
+    # Lessons
+
+    def lend(self, workspace: str, page: Page, given: Input) -> None:
+        """Show this page alone, and keep the user's own work aside until `take_back`."""
+        self.leaving.emit()
+        if not self.history.is_lent:
+            self._own_inputs = {name: each.given for name, each in self._shown.items()}
+        self._change_inputs({workspace: given})
+        self.history.lend(Document(workspace, {workspace: page}))
+
+    def take_back(self) -> None:
+        if self.history.is_lent:
+            self.leaving.emit()
+            self._change_inputs(self._own_inputs)
+            self._own_inputs = {}
+            self.history.take_back()
+
+    def _change_inputs(self, inputs: dict[str, Input | None]) -> None:
+        self.moved_on.emit()
+        self._asked.clear()
+        for name, given in inputs.items():
+            if given is not self.given_to(name):
+                self.adopt(name, given)
 
     # Inputs
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QSizePolicy,
 from latticescope_app.shell.desk import Desk
 from latticescope_app.shell.filing import Filing
 from latticescope_app.shell.menus import menu_bar
+from latticescope_app.shell.player import Player
 from latticescope_app.shell.recovery import Recovery
 from latticescope_app.shell.session import Session
 from latticescope_app.shell.status import Status
@@ -25,6 +26,7 @@ class Window(QMainWindow):
         self.session = Session(workspace, self)
         self.filing = Filing(self, self.session, settings)
         self.recovery = Recovery(self, self.session, self.filing, Path(settings.fileName()).parent / "unsaved")
+        self.player = Player(self.session)
         self.status = Status(self.session)
         self.desks = {name: Desk(each, self.session, self.filing) for name, each in workspaces().items()}
         self.tabs, self._stack = (
