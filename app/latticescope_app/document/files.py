@@ -19,17 +19,18 @@ from latticescope_app.document.strokes import Strokes
 
 SUFFIX = ".lscope"
 VERSION = 1
+DAMAGE = ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError  # what reading it raises
 _SLICE = 20_000  # indices that are encoded at once. In between, the window's thread may run
 
 
 def save_document(path: Path, document: Document, *, origin: Source | None = None, overwrite: bool = False) -> None:
     """origin: for a copy of unsaved work, the document's own file."""
     folder = path.absolute().parent
-    pages = {name: _page_to_json(page, folder) for name, page in document.pages.items()}
+    pages = {name: page_to_json(page, folder) for name, page in document.pages.items()}
     stored = {"format": "latticescope", "version": VERSION, "workspace": document.workspace, "pages": pages}
     if origin:
         stored["origin"] = _source_to_json(origin, folder)
-    text = _encoded(stored)
+    text = encoded(stored)
     with replacing(path, overwrite=overwrite) as temporary:
         temporary.write_text(text + "\n", encoding="utf-8")
 
@@ -37,22 +38,22 @@ def save_document(path: Path, document: Document, *, origin: Source | None = Non
 def load_document(path: Path) -> Document:
     """The document as it was stored. Its inputs are not read, and its pages not yet checked against them."""
     with _parsed(path) as stored:
-        pages = {name: _page_from_json(page, path.absolute().parent) for name, page in stored["pages"].items()}
-        return Document(_of_type(str, stored["workspace"]), pages)
+        pages = {name: page_from_json(page, path.absolute().parent) for name, page in stored["pages"].items()}
+        return Document(of_type(str, stored["workspace"]), pages)
 
 
 def load_origin(path: Path) -> Source | None:
     """Only for the window's own copies: from any other file, it would let that file choose where Save writes."""
     with _parsed(path) as stored:
         origin = stored.get("origin")
-        return origin and Source(path=_of_type(str, origin["path"]), digest=_of_type(str, origin["sha256"]))
+        return origin and Source(path=of_type(str, origin["path"]), digest=of_type(str, origin["sha256"]))
 
 
 @contextmanager
 def _parsed(path: Path) -> Iterator[dict[str, Any]]:
     """Whatever the block stumbles on is damage to the file."""
     try:
-        stored = json.loads(path.read_bytes(), parse_float=_finite, parse_constant=_finite)
+        stored = decoded(path.read_bytes())
         if stored["format"] != "latticescope":
             raise ValueError(stored["format"])
         if (version := stored["version"]) <= VERSION:
@@ -60,11 +61,15 @@ def _parsed(path: Path) -> Iterator[dict[str, Any]]:
             return
     except OSError as error:
         raise OSError(f"Cannot open {path}: {error.strerror}. Check the name.") from None
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+    except DAMAGE:
         raise OSError(f"Cannot open {path}: it is damaged, or not a LatticeScope document. Use another copy.") from None
     raise OSError(
         f"Cannot open {path}: its format is version {version}, and this release reads {VERSION}. Upgrade LatticeScope."
     )
+
+
+def decoded(content: bytes) -> Any:
+    return json.loads(content, parse_float=_finite, parse_constant=_finite)
 
 
 def _finite(text: str) -> float | None:
@@ -72,24 +77,21 @@ def _finite(text: str) -> float | None:
     return number if math.isfinite(number := float(text)) else None
 
 
-def _encoded(value: Any) -> str:
+def encoded(value: Any) -> str:
     """As `json.dumps`, which would hold the GIL for all of a million strokes."""
     if isinstance(value, np.ndarray):
         slices = (json.dumps(value[start : start + _SLICE].tolist())[1:-1] for start in range(0, len(value), _SLICE))
         return f"[{', '.join(slices)}]"
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{json.dumps(key)}: {_encoded(each)}" for key, each in value.items()) + "}"
-    return f"[{', '.join(map(_encoded, value))}]" if isinstance(value, tuple) else json.dumps(value, allow_nan=False)
+        return "{" + ", ".join(f"{json.dumps(key)}: {encoded(each)}" for key, each in value.items()) + "}"
+    return f"[{', '.join(map(encoded, value))}]" if isinstance(value, tuple) else json.dumps(value, allow_nan=False)
 
 
-def _page_to_json(page: Page, folder: Path) -> dict[str, Any]:
+def page_to_json(page: Page, folder: Path | None) -> dict[str, Any]:
+    """folder: the document's, if its paths are also to be stored as seen from there."""
     optional = {
         "attachments": {role: _source_to_json(each, folder) for role, each in page.attachments.items()},
-        "relative_paths": {
-            key: relative
-            for key, value in page.view.items()
-            if isinstance(value, str) and Path(value).is_absolute() and (relative := _relative(value, folder))
-        },
+        "relative_paths": {key: seen for key, path in page.view_paths.items() if (seen := _relative(path, folder))},
     }
     return {
         "source": _source_to_json(page.source, folder),
@@ -102,23 +104,24 @@ def _page_to_json(page: Page, folder: Path) -> dict[str, Any]:
     }
 
 
-def _page_from_json(stored: dict[str, Any], folder: Path) -> Page:
+def page_from_json(stored: dict[str, Any], folder: Path | None) -> Page:
+    """With no `folder`, its files are not looked for."""
     classes, painted = [], {}
-    for each in _of_type(list, stored["classes"]):
-        classes.append(PointClass(each["number"], _of_type(str, each["name"]), each["code"]))
-        painted[each["number"]] = np.array([_of_type(int, index) for index in each["strokes"]], np.int64)
+    for each in of_type(list, stored["classes"]):
+        classes.append(PointClass(each["number"], of_type(str, each["name"]), each["code"]))
+        painted[each["number"]] = np.array([of_type(int, index) for index in each["strokes"]], np.int64)
     view = {key: value for key, value in stored["view"].items() if _is_shallow(value)}
     for key, relative in stored.get("relative_paths", {}).items():
-        if isinstance(view.get(key), str):
+        if folder and isinstance(view.get(key), str):
             view[key] = _found(view[key], relative, folder, os.path.exists)
     return Page(
         _source_from_json(stored["source"], folder),
         {name: _within_floats(value) for name, value in stored["parameters"].items()},
         tuple(classes),
         Strokes.from_classes(painted),
-        None if stored["probe"] is None else _of_type(int, stored["probe"]),
+        None if stored["probe"] is None else of_type(int, stored["probe"]),
         view,
-        {key: _of_type(str, value) for key, value in stored["resolved"].items()},
+        {key: of_type(str, value) for key, value in stored["resolved"].items()},
         {role: _source_from_json(each, folder) for role, each in stored.get("attachments", {}).items()},
     )
 
@@ -136,7 +139,7 @@ def _is_shallow(value: Any, levels: int = 4) -> bool:
     return not isinstance(value, dict)
 
 
-def _source_to_json(source: Source, folder: Path) -> dict[str, Any]:
+def _source_to_json(source: Source, folder: Path | None) -> dict[str, Any]:
     if source.sample:
         return {"sample": source.sample}
     stored: dict[str, Any] = {"path": source.path, "sha256": source.digest}
@@ -147,20 +150,22 @@ def _source_to_json(source: Source, folder: Path) -> dict[str, Any]:
     return stored
 
 
-def _source_from_json(stored: dict[str, Any], folder: Path) -> Source:
+def _source_from_json(stored: dict[str, Any], folder: Path | None) -> Source:
     if "sample" in stored:
         return Source(sample=_named(stored["sample"]))
-    path, digest = _named(stored["path"]), _of_type(str, stored["sha256"])
+    path, digest = _named(stored["path"]), of_type(str, stored["sha256"])
     return Source(
-        path=_found(path, stored.get("relative_path", path), folder, Source(digest=digest).could_be),
+        path=_found(path, stored.get("relative_path", path), folder, Source(digest=digest).could_be)
+        if folder
+        else path,
         digest=digest,
-        columns=tuple(_of_type(str, each) for each in _of_type(list, stored.get("columns", []))),
+        columns=tuple(of_type(str, each) for each in of_type(list, stored.get("columns", []))),
     )
 
 
-def _relative(path: str, folder: Path) -> str | None:
+def _relative(path: str, folder: Path | None) -> str | None:
     with suppress(ValueError):  # on Windows, no path leads from one drive to another
-        return Path(os.path.relpath(path, folder)).as_posix()
+        return folder and Path(os.path.relpath(path, folder)).as_posix()
     return None
 
 
@@ -171,12 +176,12 @@ def _found(path: str, relative: str, folder: Path, is_there: Callable[[str], boo
 
 
 def _named(value: Any) -> str:
-    if not _of_type(str, value) or "\0" in value:
+    if not of_type(str, value) or "\0" in value:
         raise ValueError(value)
     return value
 
 
-def _of_type(kind: type, value: Any) -> Any:
+def of_type(kind: type, value: Any) -> Any:
     if type(value) is not kind:
         raise TypeError(value)
     return value

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -60,6 +60,27 @@ class Page:
     # What "auto" stood for, so that a later release can repeat the result.
     resolved: Mapping[str, str] = field(default_factory=lambda: {"method": "lattice", "device": "cpu"})
     attachments: Mapping[str, Source] = field(default_factory=dict)  # further inputs, by the name of their role
+
+    @property
+    def view_paths(self) -> dict[str, str]:
+        """The entries of the view that name a file or a folder."""
+        return {key: value for key, value in self.view.items() if isinstance(value, str) and Path(value).is_absolute()}
+
+    @property
+    def paths(self) -> list[str]:
+        """Of every file and folder that it names."""
+        sources = self.source, *self.attachments.values()
+        return [*(each.path for each in sources if each.path), *self.view_paths.values()]
+
+    def relocated(self, move: Callable[[str], str], entries: Iterable[str] | None = None) -> "Page":
+        """With each path moved. entries: those of the view that hold one, if not `view_paths`."""
+
+        def moved(source: Source) -> Source:
+            return replace(source, path=move(source.path)) if source.path else source
+
+        view = {key: move(self.view[key]) for key in (self.view_paths if entries is None else entries)}
+        attachments = {role: moved(each) for role, each in self.attachments.items()}
+        return replace(self, source=moved(self.source), attachments=attachments, view={**self.view, **view})
 
     def with_attachment(self, role: str, source: Source | None) -> "Page":
         others = {name: each for name, each in self.attachments.items() if name != role}
