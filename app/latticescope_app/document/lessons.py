@@ -12,6 +12,7 @@ from latticescope_app.document.workspace import Input, Workspace
 from latticescope_assets import FOLDER
 
 SUFFIX = ".toml"
+_BUILT_IN = FOLDER / "lessons"
 _LESSON_KEYS = {"title": str, "place": int, "summary": str, "step": list}
 _STEP_KEYS = {"title": str, "text": str, "try": str, "workspace": str, "input": str, "set": dict, "highlight": str}
 _KINDS = {str: "text in quotes", int: "a whole number", list: "tables in double brackets", dict: "a table"}
@@ -52,19 +53,19 @@ class Lesson:
     place: int = 0  # in the list of lessons
 
 
-def lessons(folder: Path = FOLDER / "lessons") -> dict[str, Lesson]:
+def lessons() -> dict[str, Lesson]:
     """Those that are built in, by name and in order."""
-    found = {path.stem: load_lesson(path) for path in folder.glob(f"*{SUFFIX}")}
+    found = {path.stem: load_lesson(path) for path in _BUILT_IN.glob(f"*{SUFFIX}")}
     return dict(sorted(found.items(), key=lambda each: (each[1].place, each[0])))
 
 
-def lesson_named(name: str) -> Lesson:
-    """A built-in lesson, or a file like theirs."""
+def lesson_path(name: str) -> Path:
+    """Of a built-in lesson, or of a file like theirs."""
     if name.lower().endswith(SUFFIX):
-        return load_lesson(Path(name))
+        return Path(name)
     if name not in (known := lessons()):
         raise ValueError(f"There is no lesson {name!r}. {advice(name, list(known))}")
-    return known[name]
+    return _BUILT_IN / f"{name}{SUFFIX}"
 
 
 def load_lesson(path: Path) -> Lesson:

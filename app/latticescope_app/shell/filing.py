@@ -11,10 +11,13 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from latticescope.io import ASK_COLUMNS, TABLE_SUFFIXES, AmbiguousColumns, is_cloud, noticing
 from latticescope.operators import report
+from latticescope_app.document import lectures, lessons
 from latticescope_app.document.files import SUFFIX, load_document, load_origin, save_document
+from latticescope_app.document.gathering import gathered
 from latticescope_app.document.page import Document, Page, Source
 from latticescope_app.document.placement import Placement, placing
 from latticescope_app.document.workspace import Input, Workspace, hashed_if_there
+from latticescope_app.shell.player import Player
 from latticescope_app.shell.questions import Button, ask
 from latticescope_app.shell.reopening import Reopened, reopen
 from latticescope_app.shell.session import Session
@@ -22,19 +25,24 @@ from latticescope_app.views.columns_dialog import ask_columns
 from latticescope_app.workspaces import workspace_for, workspaces
 
 _MOST_RECENT = 10
+_DOCUMENTS: dict[str, Sequence[str]] = {"LatticeScope documents": [SUFFIX]}
 
 
 class Filing(QObject):
     said = Signal(str)  # such as "Saved town.lscope"
     noticed = Signal(str)  # what has become of the inputs of a document that has opened
     path_changed = Signal()
+    teaching_chosen = Signal(object)  # the path of a lesson or a lecture to open
 
-    def __init__(self, window: QWidget, session: Session, settings: QSettings) -> None:
+    def __init__(self, window: QWidget, session: Session, player: Player, settings: QSettings) -> None:
         super().__init__(window)
-        self._window, self._session, self._settings = window, session, settings
+        self._window, self._session, self._player, self._settings = window, session, player, settings
         self.origin: Source | None = None  # the document's file, as this window last read or wrote it
         self._stored: Mapping[str, Page] = {}  # the pages in that file
+        self._lent: Mapping[str, Page] = {}  # those of the step in front that can be had again
+        self.save_lecture_instead: Callable[[], bool] = lambda: False  # returns whether it was a lecture's turn
         session.leaving.connect(self._finish_typing)
+        player.arrived.connect(self.note_step_kept)
 
     @property
     def path(self) -> Path | None:
@@ -48,13 +56,16 @@ class Filing(QObject):
     # Opening
 
     def choose_file(self) -> None:
-        suffixes = [SUFFIX, *(suffix for each in workspaces().values() for suffix in each.suffixes)]
-        kinds = f"{_kind('Photos, clouds and documents', suffixes)};;All files (*)"
-        if chosen := QFileDialog.getOpenFileName(self._window, "Open", str(self._folder), kinds)[0]:
+        suffixes = [SUFFIX, lectures.SUFFIX, *(suffix for each in workspaces().values() for suffix in each.suffixes)]
+        kinds = f"{_kind('Photos, clouds, documents and lectures', suffixes)};;All files (*)"
+        if chosen := QFileDialog.getOpenFileName(self._window, "Open", str(self.folder), kinds)[0]:
             self.open(Path(chosen), may_attach=False)
 
     def open(self, path: Path, *, may_attach: bool = True) -> None:
         """Nothing changes until the file has been read whole."""
+        if path.suffix.lower() in (lectures.SUFFIX, lessons.SUFFIX):
+            self.teaching_chosen.emit(path)
+            return
         if path.suffix.lower() == SUFFIX:
             if self.may_discard():
                 self._open_document(path)
@@ -75,7 +86,7 @@ class Filing(QObject):
 
     def open_input(self, workspace: Workspace, source: Source) -> None:
         self._finish_typing()
-        if not self._has_unsaved_strokes(workspace) or self._settle("Save your strokes first?"):
+        if not self._has_unsaved_strokes(workspace) or self._settle("Save your strokes first?", self._save_front):
             self._read_input(workspace, source)
 
     def assign_columns(self) -> None:
@@ -92,7 +103,7 @@ class Filing(QObject):
         workspace, page = self._session.workspace, self._session.page
         kinds = f"{_kind(workspace.title, workspace.suffixes)};;All files (*)"
         title = f"Find {page.source.label}"
-        if chosen := QFileDialog.getOpenFileName(self._window, title, str(self._folder), kinds)[0]:
+        if chosen := QFileDialog.getOpenFileName(self._window, title, str(self.folder), kinds)[0]:
             self._read_input(workspace, replace(Source.of_file(chosen), columns=page.source.columns), is_found=True)
 
     def _read_input(self, workspace: Workspace, source: Source, *, is_found: bool = False) -> None:
@@ -116,7 +127,7 @@ class Filing(QObject):
     def choose_attachment(self, role: str) -> None:
         wanted = self._session.workspace.roles[role]
         kinds = f"{_kind(wanted.label, wanted.suffixes)};;All files (*)"
-        if chosen := QFileDialog.getOpenFileName(self._window, wanted.label, str(self._folder), kinds)[0]:
+        if chosen := QFileDialog.getOpenFileName(self._window, wanted.label, str(self.folder), kinds)[0]:
             self.attach(role, Source.of_file(chosen))
 
     def attach(self, role: str, source: Source | None) -> None:
@@ -144,17 +155,21 @@ class Filing(QObject):
 
         return session.files.append(work, receive)
 
+    @property
+    def _kept(self) -> Mapping[str, Page]:
+        return self._lent if self._session.history.is_lent else self._stored
+
     def _has_unsaved_strokes(self, workspace: Workspace) -> bool:
         page, given = self._session.document.pages.get(workspace.name), self._session.given_to(workspace.name)
         if page is None or not page.strokes:
             return False
-        kept = self._stored.get(workspace.name), given and workspace.new_page(given, None)
+        kept = self._kept.get(workspace.name), given and workspace.new_page(given, None)
         return not any(each and each.strokes == page.strokes for each in kept)
 
     def _show_input(self, workspace: Workspace, given: Input, is_found: bool) -> None:
         session = self._session
         previous = session.document.pages.get(workspace.name)
-        known = previous, self._stored.get(workspace.name)
+        known = previous, self._kept.get(workspace.name)
         own = next((each for each in known if each and each.source.holds_the_same_as(given.source)), None)
         own = previous if is_found else own
         try:
@@ -167,7 +182,7 @@ class Filing(QObject):
         else:
             session.history.set(replace(session.document.with_page(workspace.name, page), workspace=workspace.name))
         if given.source.path:
-            self._remember(Path(given.source.path))
+            self.remember(Path(given.source.path))
         return None
 
     def _open_document(self, path: Path) -> None:
@@ -202,6 +217,7 @@ class Filing(QObject):
         self._session.files.append(work, receive)
 
     def _show_document(self, found: Reopened, origin: Source | None, stored: Mapping[str, Page]) -> None:
+        self._player.leave(at_once=True)
         for name, given in found.inputs.items():
             self._session.adopt(name, given)
         self._session.history.restart(found.document)
@@ -214,11 +230,28 @@ class Filing(QObject):
     def may_discard(self) -> bool:
         """Whether the document may go, having asked what to do with unsaved changes."""
         self._finish_typing()
-        return self._session.history.stack.isClean() or self._settle("Save your changes first?")
+        is_saved = self._session.history.own_stack.isClean()
+        return self.may_leave_step() and (is_saved or self._settle("Save your changes first?", self._save_own))
 
-    def _settle(self, question: str) -> bool:
+    def may_leave_step(self, *, is_work: bool = False) -> bool:
+        """Strokes on a step's own input are play, unless the step `is_work`. Those on a file opened there never are."""
+        if not self._session.history.is_lent:
+            return True
+        pages, step = self._session.document.pages, self._player.step
+        own = step.page.source if step and step.page else None
+        precious = (name for name, page in pages.items() if is_work or (page.source.path and page.source != own))
+        if any(self._has_unsaved_strokes(workspaces()[name]) for name in precious):
+            if not self._settle("Your strokes go when this step does. Save them first?", self._save_copy):
+                return False
+            self.note_step_kept()
+        return True
+
+    def note_step_kept(self) -> None:
+        self._lent = self._session.document.pages
+
+    def _settle(self, question: str, save: Callable[[], bool]) -> bool:
         answer = ask(self._window, question, Button.Save | Button.Discard | Button.Cancel, Button.Save)
-        return answer == Button.Discard or (answer == Button.Save and self.save())
+        return answer == Button.Discard or (answer == Button.Save and save())
 
     def may_close(self) -> bool:
         if self._session.files.is_busy:
@@ -228,7 +261,13 @@ class Filing(QObject):
         return self.may_discard()
 
     def save(self) -> bool:
-        return self._save_to(self.path) if self.path and not self._objection else self.save_as()
+        return self.save_lecture_instead() or self._save_front()
+
+    def _save_front(self) -> bool:
+        return self._save_copy() if self._session.history.is_lent else self._save_own()
+
+    def _save_own(self) -> bool:
+        return self._save_to(self.path) if self.path and not self._objection else self._save_own_as()
 
     @property
     def _objection(self) -> str:
@@ -237,7 +276,7 @@ class Filing(QObject):
             return ""
         if not self.origin.holds_the_same_as(_as_it_is(Path(self.origin.path))):
             return f"{self.origin.label} has been changed elsewhere"
-        pages = self._session.document.pages
+        pages = self._session.history.own_document.pages
         is_replaced = (
             page.strokes and not (name in pages and page.source.holds_the_same_as(pages[name].source))
             for name, page in self._stored.items()
@@ -245,21 +284,43 @@ class Filing(QObject):
         return f"{self.origin.label} holds strokes on other points" * any(is_replaced)
 
     def save_as(self) -> bool:
+        return self._save_copy() if self._session.history.is_lent else self._save_own_as()
+
+    def _save_copy(self) -> bool:
+        """Of a step as it stands. A lecture's data go beside it, since they last only while the lecture is open."""
+        if (path := self.choose_target("Save this step as a document", self._unused_name, _DOCUMENTS)) is None:
+            return False
+        self._finish_typing()
+        document, step = self._session.document, self._player.step
+        try:
+            if step and step.page and step.page.paths:
+                folder, page = path.absolute().with_name(f"{path.stem}-data"), document.pages[step.workspace]
+                document = document.with_page(step.workspace, gathered(workspaces()[step.workspace], page, folder))
+            save_document(path, document, overwrite=True)
+        except (OSError, ValueError) as error:
+            self._session.complain(str(error))
+            return False
+        self.note_step_kept()
+        self.remember(path)
+        self.said.emit(f"Saved {path.name}")
+        return True
+
+    def _save_own_as(self) -> bool:
         title, suggestion = "Save as", self.path or self._unused_name
         if objection := self._objection:
             title, suggestion = f"Save as, since {objection}", self._unused_name
-        path = self._choose_target(title, suggestion, {"LatticeScope documents": [SUFFIX]})
+        path = self.choose_target(title, suggestion, _DOCUMENTS)
         return path is not None and self._save_to(path)
 
     def _save_to(self, path: Path) -> bool:
         self._finish_typing()
         try:
-            save_document(path, self._session.document, overwrite=True)
+            save_document(path, self._session.history.own_document, overwrite=True)
         except (OSError, ValueError) as error:
             self._session.complain(str(error))
             return False
-        self._session.history.stack.setClean()
-        self._name_document(_as_it_is(path), self._session.document.pages)
+        self._session.history.own_stack.setClean()
+        self._name_document(_as_it_is(path), self._session.history.own_document.pages)
         self.said.emit(f"Saved {path.name}")
         return True
 
@@ -270,8 +331,8 @@ class Filing(QObject):
         self._finish_typing()
         page, given = session.page, session.shown.given
         tag, suffix = workspace.usual_export_tag(page), workspace.usual_export_suffix(page)
-        suggestion = self._folder / f"{self._stem}-{tag}{suffix}"
-        if (path := self._choose_target("Export", suggestion, {"Results": workspace.export_suffixes})) is None:
+        suggestion = self.folder / f"{self._stem}-{tag}{suffix}"
+        if (path := self.choose_target("Export", suggestion, {"Results": workspace.export_suffixes})) is None:
             return
         confirmed = path.exists()
 
@@ -283,7 +344,7 @@ class Filing(QObject):
 
         session.files.append(work, self.said.emit)
 
-    def _choose_target(self, title: str, suggestion: Path, kinds: dict[str, Sequence[str]]) -> Path | None:
+    def choose_target(self, title: str, suggestion: Path, kinds: dict[str, Sequence[str]]) -> Path | None:
         """A path that is free, or that the user has agreed to replace."""
         ((name, suffixes),) = kinds.items()
         chosen = QFileDialog.getSaveFileName(self._window, title, str(suggestion), _kind(name, suffixes))[0]
@@ -307,7 +368,7 @@ class Filing(QObject):
             field.clearFocus()
 
     @property
-    def _folder(self) -> Path:
+    def folder(self) -> Path:
         return next((each.parent for each in self.recent if each.parent.is_dir()), Path.cwd())
 
     @property
@@ -316,16 +377,16 @@ class Filing(QObject):
 
     @property
     def _unused_name(self) -> Path:
-        paths = (self._folder / f"{self._stem}{f'-{number}' * (number > 1)}{SUFFIX}" for number in count(1))
+        paths = (self.folder / f"{self._stem}{f'-{number}' * (number > 1)}{SUFFIX}" for number in count(1))
         return next(path for path in paths if not path.exists())
 
     def _name_document(self, origin: Source | None, stored: Mapping[str, Page]) -> None:
         self.origin, self._stored = origin, stored
         if origin:
-            self._remember(Path(origin.path))
+            self.remember(Path(origin.path))
         self.path_changed.emit()
 
-    def _remember(self, path: Path) -> None:
+    def remember(self, path: Path) -> None:
         paths = [path, *(each for each in self.recent if each != path)][:_MOST_RECENT]
         self._settings.setValue("recent", [str(each) for each in paths])
 

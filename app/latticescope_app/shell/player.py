@@ -55,15 +55,16 @@ class Player(QObject):
             given = self._session.read(workspace, source)
         return step.page_in(workspace, given), given
 
-    def go(self, steps: int) -> None:
-        if self.lesson and 0 <= self.index + steps < len(self.lesson.steps):
-            self.play(self.lesson, self.index + steps)
+    def revise(self, lesson: Lesson, index: int) -> None:
+        """The step in front now stands here, perhaps with other words."""
+        self.lesson, self.index = lesson, index
+        self.moved.emit()
 
-    def leave(self) -> None:
+    def leave(self, *, at_once: bool = False) -> None:
         """A file that was opened during a step must not land in the user's own document, so it is waited for."""
         self.lesson, self._request = None, object()
         self.moved.emit()
-        self._take_back()
+        return self._session.take_back() if at_once else self._take_back()
 
     def _take_back(self) -> None:
         if self._session.files.is_busy:

@@ -5,17 +5,22 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSignalBlocker, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QSizePolicy, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
+from latticescope_app.shell.clicker import ARROWS, Clicker
 from latticescope_app.shell.desk import Desk
 from latticescope_app.shell.filing import Filing
+from latticescope_app.shell.lectern import Lectern
 from latticescope_app.shell.menus import menu_bar
 from latticescope_app.shell.player import Player
+from latticescope_app.shell.presenting import Presenter
 from latticescope_app.shell.recovery import Recovery
 from latticescope_app.shell.session import Session
 from latticescope_app.shell.status import Status
+from latticescope_app.shell.teach_menu import add_teach_menu
+from latticescope_app.shell.teaching import Teaching
 from latticescope_app.views.controls import button, column, holding, label, row
-from latticescope_app.views.theme import Theme, icon
+from latticescope_app.views.theme import PADDING, Theme, icon
 from latticescope_app.workspaces import workspaces
 
 
@@ -24,9 +29,10 @@ class Window(QMainWindow):
         super().__init__()
         self._settings, self._has_panels, self._notice = settings, True, ""
         self.session = Session(workspace, self)
-        self.filing = Filing(self, self.session, settings)
-        self.recovery = Recovery(self, self.session, self.filing, Path(settings.fileName()).parent / "unsaved")
-        self.player = Player(self.session)
+        self.player, home = Player(self.session), Path(settings.fileName()).absolute().parent
+        self.filing = Filing(self, self.session, self.player, settings)
+        self.recovery = Recovery(self, self.session, self.filing, home / "unsaved")
+        self.lectern = Lectern(self, self.session, self.filing, home / "lectures")
         self.status = Status(self.session)
         self.desks = {name: Desk(each, self.session, self.filing) for name, each in workspaces().items()}
         self.tabs, self._stack = (
@@ -39,6 +45,9 @@ class Window(QMainWindow):
         self.message = label(wraps=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.presenter = Presenter(self)
+        self.teaching = Teaching(self)
+        self._clicker = Clicker(self)
         self._lay_out()
         self._connect()
         self.show_theme("light" if settings.value("theme") == "light" else "dark")
@@ -48,6 +57,10 @@ class Window(QMainWindow):
     @property
     def desk(self) -> Desk:
         return self.desks[self.session.document.workspace]
+
+    def focusWidget(self) -> QWidget:
+        """Also while the content is magnified, and so is a window of its own."""
+        return self.content.focusWidget() if self.presenter.is_presenting else super().focusWidget()
 
     def start(self, files: Sequence[Path] = ()) -> None:
         """Open these files, or else the first sample, which also stands in if none can be read."""
@@ -69,9 +82,12 @@ class Window(QMainWindow):
         self.banner.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.menus = menu_bar(self)
         self.menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        top = holding(row(self.tabs, None, self.menus), "tabs")
-        top.setContentsMargins(0, 0, 4, 1)
-        self.setCentralWidget(holding(column(top, self.banner, self._stack, spacing=0)))
+        add_teach_menu(self)
+        top = holding(row(self.tabs, None, self.menus, self.teaching.button), "tabs")
+        top.setContentsMargins(0, 0, PADDING, 1)
+        bars = self.teaching.caption, self.teaching.editor
+        self.content = holding(column(top, self.banner, self._stack, *bars, spacing=0), "content")
+        self.setCentralWidget(self.content)
         self.banner.hide()
         self.setStatusBar(self.status)
         self.setWindowIcon(icon("app"))
@@ -87,7 +103,9 @@ class Window(QMainWindow):
         session.explanation_changed.connect(lambda: self.desk.panel.show_explanation(session.shown.explanation))
         session.failed.connect(self._show_message)
         session.moved_on.connect(self.banner.hide)
-        session.history.stack.cleanChanged.connect(self._show_title)
+        session.history.own_stack.cleanChanged.connect(self._show_title)
+        self.player.moved.connect(self._show_title)
+        self.lectern.changed.connect(self._show_title)
         self.filing.noticed.connect(self._show_notice)
         self.filing.path_changed.connect(self._show_title)
         self.filing.said.connect(self.status.say)
@@ -111,9 +129,10 @@ class Window(QMainWindow):
 
     def _show_title(self) -> None:
         name = self.filing.path.name if self.filing.path else "Untitled"
+        name = self.player.lesson.title if self.player.lesson else name
         name = name.replace("[*]", "[*][*]")  # Qt's place for the mark of unsaved work
         self.setWindowTitle(f"{name}[*] — LatticeScope")
-        self.setWindowModified(not self.session.history.stack.isClean())
+        self.setWindowModified(not (self.session.history.own_stack.isClean() and self.lectern.is_saved))
 
     def _show_message(self, message: str) -> None:
         """Under any notice that is showing, as that is not repeated."""
@@ -148,9 +167,11 @@ class Window(QMainWindow):
             self.session.look(**{key: fresh[key] for key in self.session.workspace.framing})
 
     def release(self) -> None:
-        """Esc puts a message away first, and otherwise releases the probe."""
+        """Esc puts a message away first, then ends presenting, and otherwise releases the probe."""
         if self.banner.isVisible():
             self.banner.hide()
+        elif self.presenter.is_presenting:
+            self.presenter.stop()
         elif self.session.is_ready and self.desk.panel.canvas.can_release:
             self.session.pin(None)
 
@@ -162,8 +183,13 @@ class Window(QMainWindow):
         elif event.key() == Qt.Key.Key_Space and not canvas.hasFocus():
             canvas.setFocus()
             canvas.event(event)
+        elif event.key() in ARROWS and self.player.lesson:  # no control has wanted it
+            self.teaching.go(ARROWS[event.key()])
         else:
             super().keyPressEvent(event)
+
+    def showEvent(self, event: object) -> None:
+        self.windowHandle().installEventFilter(self._clicker)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -176,7 +202,9 @@ class Window(QMainWindow):
                 self.filing.open(Path(url.toLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(self.filing.may_close())
+        event.setAccepted(self.filing.may_close() and self.lectern.may_discard())
         if event.isAccepted():
+            self.presenter.stop()
             self.recovery.give_up()
+            self.lectern.give_up()
             self.session.close()

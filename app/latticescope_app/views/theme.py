@@ -43,7 +43,7 @@ class Theme:
             palette.setColor(QPalette.ColorRole[role], self[token])
         application.setPalette(palette)
         application.setFont(font())
-        sheet = Template((FOLDER / "style.qss").read_text(encoding="utf-8"))
+        sheet = Template("".join(each.read_text(encoding="utf-8") for each in sorted(FOLDER.glob("*.qss"))))
         families = ", ".join(f'"{family}"' for family in TOKENS["fonts"])
         application.setStyleSheet(
             sheet.substitute(self._tokens, families=families, icons=(FOLDER / "icons").as_posix())
