@@ -16,8 +16,10 @@ COMMANDS = {
     "tune": "Search for the parameters that score best against ground truth.",
     "render": "Save a picture of a workspace or of a saved document.",
     "doctor": "Check the installation, and name the processor, the GPU and the graphics in use.",
+    "desktop": "Put LatticeScope in the applications menu, and have it open its documents and lectures.",
 }
-FILE_FLAGS = ("guide", "strokes", "probabilities", "truth", "names", "pydensecrf", "model")  # they name further inputs
+# They name further inputs.
+FILE_FLAGS = ("guide", "strokes", "probabilities", "truth", "names", "pydensecrf", "model", "photo")
 
 
 class UsageError(ValueError):

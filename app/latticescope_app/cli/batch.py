@@ -60,7 +60,7 @@ def _run_folder(job: Job, arguments: Namespace) -> int:
     from latticescope.tuning.cluster import crew
     from latticescope_app.cli.batch_plan import planned
 
-    tally, failed = Counter[str](), []
+    tally, failed, told = Counter[str](), [], []
     with progress_bar("Listing the files"):
         tasks, notices = planned(job, arguments)
         for notice in notices:
@@ -74,11 +74,14 @@ def _run_folder(job: Job, arguments: Namespace) -> int:
             for count, receipt in enumerate(receipts, 1):
                 tally[receipt.state] += 1
                 failed += [receipt.task.label] * (receipt.state == "failed")
+                told += [receipt.lines] * bool(receipt.lines)
                 _tell(receipt, count, len(tasks))
                 report(f"{count:,} of {len(tasks):,} files", count / len(tasks))
     if failed:
         more = f" and {len(failed) - _MOST_NAMED:,} more" * (len(failed) > _MOST_NAMED)
         _say(f"latticescope: Failed: {', '.join(sorted(failed)[:_MOST_NAMED])}{more}.", sys.stderr)
+    if summary := job.summary and job.summary(told, tally["skipped"] + tally["failed"]):
+        _say(summary, sys.stdout)
     _say(f"{tally['written']:,} written, {tally['skipped']:,} up to date, {tally['failed']:,} failed.", sys.stdout)
     return int(bool(failed))
 

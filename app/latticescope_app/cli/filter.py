@@ -43,7 +43,8 @@ def declare(parser: Parser) -> None:
         "input", metavar="IN", help=f"an image, a cloud, a folder of them, or a sample: {', '.join(WORKSPACE.samples)}"
     )
     parser.add_output(
-        "an image, such as a PNG, JPEG, TIFF or EXR, which keeps the depth, alpha and colour profile of IN"
+        "for an image, one such as a PNG, JPEG, TIFF or EXR, which keeps the depth, alpha and colour profile of IN; "
+        "for a cloud, one such as a LAS, LAZ or PLY; for a folder, a folder"
     )
     parser.add_argument("--filter", choices=_BY_WORD, type=_word, help="Default bilateral, or with --guide joint.")
     parser.add_argument(
@@ -87,6 +88,8 @@ def _terms(arguments: Namespace, is_cloud: bool) -> Terms:
     # Noise is added only when asked for, or to compare the denoisers.
     usual = {AMOUNT.name: AMOUNT.default * (study.word == "denoisers"), **PRESETS[arguments.preset or "default"]}
     parameters, view = resolve(WORKSPACE.operator.parameters, usual | values), _view(study, arguments, values)
+    if arguments.noise_kind and not (AMOUNT.name in values or usual[AMOUNT.name]):
+        raise UsageError(f"--noise-kind is the kind that --amount adds. Add that, as in --amount {AMOUNT.default:g}.")
     if study.role and not arguments.guide:
         raise UsageError(f"--filter {study.word} needs --guide, the image whose edges it follows.")
     sample = arguments.guide if arguments.guide in WORKSPACE.samples else None

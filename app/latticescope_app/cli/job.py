@@ -25,3 +25,5 @@ class Job:
     apply: Callable[[Namespace], Sequence[str]]  # to one file. Returns the lines to print
     # For a batch: given an input, an output and the settings, it may write what `apply` would, and says if it did.
     shortcut: Callable[[str, Path, Mapping[str, Any]], bool] | None = None
+    # For a batch: given what `apply` returned for each file, and how many files had no turn, a line about them all.
+    summary: Callable[[Sequence[Sequence[str]], int], str] | None = None

@@ -17,6 +17,7 @@ from latticescope.segment.given import CONFIDENCE, IGNORED
 from latticescope_app.cli import batch, network, segment_image
 from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
 from latticescope_app.cli.job import Job, Terms
+from latticescope_app.cli.scores import set_scores
 from latticescope_app.cli.settings import require_operator
 from latticescope_app.document.files import SUFFIX, load_document
 from latticescope_app.document.page import Page
@@ -76,7 +77,7 @@ def declare(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    return batch.run(Job("segment", _terms, _apply), arguments)
+    return batch.run(Job("segment", _terms, _apply, summary=set_scores), arguments)
 
 
 def _terms(arguments: Namespace, is_cloud: bool) -> Terms:
@@ -88,6 +89,8 @@ def _terms(arguments: Namespace, is_cloud: bool) -> Terms:
         raise UsageError("--relabel-all applies only to --model, and --codes and the parameters only to --strokes.")
     if arguments.unit and arguments.model is None:
         raise UsageError("--unit applies only to --model. Strokes give the same labels in any unit.")
+    if arguments.photo and arguments.model is None:
+        raise UsageError("--photo applies only to --model splatnet-2d3d, or to a model of your own of that kind.")
     if not is_cloud:
         if arguments.model is not None:
             raise UsageError(f"--model labels clouds, and not the images of {arguments.input}. Use --strokes.")
@@ -101,7 +104,7 @@ def _terms(arguments: Namespace, is_cloud: bool) -> Terms:
         formats=io.CLOUD_WRITE_SUFFIXES,
         usual_format=".ply",
         kept_formats=[each for each in io.CLOUD_WRITE_SUFFIXES if each != ".npy"],  # which would hold only labels
-        partners={"strokes": (*io.LABEL_SUFFIXES, SUFFIX)},
+        partners={"strokes": (*io.LABEL_SUFFIXES, SUFFIX), "photo": network.PHOTO_SUFFIXES},
     )
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from latticescope.io import kinds
 from latticescope.io.class_names import read_class_names
 from latticescope.io.masks import MASK_SUFFIXES
-from latticescope.io.notices import notify
 from latticescope.io.outputs import AXES, KINDS, OUTPUT_SUFFIXES
 from latticescope.io.pydensecrf import read_pydensecrf
 from latticescope.operators import Parameter, Stages, resolve
@@ -20,12 +19,12 @@ from latticescope.segment.given import CONFIDENCE, IGNORED, read_strokes
 from latticescope.segment.strokes import checked_strokes
 from latticescope_app.cli.arguments import Parser, UsageError, given_parameters
 from latticescope_app.cli.job import Terms
+from latticescope_app.cli.scores import scores_of
 from latticescope_app.cli.settings import require_operator
 from latticescope_app.document.files import SUFFIX, load_document
 from latticescope_app.document.page import Page, Source
 from latticescope_app.document.strokes import Strokes
 from latticescope_app.workspaces.segment import WORKSPACE
-from latticescope_app.workspaces.segment.outcome import Segmented
 from latticescope_app.workspaces.segment.settings import (
     EXPORTS,
     FOREGROUND,
@@ -98,7 +97,7 @@ def apply(arguments: Namespace, parameters: Mapping[str, float], codes: Mapping[
     for role, path in (NAMES, arguments.names), (TRUTH, arguments.truth):
         page = WORKSPACE.attach(page, given, role, Source.of_file(path), stages) if path else page
     WORKSPACE.export(page, given, stages, arguments.output, overwrite=arguments.overwrite)
-    return _scores(WORKSPACE.compute(page, given, stages)) if TRUTH in page.attachments else []
+    return scores_of(WORKSPACE.compute(page, given, stages)) if TRUTH in page.attachments else []
 
 
 def _first_page(arguments: Namespace, given: Photo, stages: Stages) -> Page:
@@ -146,22 +145,3 @@ def _view(arguments: Namespace, page: Page) -> dict[str, object]:
         "export": _export(arguments),
         "keep": FOREGROUND if arguments.keep is None else arguments.keep,
     }
-
-
-def _scores(outcome: Segmented) -> list[str]:
-    if (score := outcome.score) is None:
-        raise ValueError(outcome.trouble)
-    before, after = (dict(zip(each.labels.tolist(), each.iou, strict=True)) for each in (score.before, score.now))
-    lines = [
-        (outcome.key.name_of(label), before[label], after[label])
-        for label in score.now.labels[score.now.counts.any(axis=1)].tolist()
-    ]
-    lines += [("mIoU", score.before.miou, score.now.miou), ("Accuracy", score.before.accuracy, score.now.accuracy)]
-    width = max(len(name) for name, _, _ in lines)
-    if outcome.advice:
-        notify(f"{outcome.advice} See --ignore.")
-    return [
-        f"{'IoU':<{width}}  before  after",
-        *(f"{name:<{width}}   {first:.3f}  {last:.3f}" for name, first, last in lines),
-        "{:,} pixels fixed, and {:,} broken".format(*outcome.changes),
-    ]

@@ -12,6 +12,8 @@ from latticescope_app.cli import train_images
 from latticescope_app.cli.arguments import Parser, UsageError
 from latticescope_app.cli.progress import progress_bar
 
+_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar")
+
 
 def declare(parser: Parser) -> None:
     parser.add_argument(
@@ -45,6 +47,9 @@ def declare(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    if arguments.folder.is_file():
+        cure = "Unpack it, and give the folder" if arguments.folder.suffix.lower() in _ARCHIVES else "Give a folder"
+        raise ValueError(f"{arguments.folder} is a file. {cure} of labelled clouds, or of a subfolder for each class.")
     if not train_images.is_meant(arguments):
         return _train_on_clouds(arguments)
     for flag in arguments.cloud_flags:

@@ -15,6 +15,10 @@ from PySide6.QtWidgets import QApplication
 from latticescope_app.shell.lane import apology_for
 from latticescope_app.shell.window import Window
 from latticescope_app.views import opengl
+from latticescope_app.views.theme import icon
+from latticescope_app.workspaces import workspace_for
+
+_USUAL_WORKSPACE = "filter"
 
 
 def application() -> QApplication:
@@ -28,6 +32,8 @@ def _started() -> QApplication:
     running = QApplication.instance() or QApplication(["latticescope"])
     assert isinstance(running, QApplication)
     running.setApplicationName("LatticeScope")
+    running.setDesktopFileName("latticescope")
+    running.setWindowIcon(icon("app"))
     running.setStyle("Fusion")
     # The interface thread may wait this long for Python each time that it returns from Qt.
     sys.setswitchinterval(0.0005)
@@ -45,7 +51,8 @@ def run_window(files: Sequence[Path]) -> int:
     running = _started()
     with suppress(OSError):
         opengl.make_current()
-    window = Window(QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "latticescope", "window"))
+    settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "latticescope", "window")
+    window = Window(settings, first_workspace(files))
     sys.excepthook = partial(_own_up, window)
     window.start(files)
     window.show()
@@ -53,6 +60,14 @@ def run_window(files: Sequence[Path]) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     QTimer.singleShot(0, window.recovery.offer)
     return running.exec()
+
+
+def first_workspace(files: Sequence[Path]) -> str:
+    """The tab to wait in while they are read."""
+    for path in files:
+        with suppress(OSError, ValueError):  # opening it will name the cause
+            return workspace_for(path, _USUAL_WORKSPACE).name
+    return _USUAL_WORKSPACE
 
 
 def _own_up(window: Window, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

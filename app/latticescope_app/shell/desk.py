@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QProgressBar, QScrollArea, QSizePolicy, QStackedWidget, QWidget
 
 from latticescope.operators import Parameter
 from latticescope_app.document.page import Source
@@ -13,17 +13,20 @@ from latticescope_app.shell.filing import Filing
 from latticescope_app.shell.session import Session
 from latticescope_app.views.controls import Dropdown, button, column, holding, label, row
 from latticescope_app.views.figures import SHEET_WIDTH
+from latticescope_app.views.key_pointer import KeyPointer
 from latticescope_app.views.panel import Panel
 from latticescope_app.views.slider import ParameterSlider
 from latticescope_app.views.theme import PADDING, Theme
 
 _CONTROLS_WIDTH = 280
+_CANVAS, _ABSENCE, _WAIT = range(3)
 
 
 class Desk(QWidget):
     def __init__(self, workspace: Workspace, session: Session, filing: Filing) -> None:
         super().__init__()
         self._workspace, self._session, self._filing = workspace, session, filing
+        self._has_begun = False
         self.panel: Panel = workspace.panel_type()(session)
         self.inputs, self._summary = Dropdown("Input"), label(role="note")
         self.inputs.addItems(workspace.samples)
@@ -36,6 +39,9 @@ class Desk(QWidget):
         opener = button("Open…", filing.choose_file)
         opener.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         source = column(row(label("Input", "heading"), None, self._summary), row(self.inputs, opener))
+        keeps_room = self._tuning.sizePolicy()
+        keeps_room.setRetainSizeWhenHidden(True)
+        self._tuning.setSizePolicy(keeps_room)
         self._controls = QScrollArea(widgetResizable=True)
         self._controls.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._controls.setWidget(holding(column(source, self._tuning, spacing=PADDING), "panel", PADDING))
@@ -48,14 +54,35 @@ class Desk(QWidget):
         self._centre.addWidget(self.panel.canvas)
         cures = row(None, self.finder, self.retry, None)
         self._centre.addWidget(holding(column(None, self.absence, cures, None), margin=PADDING))
+        self._centre.addWidget(self._waiting())
         self._centre.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setLayout(row(self._controls, self._centre, self.panel.sheet, spacing=0))
         self.inputs.activated.connect(self._choose_sample)
         canvas = self.panel.canvas
+        canvas.setAccessibleName(f"{workspace.title} picture")
+        canvas.setAccessibleDescription("K gives a pointer that the arrow keys move. F1 lists the keys.")
+        self.panel.sheet.setAccessibleName("Explanation")
+        self.panel.sheet.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that the keys can scroll it
+        self.pointer = KeyPointer(self, canvas, self.panel.sheet)
         canvas.hovered.connect(session.hover)
         canvas.clicked.connect(session.pin)
         canvas.looked.connect(lambda view: session.look(**view))
         canvas.failed.connect(session.complain, Qt.ConnectionType.QueuedConnection)
+
+    def _waiting(self) -> QWidget:
+        """Stands in until there is a first page, without which the controls would be blank."""
+        self.wait, self._bar = label("Starting", "muted", wraps=True), QProgressBar(textVisible=False, maximum=100)
+        self.wait.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._bar.setFixedWidth(_CONTROLS_WIDTH)
+        self._bar.setAccessibleName("Progress")
+        for lane in self._session.results, self._session.files:
+            lane.progressed.connect(self._show_progress)
+        return holding(column(None, self.wait, row(None, self._bar, None), None, spacing=PADDING), margin=PADDING)
+
+    def _show_progress(self, step: str, fraction: float) -> None:
+        if self._bar.isVisible():
+            self.wait.setText(step)
+            self._bar.setValue(round(100 * fraction))
 
     def show_input(self) -> None:
         given = self._session.shown.given
@@ -69,7 +96,12 @@ class Desk(QWidget):
     def show_page(self) -> None:
         for part in self._tuning, self.panel.canvas:
             part.setEnabled(self._session.is_ready)
-        self._centre.setCurrentIndex(self._session.is_stranded)
+        self._has_begun |= self._session.is_ready
+        self._tuning.setVisible(self._has_begun)
+        self._centre.setCurrentIndex(_ABSENCE if self._session.is_stranded else _CANVAS if self._has_begun else _WAIT)
+        if not self._has_begun:
+            self.inputs.setCurrentIndex(-1)
+        self.show_panels(not self._controls.isHidden())
         if self._session.is_stranded:
             self._show_absence()
         if self._session.is_ready:
@@ -98,7 +130,7 @@ class Desk(QWidget):
     def show_panels(self, visible: bool) -> None:
         self._controls.setVisible(visible)
         has_room = self.width() - _CONTROLS_WIDTH - SHEET_WIDTH >= self.panel.canvas.least_width
-        self.panel.sheet.setVisible(visible and has_room)
+        self.panel.sheet.setVisible(visible and has_room and self._has_begun)
 
     def resizeEvent(self, event: object) -> None:
         self.show_panels(not self._controls.isHidden())

@@ -1,14 +1,18 @@
 """The menus and their keys."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from latticescope_app.shell.batch_dialog import open_batch_dialog
+from latticescope_app.shell.help import About, CommandSearch, ShortcutSheet
+from latticescope_app.shell.offers import Offer, in_menus, in_workspace
 from latticescope_app.views.controls import in_menu
+from latticescope_app.views.focus import TabOrder
 from latticescope_app.workspaces import workspaces
 
 if TYPE_CHECKING:
@@ -48,12 +52,29 @@ def menu_bar(window: "Window") -> QMenuBar:
     views.addSeparator()
     _add(views, "&Fit to the window", "F", window.fit)
     _add(views, "&Release the probe", "Esc", window.release)
+    _add(views, "Point with the &keys", "K", lambda: window.desk.pointer.toggle())
     _add(views, "Hide or show the &panels", "H", window.toggle_panels)
     _add(views, "Switch between dark and &light", "Ctrl+T", window.toggle_theme)
     views.addSeparator()
     devices = views.addMenu("Compute &on")
     devices.aboutToShow.connect(partial(_list_devices, devices, window))
+
+    _add_help(bar.addMenu("&Help"), window)
+    bar.setAccessibleName("Menus")
+    window.tabs.setAccessibleName("Workspaces")
+    TabOrder(window)
     return bar
+
+
+def _add_help(menu: QMenu, window: "Window") -> None:
+    def offers() -> tuple[Iterator[Offer], Iterator[Offer]]:
+        return in_menus(window.menus), in_workspace(window.desk, window.session.workspace.title)
+
+    _add(menu, "&Search for a command…", "Ctrl+K", lambda: CommandSearch(window, chain(*offers())).open())
+    sheet = _add(menu, "&Keys and gestures…", "", lambda: ShortcutSheet(window, *offers()).open())
+    sheet.setShortcuts([QKeySequence("F1"), QKeySequence("?")])
+    menu.addSeparator()
+    _add(menu, "&About LatticeScope…", "", lambda: About(window).open())
 
 
 def _add(menu: QMenu, text: str, key: Key | str, action: Callable[[], object]) -> QAction:

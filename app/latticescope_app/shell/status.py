@@ -19,6 +19,7 @@ class Status(QStatusBar):
         self.news.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.bar = QProgressBar(textVisible=False, maximum=100)
         self.bar.setFixedWidth(140)
+        self.bar.setAccessibleName("Progress")
         self.cancel = button("Cancel", self._cancel)
         self.progress = holding(row(self.step, self.bar, self.cancel, spacing=PADDING))
         self.addWidget(self.progress)

@@ -1,5 +1,7 @@
 """The cloud view with a pointer: orbit, pan, zoom, probe, paint, outline and cut."""
 
+from typing import ClassVar
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QCursor, QImage, QMouseEvent, QPainter, QPen, QPixmap, QPolygonF, QWheelEvent
@@ -24,6 +26,13 @@ class CloudTools(CloudView):
     brushed = Signal(object, object)  # points, and a token that is the same throughout one stroke
     outlined = Signal(object, bool)  # points, and whether Ctrl was held
     cut = Signal(object, float)  # a `Section`, and the length of its line
+    gestures: ClassVar = {
+        "Click": "Pin the probe; with a tool in hand, right-click",
+        "Drag": "Orbit, or use the tool in hand",
+        "Right-drag": "Orbit",
+        "Middle-drag": "Pan, as does Shift-drag",
+        "Scroll": "Zoom",
+    }
 
     def __init__(self) -> None:
         super().__init__()

@@ -34,6 +34,7 @@ class ColumnsDialog(QDialog):
         table = holding(self._grid(), "panel")
         preview = QScrollArea(widgetResizable=True)
         preview.setWidget(table)
+        preview.setAccessibleName("The first rows")
         preview.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         preview.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         preview.setMinimumSize(min(table.sizeHint().width(), 1040), table.sizeHint().height() + PADDING)

@@ -1,12 +1,12 @@
 """Small widgets in the house style."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
-    QButtonGroup,
     QComboBox,
     QHBoxLayout,
     QLabel,
@@ -94,15 +94,20 @@ class Choice(QWidget):
 
     def __init__(self, options: Mapping[str, str], chosen: Callable[[str], object]) -> None:
         super().__init__()
-        self.buttons = {name: button(name, lambda name=name: chosen(name)) for name in options}  # type: ignore[misc]
-        group = QButtonGroup(self)
+        self._chosen = chosen
+        self.buttons = {name: button(name, partial(self._choose, name)) for name in options}
         for name, each in self.buttons.items():
             each.setCheckable(True)
             each.setToolTip(options[name])
-            group.addButton(each)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setLayout(row(*self.buttons.values(), spacing=2))
 
     def show_value(self, name: str) -> None:
         if name in self.buttons:
-            self.buttons[name].setChecked(True)
+            for other, each in self.buttons.items():
+                each.setChecked(other == name)
+
+    def _choose(self, name: str) -> None:
+        """They are no `QButtonGroup`, as Tab would then reach only one of them."""
+        self.show_value(name)
+        self._chosen(name)

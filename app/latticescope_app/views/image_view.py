@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt
@@ -27,6 +27,12 @@ class ImageView(Canvas):
     """The page's view gives `compare`, `wipe`, `zoom` (1 fits) and `centre` (as fractions of the image)."""
 
     margins = PADDING, PADDING  # beside a picture that fits, and above and below it
+    gestures: ClassVar[Mapping[str, str]] = {
+        "Click": "Pin the probe",
+        "Drag": "Pan, or move the wipe",
+        "Scroll": "Zoom",
+        "Hold Space": "Flip to the original",
+    }
 
     def __init__(self, result_name: str) -> None:
         super().__init__("image.frag")

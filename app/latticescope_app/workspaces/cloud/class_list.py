@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import ClassVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPixmap
@@ -19,6 +20,7 @@ from PySide6.QtWidgets import (
 from latticescope.points.classes import ASPRS_NAMES, PointClass
 from latticescope_app.document.page import Page
 from latticescope_app.views.controls import button, column, label, row
+from latticescope_app.views.keys import bind
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.theme import ROW, class_colours, icon
 from latticescope_app.workspaces.cloud import guards, start
@@ -34,6 +36,8 @@ _TIPS = {
 
 
 class ClassList(QWidget):
+    gestures: ClassVar = {"1 to 9": "Paint that class"}
+
     def __init__(self, editor: Editor, lock: Callable[[PointClass, bool], None]) -> None:
         super().__init__()
         self._editor, self._lock = editor, lock
@@ -41,7 +45,6 @@ class ClassList(QWidget):
         self._guarded: object = None
         self._classes: tuple[PointClass, ...] = ()
         self.tree = class_table({"Code": 34, "Points": 44, "": 20, " ": 20})
-        self.tree.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tree.setMinimumHeight(3 * ROW + 16)
         self.tree.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.tree.setToolTip("Click a class to paint it. Double-click its name or code to change that.")
@@ -60,6 +63,13 @@ class ClassList(QWidget):
         self.tree.itemActivated.connect(lambda item, place: None if place in _TIPS else self._clicked(item, place))
         self.tree.itemDoubleClicked.connect(self._double_clicked)
         self.tree.itemChanged.connect(self._typed)
+        for key, what, action, place in (
+            ("F2", "Rename the class", self._double_clicked, _NAME),
+            ("Shift+F2", "Change the class's code", self._double_clicked, _CODE),
+            ("V", "Hide or show the class", self._clicked, _EYE),
+            ("Shift+L", "Lock or unlock the class", self._clicked, _LOCK),
+        ):
+            bind(self.tree, key, what, partial(on_current, self.tree, action, place))
 
     def show_page(self, page: Page) -> None:
         self.tree.blockSignals(True)
@@ -180,6 +190,8 @@ def class_table(widths: Mapping[str, int]) -> QTreeWidget:
     tree = QTreeWidget()
     tree.setRootIsDecorated(False)
     tree.setObjectName("classes")
+    tree.setAccessibleName("Classes")
+    tree.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     tree.setHeaderLabels(["Name", *widths])
     tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
     header = tree.header()
@@ -191,6 +203,12 @@ def class_table(widths: Mapping[str, int]) -> QTreeWidget:
         header.resizeSection(place, width)
     align_numbers(tree.headerItem())
     return tree
+
+
+def on_current(tree: QTreeWidget, action: Callable[[QTreeWidgetItem, int], object], place: int) -> None:
+    """What the mouse does to a column of any row, a key does to that of the current one."""
+    if item := tree.currentItem() or tree.topLevelItem(0):
+        action(item, place)
 
 
 def align_numbers(item: QTreeWidgetItem) -> None:

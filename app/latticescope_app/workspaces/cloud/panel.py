@@ -3,13 +3,13 @@
 from functools import cached_property, partial
 
 import numpy as np
-from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QSizePolicy
 
 from latticescope_app.document.page import Page
 from latticescope_app.views.canvas import INK
 from latticescope_app.views.cloud_tools import LINE, CloudTools
 from latticescope_app.views.controls import column, holding
+from latticescope_app.views.keys import bind
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.scene import Scene
 from latticescope_app.views.theme import Theme
@@ -52,8 +52,8 @@ class CloudPanel:
         self.controls = holding(self._column)
         self.controls.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.canvas.hovered.connect(self._show_cursor)
-        for key, factor in {"-": 0.8, "=": 1.25, "+": 1.25}.items():
-            QShortcut(key, self.canvas).activated.connect(partial(self._resize_points, factor))
+        bind(self.canvas, "-", "Smaller points", partial(self._resize_points, 0.8))
+        bind(self.canvas, "+ =", "Larger points", partial(self._resize_points, 1.25))
 
     @cached_property
     def network(self) -> NetworkPanel:
@@ -107,6 +107,10 @@ class CloudPanel:
         if mode == NETWORK or "network" in vars(self):
             self.network.show_outcome(None, self._given)
             self.network.controls.setVisible(mode == NETWORK)
+            for key in self.network.keys:
+                key.setEnabled(mode == NETWORK)
+        for key in self.strokes.keys:
+            key.setEnabled(mode == STROKES)
         for part in self.strokes.leading, self.strokes.controls:
             part.setVisible(mode == STROKES)
         self.smoothing.controls.setVisible(mode == SMOOTHING)

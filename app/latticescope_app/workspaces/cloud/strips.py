@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from latticescope.points.units import UNITS
@@ -14,6 +13,7 @@ from latticescope_app.views.camera import Camera, focal_pixels
 from latticescope_app.views.cloud_tools import CloudTools
 from latticescope_app.views.cloud_view import STRIP_PX
 from latticescope_app.views.controls import Choice, button, column, holding, row
+from latticescope_app.views.keys import bind_button
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.section import Section
 from latticescope_app.views.strips import icon_button
@@ -59,9 +59,10 @@ class CloudStrips(QObject):
         for name, (key, _, tip) in _VIEWS.items():
             self.views[name].setCheckable(True)
             self.views[name].setToolTip(f"{tip} ({key}).")
-            QShortcut(key, canvas).activated.connect(partial(self._turn_to, name))
+            bind_button(self.views[name], key, f"{name} view")
         self.unit, self.units = QPushButton(), QMenu(canvas)
         self.unit.setToolTip("This file does not say what unit it is in. Models and the scale bar need to know.")
+        self.unit.setAccessibleName("Unit")
         self.unit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.unit.setMenu(self.units)
         for unit, title in _UNIT_TITLES.items():
@@ -77,9 +78,9 @@ class CloudStrips(QObject):
         }
         for key, each in {**self.cutting, "U": self.jump}.items():
             each.setToolTip(each.toolTip() or f"Key: {key}")
-            QShortcut(key, canvas).activated.connect(lambda each=each: self._is_offered(each) and each.click())
+            bind_button(each, key, each.text() or each.accessibleName().partition(" (")[0])
         for name, (key, _) in _TOOLS.items():
-            QShortcut(key, canvas).activated.connect(partial(self.take_up, name))
+            bind_button(self.tools.buttons[name], key, f"{name} tool")
         self._tools = holding(row(self.tools, self.jump, spacing=12), "strip")
         self._section = holding(row(self.thickness, *self.cutting.values(), spacing=2), "strip")
         self._views = holding(column(*self.views.values(), self.unit, spacing=2), "strip")
@@ -88,10 +89,6 @@ class CloudStrips(QObject):
             strip.hide()
         canvas.installEventFilter(self)
         canvas.cut.connect(self._cut)
-
-    def _is_offered(self, control: QPushButton) -> bool:
-        """Also while the window is not on screen."""
-        return control.isVisibleTo(self._canvas)
 
     def show_page(self, page: Page, tool: str, *, has_network: bool, can_paint: bool) -> None:
         camera, section, scene = self._canvas.camera, section_of(page), self._canvas.scene
@@ -126,8 +123,6 @@ class CloudStrips(QObject):
 
     def take_up(self, tool: str) -> None:
         page = self._editor.page
-        if not self._is_offered(self.tools.buttons[tool]):
-            return
         if tool == CUT and page.view["tool"] != CUT:
             self._tool_before_cutting = page.view["tool"]
             above = self._canvas.camera._replace(azimuth=0.0, elevation=90.0)

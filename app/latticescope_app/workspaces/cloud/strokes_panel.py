@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtGui import QColor, QShortcut
+from PySide6.QtGui import QColor
 
 from latticescope.points.classes import PointClass
 from latticescope.segment import SEGMENT_CLOUD
@@ -13,6 +14,7 @@ from latticescope_app.document.page import Page
 from latticescope_app.views import cloud_tools
 from latticescope_app.views.cloud_tools import CloudTools
 from latticescope_app.views.controls import Dropdown, column, holding, row
+from latticescope_app.views.keys import bind
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.simplex_figure import SimplexFigure
 from latticescope_app.views.theme import as_bytes, class_colours
@@ -31,6 +33,13 @@ _OUTLINES = {strips.LASSO: cloud_tools.LASSO, strips.BOX: cloud_tools.BOX}
 _DIVIDERS = dict.fromkeys("xyz", "sigma_space")
 _CLOSE_UP = 14  # the camera's distance from a doubt, in widths of its place
 _BRUSH_PX = 2, 60
+_LONGEST_NAME = 24
+
+
+class _Refusal(NamedTuple):
+    stroke: object
+    locks: str  # as the view held them
+    numbers: set[int]  # of the locked classes that the stroke met
 
 
 class StrokesPanel:
@@ -40,6 +49,7 @@ class StrokesPanel:
         self.outcome: SegmentedScan | None = None
         self._visited: list[int] = []  # doubts
         self._doubt = -1  # the last
+        self._refused = _Refusal(None, "", set())
         self.starts, self.fields, self.products = Dropdown("Start from"), Dropdown("Colour by"), Dropdown("Export")
         self.starts.setToolTip(
             "Classes for the strokes to correct. A stroke then changes only the patch that it is on."
@@ -60,10 +70,11 @@ class StrokesPanel:
         self.products.textActivated.connect(lambda name: editor.look(product=name))
         canvas.brushed.connect(lambda points, stroke: self._paint(points, editor.page.view["tool"] == "Erase", stroke))
         canvas.outlined.connect(self._paint)
-        keys = {"[": partial(self._resize_brush, 0.8), "]": partial(self._resize_brush, 1.25)}
-        keys |= {str(place + 1): partial(self._choose, place) for place in range(9)}
-        for key, action in keys.items():
-            QShortcut(key, canvas).activated.connect(action)
+        self.keys = (
+            bind(canvas, "[", "Smaller brush", partial(self._resize_brush, 0.8)),
+            bind(canvas, "]", "Larger brush", partial(self._resize_brush, 1.25)),
+            *(bind(canvas, str(place + 1), "", partial(self._choose, place)) for place in range(9)),
+        )
 
     def show_input(self, given: Scan) -> None:
         self._given, self._visited, self._doubt = given, [], -1
@@ -92,6 +103,10 @@ class StrokesPanel:
         self._canvas.show_strokes(page.strokes.indices, class_levels(page.strokes.numbers, page.classes), pale)
 
     def hint(self, page: Page) -> str:
+        refused = [each.name for each in page.classes if each.number in self._refused.numbers]
+        if refused and self._refused.locks == page.view["locked"]:
+            which = f"{refused[0][:_LONGEST_NAME]} is" if len(refused) == 1 else f"{len(refused)} classes here are"
+            return f"{which} locked, so those points stay as they are."
         if page.view["start"] == start.OWN_MODEL and not page.attachments:
             return "Open the model on the left."
         if page.view["start"] != start.NOTHING:
@@ -177,9 +192,18 @@ class StrokesPanel:
         if (chosen := chosen_class(page)) is None:
             return
         if locked := guards.locked_of(page):
-            points = points[~np.isin(self._labels_at(points), list(locked))]
+            labels = self._labels_at(points)
+            points = points[~np.isin(labels, list(locked))]
+            self._tell_of_locks(page, locked & set(np.unique(labels).tolist()), stroke)
         strokes = page.strokes.painted(points, 0 if erases else chosen.number)
         self._editor.edit("Erase" if erases else "Paint", gesture=stroke, strokes=strokes)
+
+    def _tell_of_locks(self, page: Page, met: set[int], stroke: object) -> None:
+        """The hint stays until the next stroke, or until the locks change."""
+        if stroke is None or stroke is not self._refused.stroke:
+            self._refused = _Refusal(stroke, page.view["locked"], set())
+        self._refused.numbers.update(met)
+        self._canvas.show_hint(self.hint(page))
 
     def _choose(self, place: int) -> None:
         if place < len(classes := self._editor.page.classes):

@@ -31,6 +31,7 @@ from latticescope_app.workspaces.filter.studies import STUDIES
 from latticescope_app.workspaces.filter.studies.study import Finding, Job, OneSum, Part
 
 _ASSESSED_PIXELS = 400
+_FIRST_SPACE, _SPACES_ACROSS = 16, 18
 _ROUNDING = 1e-5  # by which a mean may overstep its values
 _IN_THE_IMAGE_S_UNIT = SIGMA_COLOR, *(WIDTHS[name] for name in ("red", "green", "blue", "edges"))
 _SAMPLE_PROBES = {"astronaut": (0.612, 0.612)}  # (across, down); on an edge, where the weights have a shape
@@ -98,7 +99,11 @@ class FilterWorkspace(Workspace):
         """Settings that still fit stay. Noise is added to a sample, and to a user's file only when asked."""
         height, width = given.image.shape[:2]
         across, down = _SAMPLE_PROBES.get(given.source.sample, (0.6, 0.5))
-        parameters = dict(previous.parameters if previous else resolve(OPERATOR.parameters, {"sigma_space": 16}))
+        parameters = dict(
+            previous.parameters if previous else resolve(OPERATOR.parameters, {"sigma_space": _FIRST_SPACE})
+        )
+        if parameters["sigma_space"] == _FIRST_SPACE:  # or the probe's circle would cover a small photo
+            parameters["sigma_space"] = float(np.clip(round(min(height, width) / _SPACES_ACROSS), 2, _FIRST_SPACE))
         parameters[AMOUNT.name] = (parameters[AMOUNT.name] or AMOUNT.default) if given.source.sample else 0
         for each in (self.slider_for(each, given) for each in _IN_THE_IMAGE_S_UNIT):
             if not (previous and each.low <= parameters[each.name] <= each.high):

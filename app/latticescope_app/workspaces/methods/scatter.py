@@ -10,6 +10,7 @@ from latticescope.operators.arrays import as_unit_floats, require_finite
 from latticescope.operators.images import colour_channels
 from latticescope_app.document.page import Source
 from latticescope_app.document.workspace import Input
+from latticescope_app.views.shown_range import ShownRange, in_srgb
 
 SAMPLES = ("clumps", "even", *io.PHOTOS, *io.CLOUDS)
 SIZE = np.array([100.0, 50.0])  # so that σ is a percentage of the width
@@ -32,10 +33,11 @@ def load_scatter(source: Source) -> Scatter:
     if source.sample:
         return _generated(source)
     if io.is_cloud(source.path):
-        read = _from_above(source, io.read_cloud(source.path, columns=source.columns))
+        read = stored = _from_above(source, io.read_cloud(source.path, columns=source.columns))
     else:
-        read = _scan_line(source, io.read_image(source.path))
-    return replace(read, source=replace(source, digest=hashlib.sha256(read.places.tobytes()).hexdigest()))
+        image = io.read_image(source.path)
+        read, stored = (_scan_line(source, image, each) for each in (io.read_encoding(source.path).profile, None))
+    return replace(read, source=replace(source, digest=hashlib.sha256(stored.places.tobytes()).hexdigest()))
 
 
 def _fitted(source: Source, places: np.ndarray, values: np.ndarray, origin: str) -> Scatter:
@@ -72,11 +74,14 @@ def _generated(source: Source) -> Scatter:
 _CLUMPS = ((17, 33), (6.5, 4.5), 170), ((67, 31), (4.5, 3.5), 100), ((20, 12), (8, 2), 60), ((44, 43), (6, 2), 20)
 
 
-def _scan_line(source: Source, image: np.ndarray) -> Scatter:
+def _scan_line(source: Source, image: np.ndarray, profile: bytes | None = None) -> Scatter:
     line = as_unit_floats(image[len(image) // 2, :: -(-image.shape[1] // _MOST_POINTS)])
     pixels = line.reshape(1, len(line), -1)
     require_finite(pixels, f"The middle row of {source.label}")
-    brightness = _from_0_to_1(pixels[0, :, : colour_channels(pixels)].mean(1, dtype=np.float64))
+    colours = pixels[0, :, : colour_channels(pixels)]
+    if (shown := ShownRange.of(0, 1, profile, colours.shape[1])).profile:
+        colours = in_srgb(colours, shown)
+    brightness = _from_0_to_1(colours.mean(1, dtype=np.float64))
     places = np.column_stack([np.linspace(0, 1, len(line)), brightness]) * (SIZE - 2 * _MARGIN)
     return _fitted(source, places, brightness, "The middle row, as place and brightness")
 

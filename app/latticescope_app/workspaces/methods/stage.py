@@ -1,6 +1,6 @@
 """The canvas: it draws the topic in view under its caption, and hands it the pointer."""
 
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
@@ -33,6 +33,7 @@ class Topic(Protocol):
 
 class Stage(SteppedCanvas):
     least_width = 560
+    gestures: ClassVar = {"Click": "Pin the probe, or choose a square of the map", "← or →": "The last or next method"}
 
     def __init__(self) -> None:
         super().__init__("blank.frag")

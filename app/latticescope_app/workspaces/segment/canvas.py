@@ -1,5 +1,7 @@
 """The photo with its labels, and a brush."""
 
+from typing import ClassVar
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
@@ -21,6 +23,13 @@ class SegmentView(ImageView):
     stroked = Signal(object, float)  # (k, 2) places in the image, and the radius there
     margins = PADDING, PADDING + _STRIP_PX
     least_width = 520
+    gestures: ClassVar = {
+        "Click": "Pin the probe; with a brush, right-click",
+        "Drag": "Paint, or with the probe in hand, pan",
+        "Right-drag": "Pan",
+        "Scroll": "Zoom",
+        "Hold Space": "Flip to the original",
+    }
 
     def __init__(self) -> None:
         super().__init__("Labels")

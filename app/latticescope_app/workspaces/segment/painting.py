@@ -1,6 +1,7 @@
 """The controls for strokes: the tool, and the classes to paint, add, remove, rename or renumber."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPixmap
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QSlider, QTreeWidget, QTreeWidgetItem
 from latticescope.points.classes import PointClass
 from latticescope_app.document.page import Page
 from latticescope_app.views.controls import Choice, button, column, label, row
+from latticescope_app.views.keys import bind
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.theme import ROW
 from latticescope_app.workspaces.segment.classes import Key, chosen_class
@@ -37,10 +39,11 @@ class Painting(QWidget):
         self.size_slider.valueChanged.connect(lambda radius: editor.look(brush=radius))
         self.tree = QTreeWidget()
         self.tree.setObjectName("classes")
+        self.tree.setAccessibleName("Classes")
         self.tree.setRootIsDecorated(False)
         self.tree.setHeaderHidden(True)
         self.tree.setColumnCount(2)
-        self.tree.setEditTriggers(QTreeWidget.EditTrigger.DoubleClicked | QTreeWidget.EditTrigger.EditKeyPressed)
+        self.tree.setEditTriggers(QTreeWidget.EditTrigger.DoubleClicked)
         self.tree.setToolTip("Click a class to paint it. Double-click its name, or the label that exports give it.")
         self.tree.header().setStretchLastSection(False)
         self.tree.header().setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
@@ -49,6 +52,8 @@ class Painting(QWidget):
         self.tree.itemClicked.connect(self._choose)
         self.tree.itemActivated.connect(self._choose)
         self.tree.itemChanged.connect(self._typed)
+        for key, what, place in ("F2", "Rename the class", _NAME), ("Shift+F2", "Change the class's label", _LABEL):
+            bind(self.tree, key, what, partial(self._edit, place))
         self.add, self.remove = button("Add", self._add), button("Remove", self._remove)
         heading = row(label("Classes", "heading"), None, self.add, self.remove, spacing=2)
         self.setLayout(column(row(self.tools, self.size_slider), heading, self.tree, spacing=4))
@@ -89,6 +94,10 @@ class Painting(QWidget):
 
     def _choose(self, item: QTreeWidgetItem) -> None:
         self._editor.look(tool="Brush", chosen=self._editor.page.classes[self.tree.indexOfTopLevelItem(item)].number)
+
+    def _edit(self, place: int) -> None:
+        if item := self.tree.currentItem():
+            self.tree.editItem(item, place)
 
     def _typed(self, item: QTreeWidgetItem, place: int) -> None:
         assert self._shown

@@ -1,12 +1,14 @@
 """The Segment workspace in the window."""
 
+from functools import partial
+
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QKeySequence, QShortcut
+from PySide6.QtGui import QColor
 
 from latticescope_app.document.page import Page
 from latticescope_app.document.strokes import pixels_along
 from latticescope_app.views.controls import Choice, button, row
+from latticescope_app.views.keys import bind
 from latticescope_app.views.legend import Legend
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.picture import Picture
@@ -42,10 +44,10 @@ class SegmentPanel:
         self.step.setToolTip("Go to the last iteration")
         self.player = Player(self.canvas, _STEP_MS, self._play_on)
         self.player.button.setToolTip("Play the iterations")
+        self.player.button.setAccessibleName("Play the iterations")
         lay_strips(self.canvas, row(self.views), row(self.player.button, self.back, self.step, self.next, spacing=2))
-        for key, change in (Qt.Key.Key_Left, -1), (Qt.Key.Key_Right, 1):
-            shortcut = QShortcut(QKeySequence(key), self.canvas, context=Qt.ShortcutContext.WidgetShortcut)
-            shortcut.activated.connect(lambda change=change: self._step_by(change))
+        for key, what, change in ("Left", "One iteration back", -1), ("Right", "One iteration on", 1):
+            bind(self.canvas, key, what, partial(self._step_by, change), needs_focus=True)
         self.canvas.stroked.connect(self._paint)
         self.sheet.cell_clicked.connect(self._choose_cell)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from html import escape
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
@@ -26,6 +26,11 @@ class Target(NamedTuple):
 
 class Board(SteppedCanvas):
     least_width = 520
+    gestures: ClassVar = {
+        "Click": "Choose an item, a cell or a trial",
+        "Scroll": "Move through a list",
+        "← or →": "The last or next item",
+    }
 
     def __init__(self) -> None:
         super().__init__("blank.frag")

@@ -79,6 +79,7 @@ class FolderRow(Titled):
     def show_folder(self, folder: Path | None) -> None:
         self._folder = folder or Path()
         self.button.setText(folder.name.replace("&", "&&") if folder else "Choose…")
+        self.button.setAccessibleName(f"Choose the folder of {settings.FOLDERS[self._role].label.lower()}")
 
     def _choose(self) -> None:
         start = self._folder.parent if self._editor.page.source.sample == settings.OWN else Path()

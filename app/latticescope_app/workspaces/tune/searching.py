@@ -25,6 +25,7 @@ class Searcher(QWidget):
         self.process: SearchProcess | None = None
         self.button, self.step = button("Search", self._start_or_stop), label(role="note")
         self.bar = QProgressBar(textVisible=False, maximum=1000)
+        self.bar.setAccessibleName("Progress of the search")
         self.setLayout(column(self.button, self.bar, self.step))
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._follow)

@@ -3,11 +3,10 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QShortcut
 
 from latticescope_app.document.page import Page
 from latticescope_app.views.cloud_tools import CloudTools
+from latticescope_app.views.keys import bind
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.cloud import guards
@@ -40,17 +39,13 @@ class NetworkPanel:
         self._page: Page
         self.controls, self.strips = NetworkControls(editor), Strips(editor, canvas)
         self.figures = NetworkSheet(editor, sheet)
-        keys = {
-            "Left": partial(self.strips.step, -1),
-            "Right": partial(self.strips.step, 1),
-            "P": self.strips.toggle_playing,
-            "Z": self._zoom_to_probe,
-        }
-        for key, action in keys.items():
-            shortcut = QShortcut(key, canvas)
-            shortcut.activated.connect(action)
-            if len(key) > 1:  # a slider that has the focus wants the arrows
-                shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        self.keys = (
+            # A slider that has the focus wants the arrows.
+            bind(canvas, "Left", "The stage before", partial(self.strips.step, -1), needs_focus=True),
+            bind(canvas, "Right", "The next stage", partial(self.strips.step, 1), needs_focus=True),
+            bind(canvas, "P", "Watch the sampling", self.strips.toggle_playing),
+            bind(canvas, "Z", "Zoom to the probe", self._zoom_to_probe),
+        )
 
     def show_page(self, page: Page) -> None:
         self._page = page

@@ -1,14 +1,16 @@
 """A network's classes, with their sizes and their scores."""
 
-from PySide6.QtCore import Qt
+from functools import partial
+
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from latticescope_app.document.page import Page
 from latticescope_app.views.controls import column, label, row
+from latticescope_app.views.keys import bind
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.theme import ROW, icon
 from latticescope_app.workspaces.cloud import guards
-from latticescope_app.workspaces.cloud.class_list import align_numbers, class_table, swatch
+from latticescope_app.workspaces.cloud.class_list import align_numbers, class_table, on_current, swatch
 from latticescope_app.workspaces.cloud.network.outcome import NetworkOutcome
 from latticescope_app.workspaces.cloud.network.palette import colours_by_code
 
@@ -32,8 +34,7 @@ class Scores(QWidget):
         self.miou.setToolTip(_HOW)
         self.tree = class_table({"Points": 78, "IoU": 48, "": 20})
         self.tree.itemClicked.connect(self._clicked)
-        self.tree.setSelectionMode(self.tree.SelectionMode.NoSelection)
-        self.tree.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        bind(self.tree, "V", "Hide or show the class", partial(on_current, self.tree, self._clicked, _EYE))
         self._fit(_USUAL_ROWS)
         self.setLayout(column(row(label("Classes", "heading"), None, self.miou), self.tree, spacing=4))
 
@@ -56,6 +57,7 @@ class Scores(QWidget):
             item.setIcon(_EYE, self._eyes[code in self._hidden])
 
     def show_outcome(self, outcome: NetworkOutcome | None) -> None:
+        current = self.tree.currentIndex().row()
         self._items.clear()
         self.tree.clear()
         self.miou.clear()
@@ -79,4 +81,5 @@ class Scores(QWidget):
             item.setToolTip(_EYE, "Hide the points with this label, to see what is behind them.")
             align_numbers(item)
             self._items[each.code] = item
+        self.tree.setCurrentIndex(self.tree.model().index(current, 0))
         self._show_eyes()
