@@ -71,7 +71,9 @@ def test_recipes_are_compared_and_one_is_adopted(desk, photos):
     trials = {(each.recipe.coding, each.recipe.pooling, each.recipe.atoms): each for each in desk.findings.trials}
     assert len(trials) == 24
     assert list(faults(desk)) == []
-    spot = next(each for each in desk.spots if each.tip.startswith("LLC, average pooling, 8 atoms"))
+    spot = next(
+        each for each in desk.spots if each.tip_at(each.area.center()).startswith("LLC, average pooling, 8 atoms")
+    )
     desk.click(spot)
     assert desk.findings.scored.accuracy == trials["llc", "average", 8].accuracy
     assert desk.findings.scored.model.recipe == trials["llc", "average", 8].recipe

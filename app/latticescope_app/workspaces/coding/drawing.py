@@ -28,7 +28,10 @@ class Spot(NamedTuple):
     area: QRectF
     press: Callable[[QPointF], object]  # called again all along a drag
     pixel: Callable[[QPointF], int] | None = None  # for the probe to preview
-    tip: str = ""
+    tip: str | Callable[[QPointF], str] = ""
+
+    def tip_at(self, place: QPointF) -> str:
+        return self.tip if isinstance(self.tip, str) else self.tip(place)
 
 
 class Drawing(Sketch):

@@ -60,8 +60,8 @@ class Stage(SteppedCanvas):
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
-            spot = self.spot_at(QPointF(event.pos()))
-            QToolTip.showText(event.globalPos(), spot.tip if spot else "", self)
+            spot = self.spot_at(place := QPointF(event.pos()))
+            QToolTip.showText(event.globalPos(), spot.tip_at(place) if spot else "", self)
             return True
         return super().event(event)
 

@@ -20,7 +20,7 @@ from latticescope.operators.progress import hushed
 from latticescope_app.document.page import Page
 from latticescope_app.views.photo import Photo
 from latticescope_app.workspaces.coding.settings import CODINGS, METHODS, OWN_SLIDERS, POOLINGS, entry, recipe_of
-from latticescope_app.workspaces.coding.studies.study import Rows, Study
+from latticescope_app.workspaces.coding.studies.study import Rows, Study, as_shown
 
 GALLERY = 8  # images of the chosen cell of the confusion matrix
 
@@ -111,7 +111,8 @@ class ClassifierStudy(Study):
             return Confused(scored, example, gallery), facts
         is_photo = page.view["subject"] == "Photo"
         pixels = photo.image if is_photo else pixels_of(images.held_out.images[example])
-        grey = as_grey(pixels, recipe.longest_side)
+        # The label comes from the stored values, as in training and in `classify`.
+        grey = as_grey(as_shown(photo) if is_photo else pixels, recipe.longest_side)
         return Decided(scored, None if is_photo else example, grey, scored.model.decide(pixels)), facts
 
     def table(self, page: Page, findings: Confused | Decided | Compared | Timed) -> Rows:

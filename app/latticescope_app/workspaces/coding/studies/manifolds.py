@@ -11,6 +11,7 @@ from latticescope.coding.model import patches_of
 from latticescope.operators import Stages
 from latticescope_app.document.page import Page
 from latticescope_app.views.photo import Photo
+from latticescope_app.workspaces.coding.studies.study import as_shown
 
 PATH_STEPS = 241
 
@@ -57,7 +58,7 @@ def _rolled(has_depth: bool) -> Manifold:
 
 
 def _projected(photo: Photo) -> Manifold:
-    patches = patches_of(photo.image, Recipe())
+    patches = patches_of(as_shown(photo), Recipe())
     mean = patches.descriptors.mean(axis=0, dtype=np.float64)
     offsets = patches.descriptors - mean
     axes = np.linalg.eigh(offsets.T @ offsets).eigenvectors[:, :-3:-1]

@@ -15,7 +15,7 @@ from latticescope.operators import Stages
 from latticescope_app.document.page import Page
 from latticescope_app.views.photo import Photo
 from latticescope_app.workspaces.coding.settings import OWN_SLIDERS, entry, recipe_of
-from latticescope_app.workspaces.coding.studies.study import Rows, Study
+from latticescope_app.workspaces.coding.studies.study import Rows, Study, as_shown
 
 _DESCRIPTORS_AN_ATOM = 50
 _AVERAGED = 24
@@ -82,7 +82,7 @@ def coded_photo(page: Page, photo: Photo, stages: Stages) -> CodedPhoto:
 
 
 def _grey(photo: Photo, longest_side: int) -> np.ndarray:
-    return as_grey(photo.image, longest_side)
+    return as_grey(as_shown(photo), longest_side)
 
 
 def _learnt(patches: Patches, atoms: int, learner: str, sparsity: float) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from latticescope.operators import Stages
+from latticescope.operators.images import colour_channels
 from latticescope_app.document.page import Page
 from latticescope_app.document.workspace import Outcome
 from latticescope_app.views.photo import Photo
@@ -36,6 +37,13 @@ class Study:
     def table(self, page: Page, findings: Any) -> Rows:
         """For export. The first row names the columns."""
         raise NotImplementedError
+
+
+def as_shown(photo: Photo) -> np.ndarray:
+    """Its pixels through its colour profile, with any alpha."""
+    if not getattr(photo.shown_range, "profile", None):
+        return photo.image
+    return np.dstack([photo.shown_colours(), photo.image[..., colour_channels(photo.image) :]])
 
 
 def place_of(photo: Photo, index: int | None) -> np.ndarray:

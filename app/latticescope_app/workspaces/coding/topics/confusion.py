@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 
 from latticescope_app.views.colours import by_value, image_of, value_legend
+from latticescope_app.views.controls import in_tip
 from latticescope_app.views.figures import Align
 from latticescope_app.views.lettering import ink_on
 from latticescope_app.views.notes import Notes
@@ -48,11 +49,8 @@ class ConfusionTopic(Topic):
         self._draw_matrix(drawing, matrix, names, counts)
         side = matrix.width() / len(names)
         drawing.marker(QRectF(matrix.left() + guess * side, matrix.top() + truth * side, side, side))
-        drawing.spots.append(Spot(matrix, partial(self._choose_cell, matrix)))
-        verdict = "rightly labelled" if truth == guess else f"taken for {names[guess]}"
-        shelf = drawing.titled(
-            lower, f"{names[truth]}, {verdict}", f"{counts[truth, guess]:,} of {counts[truth].sum():,}"
-        )
+        drawing.spots.append(Spot(matrix, partial(self._choose_cell, matrix), tip=partial(self._tip, matrix)))
+        shelf = drawing.titled(lower, *self._described(truth, guess))
         for cell, (place, grey) in zip(grid(shelf, GALLERY), self.findings.gallery.items(), strict=False):
             drawing.picture(frame := fitted(cell, grey.shape), grey)
             if place == example:
@@ -75,10 +73,25 @@ class ConfusionTopic(Topic):
                 middle = (np.array([column, row]) + 0.5) * side + matrix.topLeft().toTuple()
                 drawing.text(middle, str(counts[row, column]), ink_on(QColor.fromRgbF(*colours[row, column])))
 
-    def _choose_cell(self, matrix: QRectF, place: QPointF) -> None:
+    def _described(self, truth: int, guess: int) -> tuple[str, str]:
+        """With many classes, a cell has no room for a number."""
         scored = self.findings.scored
-        guess, truth = np.floor(np.array((place - matrix.topLeft()).toTuple()) / matrix.width() * len(scored.counts))
-        if len(alike := scored.in_cell(truth, guess)):
+        names, count, size = scored.model.classes.tolist(), scored.counts[truth, guess], scored.counts[truth].sum()
+        verdict = "rightly labelled" if truth == guess else f"taken for {names[guess]}"
+        return f"{names[truth]}, {verdict}", f"{count:,} of {size:,}, {count / size:.0%}" if size else "untried"
+
+    def _cell_at(self, matrix: QRectF, place: QPointF) -> tuple[int, int]:
+        """(truth, guess) of the nearest."""
+        classes = len(self.findings.scored.counts)
+        along = np.array((place - matrix.topLeft()).toTuple()) / matrix.width() * classes
+        guess, truth = along.clip(0, classes - 1).astype(int)
+        return truth, guess
+
+    def _tip(self, matrix: QRectF, place: QPointF) -> str:
+        return in_tip(": ".join(self._described(*self._cell_at(matrix, place))))
+
+    def _choose_cell(self, matrix: QRectF, place: QPointF) -> None:
+        if len(alike := self.findings.scored.in_cell(*self._cell_at(matrix, place))):
             self.editor.look(example=int(alike[0]))
 
     def _open(self, example: int, place: QPointF) -> None:

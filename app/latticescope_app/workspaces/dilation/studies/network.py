@@ -46,6 +46,13 @@ class Run(NamedTuple):
 class Missing:
     reason: str = ""  # empty if the weights have never been asked for
 
+    @property
+    def lack(self) -> str:
+        return self.reason or (
+            "ResNet-18 has no weights yet. In the window, press Fetch under Dilation's Network, or Folder to choose "
+            "where they are. A command takes that folder as --set net_folder=FOLDER."
+        )
+
 
 class Likeness(NamedTuple):
     place: tuple[int, int]  # of the probe's feature
@@ -124,7 +131,7 @@ class NetworkStudy(Study):
 
     def _required(self, page: Page, scene: Scene, stages: Stages) -> Run:
         if isinstance(found := self.compute(page, scene, stages)[0], Missing):
-            raise ValueError(found.reason or "ResNet-18 has no weights yet. Fetch them, or choose a folder.")
+            raise ValueError(found.lack)
         return found
 
 

@@ -16,6 +16,11 @@ from latticescope_app.workspaces.dilation.scene import Scene
 class Found(Outcome):
     findings: Any
 
+    @property
+    def lack(self) -> str:
+        """Why the canvas has only a notice, which is no picture to render."""
+        return getattr(self.findings, "lack", "")
+
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
