@@ -27,6 +27,11 @@ class Lens(NamedTuple):
     def to_image(self, place: QPointF) -> np.ndarray:
         return np.array((place - self.area.center()).toTuple()) / self.scale + self.centre
 
+    def within(self, area: QRectF) -> "Lens":
+        """The same view, of a part of its area."""
+        part = area & self.area
+        return Lens(part, tuple(self.to_image(part.center())), self.scale)
+
     def paint(self, painter: QPainter, image: QImage, corner: np.ndarray) -> None:
         """Some of the image's pixels, of which the first is at `corner`."""
         whole = QRectF(*self.to_screen(corner), image.width() * self.scale, image.height() * self.scale)

@@ -13,6 +13,7 @@ from latticescope_app.views.panel import Editor
 from latticescope_app.views.slider import ParameterSlider
 from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.kernels.arithmetic import write_sums
+from latticescope_app.workspaces.kernels.overview import Overview
 from latticescope_app.workspaces.kernels.panes import hue_of
 from latticescope_app.workspaces.kernels.settings import KERNELS, PARAMETERS
 from latticescope_app.workspaces.kernels.site import Site
@@ -24,6 +25,7 @@ class KernelsPanel:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self.canvas, self.notes = Stage(), Notes()
+        self.overview = Overview(self.canvas)
         self.sheet = Sheet(Heading("Four sums"), [self.notes])
         self.sliders = {each.name: self._slider(each) for each in PARAMETERS}
         self._headings = {kernel: label(kernel.name, "heading") for kernel in KERNELS}
@@ -31,7 +33,7 @@ class KernelsPanel:
             column(heading, *(self.sliders[each.name] for each in kernel.sliders), spacing=2)
             for kernel, heading in self._headings.items()
         )
-        self.controls = holding(column(*groups, None, spacing=14))
+        self.controls = holding(column(*groups, self.overview, spacing=8))
 
     def show_input(self, given: Site) -> None:
         self.canvas.show_site(given)

@@ -5,20 +5,21 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from latticescope.points.overhead import PIXEL
 from latticescope_app.views.colours import image_of, rgb_of
 from latticescope_app.views.lettering import number
 from latticescope_app.views.scale_bar import draw_scale_bar
 from latticescope_app.views.sketch import Sketch
 from latticescope_app.views.theme import Theme, font
+from latticescope_app.workspaces.kernels.cards import CARD_PX, deal
 from latticescope_app.workspaces.kernels.ground import Ground, Lens
 from latticescope_app.workspaces.kernels.settings import ATTENTION, BILATERAL, DILATED, KERNELS, LLC, Kernel
-from latticescope_app.workspaces.kernels.site import PIXEL
 from latticescope_app.workspaces.kernels.weighing import PATCH, Weighing
 
 _CONTEXT, _POINT_CONTEXT = 0.42, 0.55  # the opacity of the site under weights
 _HEAT = 0.55  # how far the heaviest weight's colour goes from the hue to that of text
 _LARGEST_TAP_PX, _LARGEST_BALL_PX = 18, 9
-_CARD_PX, _CARD_ROOM_PX = 36, np.array([54, 74])  # an atom's patch, and what that takes with its two numbers
+_PATCH_PX = 34
 _NAMED_POINTS = 3
 
 
@@ -97,29 +98,26 @@ class Pane(Sketch):
         return QColor.fromRgbF(*self._heated(level))
 
     def _atoms(self, weighing: Weighing, levels: np.ndarray) -> None:
-        """An atom that lies out of sight is shown at the pane's edge, on the way to it."""
+        """Each atom gets a card with its weight, its patch and how far off it lies."""
         assert weighing.swatches is not None
         centre, places = self._placed(weighing.centre), self._placed(weighing.xyz)
-        side = PATCH * self._lens.scale
-        own = _square(centre, side)
-        cards = _spread_out(places, centre, side, self.area)
-        for card, place, weight, level in zip(cards, places, weighing.weights, levels, strict=True):
+        side, weights = PATCH * self._lens.scale, weighing.weights
+        cards = deal(places, levels, centre, side, self.area)
+        for card, place, weight, level in zip(cards, places, weights, levels, strict=True):
             self.lines(np.array([centre, card]), self._solid(level), 0.8 + 4 * level**2, dashed=bool(weight < 0))
             if self.shows(place):
-                self.lines(np.array([card, place]), self.colour(self.hue, 0.6))
+                self.lines(np.array([card, place]), self.colour(self.hue, 0.4))
                 self.box(_square(place, side), None, self.hue, radius=0)
-        with self.clipped(own):
-            self._ground.paint_image(self.painter, self._lens)
+        own = _square(centre, side)
+        self._ground.paint_image(self.painter, self._lens.within(own))
         self.marker(own)
         self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-        distances = np.linalg.norm(weighing.xyz[:, :2] - weighing.centre[:2], axis=1)
-        for card, swatch, weight, metres in zip(cards, weighing.swatches, weighing.weights, distances, strict=True):
-            self.box(
-                QRectF(*(card - _CARD_ROOM_PX / 2), *_CARD_ROOM_PX).adjusted(3, 1, -3, -1), "canvas", self.hue, radius=5
-            )
-            self.painter.drawImage(_square(card, _CARD_PX), image_of(swatch))
-            self.text(card - np.array([0, _CARD_PX / 2 + 9]), number(weight), self.hue, bold=True)
-            self.text(card + np.array([0, _CARD_PX / 2 + 9]), f"{metres:.0f} m", "muted")
+        below = np.array([0, _PATCH_PX / 2 + 9])
+        for card, patch, weight, metres in zip(cards, weighing.swatches, weights, weighing.distances, strict=True):
+            self.box(QRectF(*(card - CARD_PX / 2), *CARD_PX), "canvas", self.hue, radius=5)
+            self.painter.drawImage(_square(card, _PATCH_PX), image_of(patch))
+            self.text(card - below, number(weight), self.hue, bold=True)
+            self.text(card + below, f"{metres:.0f} m", "muted")
 
     def _spokes(self, weighing: Weighing, levels: np.ndarray) -> None:
         places, order = self._placed(weighing.xyz), levels.argsort()
@@ -136,21 +134,3 @@ class Pane(Sketch):
 
 def _square(middle: np.ndarray, side: float) -> QRectF:
     return QRectF(*(middle - side / 2), side, side)
-
-
-def _spread_out(places: np.ndarray, probe: np.ndarray, side: float, area: QRectF) -> np.ndarray:
-    """For each place in turn, the free spot for a card that lies most nearly on the way to it from the probe."""
-    low, high = (
-        np.array(area.topLeft().toTuple()) + _CARD_ROOM_PX / 2 + 4,
-        np.array(area.bottomRight().toTuple()) - _CARD_ROOM_PX / 2 - 4,
-    )
-    spots = np.stack(np.meshgrid(*np.linspace(low, high, 33).T), axis=-1).reshape(-1, 2)
-    crowding = 1e3 * (np.abs(spots - probe) < _CARD_ROOM_PX / 2 + side / 2 + 12).all(1)
-    cards = []
-    for place in places:
-        way = place - probe
-        room = np.where(way > 0, high - probe, low - probe) / np.where(way == 0, -1e-9, way)
-        wanted = probe + way * np.clip(room.min(), 0, 1)
-        cards.append(spots[(np.linalg.norm(spots - wanted, axis=1) + crowding).argmin()])
-        crowding = crowding + 1e4 * (1 - np.abs(spots - cards[-1]) / _CARD_ROOM_PX).clip(0).prod(1) ** 0.25
-    return np.array(cards)

@@ -2,28 +2,26 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from latticescope import Cloud, io, knn, load_model
+from latticescope import Cloud, io, load_model
 from latticescope.networks import Model
 from latticescope.networks.features import image_channels, shown_colours
 from latticescope.networks.likeness import measures_of, notice_of
 from latticescope.networks.nodes import survey_of
 from latticescope.networks.relabel import withheld_of
 from latticescope.operators import report
+from latticescope.points.overhead import PIXEL, overhead_frame, overhead_image
 from latticescope.points.units import metres_per_unit
 from latticescope_app.document.page import Source
 from latticescope_app.document.workspace import Input
 
-PIXEL = 0.25
 MODEL = "point-transformer"
 
 _NARROWEST, _WIDEST = 10, 130  # of a site
-_BLENDED = 8  # points in a pixel
-_FOOTPRINT, _BLUR, _DEPTH = 0.36, 0.22, 0.7  # how far a point hides those under it, and fades across and downwards
-_GAP = 3  # from the nearest point, beyond which a pixel is black
 
 
 class Overhead(NamedTuple):
@@ -50,18 +48,11 @@ class Site(Input):
 
     @classmethod
     def of(cls, source: Source, cloud: Cloud, note: str) -> Self:
-        plan = cloud.xyz[:, :2]
-        if not len(plan) or (sides := np.ptp(plan, axis=0)).min() < _NARROWEST:
-            raise _unsuitable(source, f"It covers less than {_NARROWEST} m each way.")
-        width, height = np.ceil(sides / PIXEL).astype(int).tolist()
+        if not len(cloud) or np.ptp(cloud.xyz[:, :2], axis=0).min() < _NARROWEST:
+            raise _unsuitable(source, f"It is less than {_NARROWEST} m across.")
+        (corner, shape), summary = overhead_frame(cloud.xyz), f"{len(cloud):,} points"
         return cls(
-            source=source,
-            count=width * height,
-            summary=f"{len(cloud):,} points",
-            cloud=cloud,
-            corner=np.array([plan[:, 0].min(), plan[:, 1].max()]),
-            shape=(height, width),
-            note=note,
+            source=source, count=prod(shape), summary=summary, cloud=cloud, corner=corner, shape=shape, note=note
         )
 
     def on_image(self, xyz: np.ndarray) -> np.ndarray:
@@ -89,21 +80,10 @@ class Site(Input):
 
     @cached_property
     def overhead(self) -> Overhead:
-        """Each pixel blends the highest of the points around it."""
-        colours, heights = self._colours(), self.cloud.xyz[:, 2].astype(np.float32)
+        colours = self._colours()
         report("Making the overhead image", 0)
-        points, middles = (
-            np.pad(each * PIXEL, ((0, 0), (0, 1))).astype(np.float32)
-            for each in (self.on_image(self.cloud.xyz), self.places_of(np.arange(self.count)))
-        )
-        near, distances = knn(points, min(_BLENDED, len(points)), queries=middles)
-        nearest, heights = distances[:, :1], heights[near]
-        top = np.where(distances <= np.maximum(nearest, _FOOTPRINT), heights, -np.inf).max(1, keepdims=True)
-        costs = np.square(distances / _BLUR) + np.square((heights - top) / _DEPTH)
-        shares = np.exp((costs.min(1, keepdims=True) - costs).clip(-60) / 2)
-        image = np.einsum("pk,pkc->pc", shares, colours.take(near, axis=0)) / shares.sum(1, keepdims=True)
-        image = (image.clip(0, 1) * (nearest < _GAP)).astype(np.float32).reshape(*self.shape, 3)
-        return Overhead(image, near[np.arange(self.count), costs.argmin(1)], colours)
+        image, points = overhead_image(self.cloud.xyz, colours)
+        return Overhead(image, points.ravel(), colours)
 
     @cached_property
     def top_points(self) -> tuple[np.ndarray, np.ndarray]:

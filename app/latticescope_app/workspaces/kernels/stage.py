@@ -1,12 +1,13 @@
 """The canvas: four panes with one camera and one probe."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
+from latticescope.points.overhead import PIXEL
 from latticescope_app.document.page import Page
 from latticescope_app.views.canvas import CLICK_SLACK_PX, Canvas
 from latticescope_app.views.sketch import Sketch
@@ -15,7 +16,7 @@ from latticescope_app.workspaces.kernels.captions import caption_heights, write_
 from latticescope_app.workspaces.kernels.ground import Ground, Lens
 from latticescope_app.workspaces.kernels.panes import Pane
 from latticescope_app.workspaces.kernels.settings import DEFAULT_VIEW, KERNELS
-from latticescope_app.workspaces.kernels.site import PIXEL, Site
+from latticescope_app.workspaces.kernels.site import Site
 from latticescope_app.workspaces.kernels.weighing import Comparison
 
 Key = Qt.Key
@@ -31,11 +32,17 @@ _LEAST_PANE_PX = 60
 
 class Stage(Canvas):
     least_width = 600
+    gestures: ClassVar[Mapping[str, str]] = {
+        "Click": "Pin the probe",
+        "Arrows": "Move the probe; with Shift, by 2 m",
+        "Drag": "Pan",
+        "Scroll, +, −": "Zoom",
+    }
 
     def __init__(self) -> None:
         super().__init__("backdrop.frag")
         self.comparison: Comparison | None = None
-        self._ground: Ground | None = None
+        self.ground: Ground | None = None
         self._view: Mapping[str, Any] = DEFAULT_VIEW
         self._pinned: int | None = None
         self._pressed_at = self._last_at = QPointF()
@@ -43,7 +50,7 @@ class Stage(Canvas):
         self.setAccessibleName("One place under four kernels")
 
     def show_site(self, site: Site) -> None:
-        self._ground = Ground(site)
+        self.ground = Ground(site)
         self.show_comparison(None)
 
     def show_page(self, page: Page) -> None:
@@ -65,8 +72,8 @@ class Stage(Canvas):
 
     @property
     def site(self) -> Site:
-        assert self._ground is not None
-        return self._ground.site
+        assert self.ground is not None
+        return self.ground.site
 
     @property
     def lenses(self) -> list[Lens]:
@@ -92,7 +99,7 @@ class Stage(Canvas):
         return [Lens(QRectF(*each, width, height), (across, down), scale) for each in corners]
 
     def _lens_at(self, place: QPointF) -> Lens | None:
-        return next((each for each in self.lenses if each.area.contains(place)), None) if self._ground else None
+        return next((each for each in self.lenses if each.area.contains(place)), None) if self.ground else None
 
     def pixel_at(self, place: QPointF) -> int | None:
         if (lens := self._lens_at(place)) is None:
@@ -108,11 +115,11 @@ class Stage(Canvas):
         return True
 
     def annotate(self, painter: QPainter) -> None:
-        if self._ground is None:
+        if self.ground is None:
             return
         write_heading(Sketch(painter, self.theme, QRectF(self.rect())), self.site.note)
         for place, (kernel, lens) in enumerate(zip(KERNELS, self.lenses, strict=True)):
-            pane, weighing = Pane(painter, self.theme, lens, self._ground, kernel), None
+            pane, weighing = Pane(painter, self.theme, lens, self.ground, kernel), None
             if self.comparison:
                 weighing = self.comparison.weighings[place]
             pane.draw(weighing, self.comparison and self.comparison.index)
@@ -131,7 +138,7 @@ class Stage(Canvas):
             self.hovered.emit(self.pixel_at(place))
         elif self._is_panning or (place - self._pressed_at).manhattanLength() > CLICK_SLACK_PX:
             if lens := self._lens_at(self._pressed_at):
-                self._look_at(lens.to_image(lens.area.center() + self._last_at - place))
+                self.look_at(lens.to_image(lens.area.center() + self._last_at - place))
             self._is_panning, self._last_at = True, place
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -144,7 +151,7 @@ class Stage(Canvas):
             self._zoom(lens.to_image(event.position()), event.angleDelta().y() / 120)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self._ground is None or event.key() not in (*_STEPS, *_NOTCHES):
+        if self.ground is None or event.key() not in (*_STEPS, *_NOTCHES):
             return super().keyPressEvent(event)
         lens = self.lenses[0]
         place = np.array(lens.centre) if self._pinned is None else self.site.places_of(self._pinned)
@@ -154,13 +161,13 @@ class Stage(Canvas):
         pixel = self.site.pixel_at(place + stride * np.array(_STEPS[event.key()]))
         place, room = self.site.places_of(pixel), 0.35 * np.array(lens.area.size().toTuple()) / lens.scale
         if (np.abs(place - lens.centre) > room).any():
-            self._look_at(np.clip(lens.centre, place - room, place + room))
+            self.look_at(np.clip(lens.centre, place - room, place + room))
         return self.clicked.emit(pixel)
 
     def _zoom(self, fixed: np.ndarray, notches: float) -> None:
         before = np.clip(self._view["span"], *_SPANS)
         span = float(np.clip(before / 2 ** (notches / 3), *_SPANS))
-        self._look_at(fixed + (self.lenses[0].centre - fixed) * span / before, span=span)
+        self.look_at(fixed + (self.lenses[0].centre - fixed) * span / before, span=span)
 
-    def _look_at(self, place: np.ndarray, **more: float) -> None:
+    def look_at(self, place: np.ndarray, **more: float) -> None:
         self.looked.emit({"centre": (place / self.site.shape[::-1]).clip(0, 1).tolist(), **more})

@@ -13,8 +13,9 @@ from latticescope.convolution.usage import trace
 from latticescope.filters.bilateral import bilateral_sum
 from latticescope.networks import Inspection
 from latticescope.operators import Probe
+from latticescope.points.overhead import PIXEL
 from latticescope_app.workspaces.kernels.settings import ATTENTION, BILATERAL, DILATED, LLC, Kernel
-from latticescope_app.workspaces.kernels.site import PIXEL, Site
+from latticescope_app.workspaces.kernels.site import Site
 
 PATCH = 11  # pixels along a side
 
@@ -62,9 +63,13 @@ class Weighing:
         return np.multiply(self.weights, self.values, dtype=np.float64)
 
     @property
+    def distances(self) -> np.ndarray:
+        """(s,) from i, as seen from above."""
+        return np.hypot(*(self.xyz - self.centre).T[:2])
+
+    @property
     def reach(self) -> float:
-        """To the furthest input, as seen from above."""
-        return float(np.sqrt(np.square(self.xyz[:, :2] - self.centre[:2]).sum(1).max()))
+        return float(self.distances.max())
 
 
 class Comparison(NamedTuple):

@@ -11,14 +11,15 @@ from latticescope.coding.tables import write_table
 from latticescope.io.errors import output_suffix
 from latticescope.networks import Inspection
 from latticescope.operators import Operator, Parameter, Stages, resolve
+from latticescope.points.overhead import PIXEL
 from latticescope_app.document.page import Page, Source
 from latticescope_app.document.placement import on_best_device
 from latticescope_app.document.workspace import Outcome, Workspace
 from latticescope_app.workspaces.kernels.settings import DEFAULT_VIEW, PARAMETERS
-from latticescope_app.workspaces.kernels.site import PIXEL, Site
+from latticescope_app.workspaces.kernels.site import Site
 from latticescope_app.workspaces.kernels.weighing import Codebook, Comparison, bilateral_probe, compare, table
 
-_TOWN_PROBE = np.array([32.0, 8.6])  # on a tiled roof, near its corner
+_TOWN_PROBE = np.array([30.6, 7.7])  # the corner of a tiled roof, and a point that the deep blocks keep
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
