@@ -25,7 +25,7 @@ def write_sums(weighings: Sequence[Weighing], notes: Notes) -> None:
 
 
 def _figure(value: float) -> str:
-    return number(value, 4 if abs(value) < 0.01 else 3 if abs(value) < 1.5 else 2)
+    return number(value, 4 if abs(value) < 0.01 else 3 if abs(value) < 1.001 else 2)
 
 
 def _heading(notes: Notes, weighing: Weighing, painter: QPainter, area: QRectF) -> None:

@@ -60,7 +60,7 @@ class Ground:
         )
 
     def _dotted(self, size: tuple[int, int], centre: tuple[float, float], scale: float, fineness: float) -> QImage:
-        radius = min(_DOT_PIXELS * scale, _LARGEST_DOT_PX) * fineness
+        radius = max(min(_DOT_PIXELS * scale, _LARGEST_DOT_PX) * fineness, 1)
         rim = int(radius) + 1
         width, height = (each + 4 * rim for each in size)
         places = self.site.top_points[0] - np.array(centre, np.float32)

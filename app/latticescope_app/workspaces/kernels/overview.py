@@ -22,7 +22,7 @@ class Overview(QWidget):
     def __init__(self, stage: Stage) -> None:
         super().__init__()
         self._stage = stage
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.setAccessibleName("Map of the whole site")
         self.setToolTip("The whole site, with the probe and LLC's atoms. Click to look there.")
         self.setCursor(Qt.CursorShape.PointingHandCursor)

@@ -16,7 +16,7 @@ from latticescope_app.workspaces.kernels.ground import Ground, Lens
 from latticescope_app.workspaces.kernels.settings import ATTENTION, BILATERAL, DILATED, KERNELS, LLC, Kernel
 from latticescope_app.workspaces.kernels.weighing import PATCH, Weighing
 
-_CONTEXT, _POINT_CONTEXT = 0.42, 0.55  # the opacity of the site under weights
+_CONTEXT, _POINT_CONTEXT = 0.45, 0.6  # the opacity of the site under weights
 _HEAT = 0.55  # how far the heaviest weight's colour goes from the hue to that of text
 _LARGEST_TAP_PX, _LARGEST_BALL_PX = 18, 9
 _PATCH_PX = 34
@@ -44,7 +44,11 @@ class Pane(Sketch):
             if weighing and probe is not None:
                 mark = {BILATERAL: self._glow, DILATED: self._taps, LLC: self._atoms, ATTENTION: self._spokes}
                 mark[self.kernel](weighing, np.sqrt(np.abs(weighing.weights) / np.abs(weighing.weights).max()))
-                self.point(self._lens.to_screen(self._site.places_of(probe)), 3.5)
+                here, centre = self._lens.to_screen(self._site.places_of(probe)), self._placed(weighing.centre)
+                if has_points:  # its i is the kept point nearest to the probe
+                    self.lines(np.array([here, centre]), "weight", dashed=True)
+                    self.circle(centre, 4, None, "weight")
+                self.point(here, 3.5)
                 self.labels.write(self.painter, self.theme["canvas"])
             if self.kernel is BILATERAL:
                 self.painter.setFont(font(small=True))

@@ -8,7 +8,7 @@ from latticescope.filters.bilateral import SIGMA_COLOR, SIGMA_SPACE
 from latticescope.operators import Parameter
 
 SPACE = replace(SIGMA_SPACE, unit="m", low=0.5, high=8, default=4)
-COLOUR = replace(SIGMA_COLOR, default=0.1)
+COLOUR = replace(SIGMA_COLOR, default=0.09)
 RATE = Parameter(
     name="rate", label="Rate", symbol="r", unit="px", low=1, high=16, scale="integer", default=10,
     help="Raising it spreads the same taps further apart, and skips the pixels between them.",

@@ -9,7 +9,7 @@ import numpy as np
 from latticescope import io
 from latticescope.coding.tables import write_table
 from latticescope.io.errors import output_suffix
-from latticescope.networks import Inspection
+from latticescope.networks import Inspection, Prediction
 from latticescope.operators import Operator, Parameter, Stages, resolve
 from latticescope.points.overhead import PIXEL
 from latticescope_app.document.page import Page, Source
@@ -28,8 +28,8 @@ class Learned(Outcome):
     look: Inspection
 
 
-def _inspect(site: Site, device: str) -> Inspection:
-    return Inspection(site.model.run(site.cloud, device=device, smoothing=0, keep=True))
+def _predict(site: Site, device: str) -> Prediction:
+    return site.model.run(site.cloud, device=device, smoothing=0, keep=True)
 
 
 class KernelsWorkspace(Workspace):
@@ -65,10 +65,10 @@ class KernelsWorkspace(Workspace):
 
     def compute(self, page: Page, given: Site, stages: Stages) -> Learned:
         codebook = stages.run(Codebook.of, given)
-        look = on_best_device(lambda device: stages.run(_inspect, given, device.NAME), len(given.cloud), stages)
+        done = on_best_device(lambda device: stages.run(_predict, given, device.NAME), len(given.cloud), stages)
         height, width = given.shape
         facts = f"{width} × {height} pixels of {PIXEL} m", f"{len(codebook.atoms)} atoms"
-        return Learned(page=page, facts=facts, codebook=codebook, look=look)
+        return Learned(page=page, facts=facts, codebook=codebook, look=stages.run(Inspection, done))
 
     def explain(self, outcome: Learned, given: Site, index: int, stages: Stages) -> Comparison:
         return compare(given, outcome.codebook, outcome.look, index, **outcome.page.parameters)
