@@ -10,6 +10,7 @@ from latticescope import io
 from latticescope.coding.tables import write_table
 from latticescope.io.errors import output_suffix
 from latticescope.networks import Inspection, Prediction
+from latticescope.networks.tiles import TILE_NODES
 from latticescope.operators import Operator, Parameter, Stages, resolve
 from latticescope.points.overhead import PIXEL
 from latticescope_app.document.page import Page, Source
@@ -29,7 +30,8 @@ class Learned(Outcome):
 
 
 def _predict(site: Site, device: str) -> Prediction:
-    return site.model.run(site.cloud, device=device, smoothing=0, keep=True)
+    """As one tile, however dense it is, so that every layer is kept."""
+    return site.model.run(site.cloud, device=device, smoothing=0, keep=True, tile_nodes=len(site.cloud) + TILE_NODES)
 
 
 class KernelsWorkspace(Workspace):
