@@ -23,6 +23,7 @@ from latticescope_app.document.recipe import Recipe, has_recipe, recipe_of
 from latticescope_app.shell.batch_run import BatchRun
 from latticescope_app.shell.session import Session
 from latticescope_app.views.controls import Dropdown, button, column, holding, label, row
+from latticescope_app.views.focus import TabOrder
 from latticescope_app.views.theme import PADDING
 from latticescope_app.workspaces import workspaces
 
@@ -48,6 +49,7 @@ class _Folder(QLineEdit):
         super().__init__(placeholderText=hint)
         self.setAccessibleName(hint)
         choose = button("Choose…", self._ask)
+        choose.setAccessibleName(f"Choose {hint.lower()}")
         choose.setAutoDefault(False)
         self.line = holding(row(self, choose))
 
@@ -82,11 +84,13 @@ class BatchDialog(QDialog):
         self.overwrite = Dropdown("Replace")
         self.overwrite.addItems(["Only this batch's own results, if unedited", "Any file that has a result's name"])
         self.bar, self.log = QProgressBar(textVisible=False, value=0), QPlainTextEdit(readOnly=True)
+        self.bar.setAccessibleName("Progress")
         self.log.setMaximumBlockCount(_MOST_LINES)
         self.log.setAccessibleName("Failures and notices")
         self.copy, self.stop = button("Copy the command", self._copy), button("Stop", self._stop)
         self.start = button("Start", self._start, "primary")
         self._lay_out()
+        TabOrder(self)
         self.inputs.textChanged.connect(self._suggest_outputs)
         self.run.progressed.connect(self._show_progress)
         self.run.warned.connect(self._add_line)

@@ -30,6 +30,7 @@ class Desk(QWidget):
         self.panel: Panel = workspace.panel_type()(session)
         self.inputs, self._summary = Dropdown("Input"), label(role="note")
         self.inputs.addItems(workspace.samples)
+        self.inputs.setPlaceholderText("None yet")
         self.sliders = {each.name: self._slider(each) for each in workspace.sliders}
         self.export = button("Export…", filing.export, "primary")
         self.attachments = {name: AttachmentRow(name, role, filing) for name, role in workspace.roles.items()}

@@ -5,18 +5,28 @@ from html import escape
 from importlib.metadata import metadata
 from itertools import groupby
 
-from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QTextBrowser, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QHeaderView,
+    QLayout,
+    QLineEdit,
+    QTextBrowser,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from latticescope_app.shell.offers import Offer
 from latticescope_app.views import key_pointer
 from latticescope_app.views.controls import button, column, label, row
+from latticescope_app.views.focus import TabOrder
 from latticescope_app.views.theme import PADDING, icon
 from latticescope_assets import FOLDER
 
 _LIST_KEYS = Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown
-_POINTER = [Offer("The keys' pointer", text, keys) for keys, text in key_pointer.KEYS.items()]
+_POINTER = [Offer("Pointing with the keys (K)", text, keys) for keys, text in key_pointer.KEYS.items()]
 
 
 class _Dialog(QDialog):
@@ -24,14 +34,15 @@ class _Dialog(QDialog):
         super().__init__(window)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        TabOrder(self)
         self.resize(min(width, window.width()), min(height, window.height()))
 
-    def _fill(self, *parts: QWidget | object) -> None:
-        layout = column(*parts, spacing=PADDING)  # type: ignore[arg-type]
+    def _fill(self, *parts: QWidget | QLayout) -> None:
+        layout = column(*parts, spacing=PADDING)
         layout.setContentsMargins(*[PADDING] * 4)
         self.setLayout(layout)
 
-    def _fill_with_text(self, html: str, *above: object) -> None:
+    def _fill_with_text(self, html: str, *above: QLayout) -> None:
         self.text = QTextBrowser()
         self.text.setAccessibleName(self.windowTitle())
         self.text.setHtml(html)
@@ -73,7 +84,7 @@ class CommandSearch(_Dialog):
         for each in self.found:
             item = QTreeWidgetItem(self.list, [each.text, f"{each.keys}   ", each.place])
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            item.setForeground(2, QCoreApplication.instance().palette().placeholderText())  # type: ignore[union-attr]
+            item.setForeground(2, self.palette().placeholderText())
         self.list.setCurrentIndex(self.list.model().index(0, 0))
         self._count.setText("↑ and ↓ choose, and Enter runs it." if self.found else "Nothing here matches that.")
 
@@ -109,15 +120,14 @@ def _table(entries: Sequence[tuple[str, ...]]) -> str:
     rows = []
     for place, own in groupby(entries, key=lambda each: each[0]):
         rows.append(f"<tr><td colspan='2' style='padding-top: 6px'><b>{escape(place)}</b></td></tr>")
-        rows += [
-            f"<tr><td><nobr>{escape(keys)}&nbsp;&nbsp;</nobr></td><td>{escape(text)}</td></tr>" for _, text, keys in own
-        ]
+        for _, text, keys in own:
+            rows.append(f"<tr><td style='white-space: pre'>{escape(keys)}   </td><td>{escape(text)}</td></tr>")
     return f"<table cellspacing='2'>{''.join(rows)}</table>"
 
 
 class About(_Dialog):
     def __init__(self, window: QWidget) -> None:
-        super().__init__(window, "About LatticeScope", 640, 620)
+        super().__init__(window, "About LatticeScope", 760, 640)
         package, emblem = metadata("latticescope"), label()
         emblem.setPixmap(icon("app").pixmap(64))
         emblem.setFixedSize(64, 64)

@@ -7,6 +7,7 @@ from latticescope.io import AmbiguousColumns
 from latticescope.io.columns import AXES, CHANNELS, NORMALS
 from latticescope.io.roles import DEGREES
 from latticescope_app.views.controls import Dropdown, button, column, holding, label, row
+from latticescope_app.views.focus import TabOrder
 from latticescope_app.views.theme import PADDING
 
 _OTHER = "Other field"
@@ -43,6 +44,7 @@ class ColumnsDialog(QDialog):
         layout = column(question, preview, row(self.advice, None, cancel, self.confirm), spacing=PADDING)
         layout.setContentsMargins(*[PADDING + 4] * 4)
         self.setLayout(layout)
+        TabOrder(self)
         self._advise()
 
     @property

@@ -34,7 +34,7 @@ _DRAGS = {
     Modifier.ControlModifier | Modifier.ShiftModifier: Button.MiddleButton,
 }
 _STEP_PX, _NOTCH = 12, 120
-_HINT_RISE = 46  # clear of the buttons along the bottom
+_HINT_GAP = 18
 
 
 class KeyPointer(Veil):
@@ -45,6 +45,7 @@ class KeyPointer(Veil):
         self._desk, self._canvas, self._sheet = desk, canvas, sheet
         self.place = QPoint()  # in the desk
         self._held, self._target = Button.NoButton, desk
+        self._is_fresh = True  # until the first key, for which time a hint shows
         self.hide()
 
     def toggle(self) -> None:
@@ -53,7 +54,7 @@ class KeyPointer(Veil):
         elif self._canvas.isVisible() and self._canvas.isEnabled():
             self._canvas.setFocus()
             self._canvas.installEventFilter(self)
-            self.place = self._first_place()
+            self.place, self._is_fresh = self._first_place(), True
             self.show()
             self.raise_()
             self._move(QPoint())
@@ -97,6 +98,8 @@ class KeyPointer(Veil):
         return True
 
     def _press(self, key: int, modifiers: Qt.KeyboardModifier) -> None:
+        self._is_fresh = False
+        self.update()
         if key in _ARROWS:
             self._hold(_DRAGS.get(modifiers & (Modifier.ControlModifier | Modifier.ShiftModifier), Button.NoButton))
             self._move(QPoint(*_ARROWS[key]) * (1 if modifiers & Modifier.AltModifier else _STEP_PX))
@@ -117,7 +120,6 @@ class KeyPointer(Veil):
         if (self._area_of(self._canvas) | self._area_of(self._sheet)).contains(self.place + by):
             self.place += by
         self._send(QEvent.Type.MouseMove, Button.NoButton, self._aim())
-        self.update()
 
     def _hold(self, button: Qt.MouseButton) -> None:
         if button != self._held:
@@ -141,8 +143,10 @@ class KeyPointer(Veil):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(font(small=True))
-            area = QRectF(self._area_of(self._canvas)).adjusted(0, 0, 0, -_HINT_RISE)
-            self._canvas.tag(painter, _HINT, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter, area)
+            if self._is_fresh:
+                area = QRectF(self._area_of(self._canvas))
+                area.setTop(self.place.y() + (_HINT_GAP if self.place.y() < area.center().y() else -4 * _HINT_GAP))
+                self._canvas.tag(painter, _HINT, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter, area)
             if not (brush := self._canvas.cursor().pixmap()).isNull():
                 corner = QPointF(self.place) - QRectF(QPointF(), brush.deviceIndependentSize()).center()
                 painter.drawPixmap(corner, brush)

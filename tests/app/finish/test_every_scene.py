@@ -1,5 +1,7 @@
 """In every workspace and topic, at 1280×720: Tab reaches all, all has a name, and no label is cut."""
 
+from itertools import takewhile
+
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QAccessible
@@ -18,8 +20,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from latticescope_app.views.focus import FocusRing
+from latticescope_app.shell.batch_dialog import BatchDialog
+from latticescope_app.views.canvas import Canvas
+from latticescope_app.views.focus import FocusRing, in_reading_order, is_tab_stop
 from latticescope_app.workspaces import workspaces
+from latticescope_app.workspaces.cloud.training.dialog import TrainingDialog
 from tests.app.finish.scenes import scenes
 
 CONTROLS = QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider, QTabBar
@@ -28,7 +33,7 @@ CONTROLS = QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider, QT
 def controls_of(window):
     found = [each for each in window.findChildren(QWidget) if isinstance(each, CONTROLS)]
     found = [each for each in found if each.isVisible() and each.isEnabled() and not isinstance(each, QHeaderView)]
-    return [*found, window.desk.panel.canvas]
+    return [*found, *(each for each in window.findChildren(Canvas) if each.isVisible() and not each.focusProxy())]
 
 
 def name_of(widget):
@@ -39,8 +44,8 @@ def name_of(widget):
 
 
 def tab_round(window):
-    window.tabs.setFocus()
-    stops = [window.tabs]
+    stops = [next(filter(is_tab_stop, in_reading_order(window)))]
+    stops[0].setFocus()
     while len(stops) < 200:
         QTest.keyClick(stops[-1], Qt.Key.Key_Tab)
         if (focused := window.focusWidget()) in stops:
@@ -56,8 +61,8 @@ def faults_of_keys(window):
             yield f"a {type(each).__name__} in {type(each.parent()).__name__} has no name"
         if each not in stops:
             yield f"Tab misses {name_of(each)!r}"
-    canvas = window.desk.panel.canvas
-    tops = [each.mapTo(window, each.rect().center()).y() for each in stops[: stops.index(canvas)]]
+    before_the_canvas = takewhile(lambda each: not isinstance(each, Canvas), stops)
+    tops = [each.mapTo(window, each.rect().center()).y() for each in before_the_canvas]
     for place in range(1, len(tops)):
         if tops[place] < tops[place - 1] - 14:  # half a row
             yield f"Tab goes up to {name_of(stops[place])!r}"
@@ -91,13 +96,22 @@ def is_whole(widget):
 
 
 @pytest.mark.parametrize("name", workspaces())
-def test_every_scene_has_names_a_tab_order_and_room(start, name):
-    window = start(name)
+def test_every_scene_has_names_a_tab_order_and_room(start, scan, name):
+    window = start(name, files=[scan] * (name == "cloud"))
     assert window.size().toTuple() == (1280, 720)
     faults = [
         f"{scene}: {each}" for scene in scenes(window) for each in (*faults_of_size(window), *faults_of_keys(window))
     ]
     assert not faults, "\n".join(faults)
+
+
+def test_so_have_the_dialogs(window):
+    for dialog in BatchDialog(window, window.session), TrainingDialog(window):
+        dialog.show()
+        dialog.activateWindow()
+        assert QTest.qWaitForWindowActive(dialog)
+        assert not [*faults_of_size(dialog), *faults_of_keys(dialog)]
+        dialog.close()
 
 
 def test_a_ring_follows_the_keys_and_not_the_mouse(window):

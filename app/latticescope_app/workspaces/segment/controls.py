@@ -88,7 +88,7 @@ class ExportControls(QWidget):
         self.list.activated.connect(self._choose)
         self.more = button("", lambda: editor.look(more=int(not editor.page.view["more"])))
         self._peer = holding(row(self.terms, None, self.importer))
-        self.setLayout(column(self.more, self._peer, self.list, None, spacing=4))
+        self.setLayout(column(self.more, self._peer, None, row(label("Export"), self.list, spacing=12), spacing=4))
 
     def show_classes(self, labels: np.ndarray, key: Key) -> None:
         self._cut_outs = {("cut-out", each): f"Cut-out of {key.name_of(each)}" for each in labels.tolist()}

@@ -56,7 +56,9 @@ class Painting(QWidget):
             bind(self.tree, key, what, partial(self._edit, place))
         self.add, self.remove = button("Add", self._add), button("Remove", self._remove)
         heading = row(label("Classes", "heading"), None, self.add, self.remove, spacing=2)
-        self.setLayout(column(row(self.tools, self.size_slider), heading, self.tree, spacing=4))
+        self.setLayout(
+            column(self.tools, row(label("Size"), self.size_slider, spacing=12), heading, self.tree, spacing=4)
+        )
 
     def show_page(self, page: Page, key: Key) -> None:
         self.tools.show_value(page.view["tool"])

@@ -12,6 +12,7 @@ from latticescope.operators import Parameter
 from latticescope.torch import Job, Plan, TrainingProcess
 from latticescope.torch.plan import checkpoint_path
 from latticescope_app.views.controls import Dropdown, button, column, label, row
+from latticescope_app.views.focus import TabOrder
 from latticescope_app.views.theme import PADDING
 from latticescope_app.workspaces.cloud.network.settings import TITLES
 from latticescope_app.workspaces.cloud.network.widgets import title
@@ -76,6 +77,17 @@ class TrainingDialog(QDialog):
         layout.setContentsMargins(PADDING, PADDING, PADDING, PADDING)
         self.setLayout(layout)
         self.setWindowTitle("Train a model")
+        for control, name in {
+            self.folder: "Learn from",
+            self.choose_folder: "Choose the folder to learn from",
+            self.output: "Save as",
+            self.choose_output: "Choose where to save it",
+            self.steps: "Steps",
+            self.curves: "The loss and the held-out scores",
+            self.bar: "Progress",
+        }.items():
+            control.setAccessibleName(name)
+        TabOrder(self)
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
         self.output.textChanged.connect(self._show_buttons)
