@@ -1,15 +1,16 @@
-"""`latticescope render`."""
+"""`latticescope render`: its arguments, which are checked before a display is looked for."""
 
 import re
-from argparse import Namespace
-from functools import partial
-from pathlib import Path
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Callable
 
 from latticescope_app.cli.arguments import Parser, UsageError
 from latticescope_app.cli.display import has_display, run_on_virtual_display
+from latticescope_app.shell.export.formats import CLIPS, FIGURES, RATE, SECONDS, SIDES, VIEWS, check_format, check_size
 
 TAKES_ANY_SETTING = True
-_SIDES = range(480, 8193)
+_FOR_CLIPS = "sweep", "seconds", "fps"
+_PASSED_ON = "view", "size", "scale", "theme", "input", "step", "device", *_FOR_CLIPS
 
 
 def declare(parser: Parser) -> None:
@@ -18,10 +19,27 @@ def declare(parser: Parser) -> None:
         metavar="WHAT",
         help="a workspace, as its tab in lower case, or a .lscope document, an image or a cloud",
     )
-    parser.add_output("a PNG")
-    parser.add_argument("--size", metavar="WxH", default="1280x720", help="in pixels. Default 1280x720.")
+    parser.add_output("a figure (.png, .svg, .pdf) or a clip (.gif, .mp4)")
+    parser.add_argument(
+        "--view",
+        choices=VIEWS,
+        type=str.lower,
+        help="both is the picture beside its explanation. Default window for a PNG, and otherwise both.",
+    )
+    parser.add_argument(
+        "--size",
+        metavar="WxH",
+        help="in pixels, or a width alone. Default: the view's size in a window of 1280x720.",
+    )
+    parser.add_argument(
+        "--scale",
+        metavar="N",
+        type=_number(float, 0.1, 25),
+        help="pixels for each of the window's. Default: what makes a larger size the same figure, sharper.",
+    )
     parser.add_argument("--theme", choices=("dark", "light"), default="dark")
     parser.add_argument("--input", metavar="NAME", help="a sample or a file for the workspace to show")
+    parser.add_argument("--step", metavar="N", type=_number(int, 1, 9999), help="of a lesson or a lecture. Default 1.")
     parser.add_argument(
         "--set",
         metavar="KEY=VALUE",
@@ -29,6 +47,21 @@ def declare(parser: Parser) -> None:
         default=[],
         help="change a parameter, an entry of the view or the probe, as in sigma_space=4. May be repeated.",
     )
+    clips = parser.add_argument_group("clips, which play the stages unless a slider is swept")
+    clips.add_argument("--sweep", metavar="KEY[=FROM:TO]", help="move this slider, by default from end to end")
+    length = "the clip's length. Default 1.6 for each stage, or 4 for a sweep."
+    clips.add_argument("--seconds", metavar="N", type=_number(float, *SECONDS), help=length)
+    clips.add_argument("--fps", metavar="N", type=_number(int, 1, 50), help=f"frames a second. Default {RATE}.")
+
+
+def _number(kind: type, low: float, high: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        value = float(text.replace(",", "."))
+        if not (low <= value <= high and value == kind(value)):
+            raise ArgumentTypeError(f"must be a {'whole ' * (kind is int)}number from {low} to {high}, not {text!r}")
+        return kind(value)  # type: ignore[no-any-return]
+
+    return number
 
 
 def run(arguments: Namespace) -> int:
@@ -36,40 +69,29 @@ def run(arguments: Namespace) -> int:
         from latticescope_app.cli.overrides import as_overrides
 
         arguments.set = [*as_overrides(arguments.other_settings), *arguments.set]
-    size = re.fullmatch(r"(\d+)\s*[xX×]\s*(\d+)", arguments.size)
-    if not size or not all(int(side) in _SIDES for side in size.groups()):
-        raise UsageError(
-            f"--size must be like 1280x720, each from {_SIDES[0]} to {_SIDES[-1]}, not {arguments.size!r}."
-        )
-    if arguments.output.suffix.lower() != ".png":
-        raise UsageError(f"Cannot write {arguments.output}: render makes PNG. End the name with .png.")
+    suffix, size = arguments.output.suffix.lower(), _size(arguments.size)
+    if suffix not in FIGURES | CLIPS:
+        raise UsageError(f"Cannot write {arguments.output}. End its name in one of {', '.join(FIGURES | CLIPS)}.")
+    for flag in (each for each in _FOR_CLIPS if suffix in FIGURES and getattr(arguments, each) is not None):
+        raise UsageError(f"--{flag} is for a clip. End the name of {arguments.output} in {' or '.join(CLIPS)}.")
+    check_format(suffix)
+    if len(size) == 2:
+        check_size(suffix, *size)
     if not has_display():
-        flags = ["--size", arguments.size, "--theme", arguments.theme, *["--overwrite"] * arguments.overwrite]
-        flags += [f"--device={arguments.device}", *(f"--set={setting}" for setting in arguments.set)]
-        flags += [f"--input={arguments.input}"] * bool(arguments.input)
+        flags = [f"--{flag}={value}" for flag in _PASSED_ON if (value := getattr(arguments, flag)) is not None]
+        flags += [*(f"--set={setting}" for setting in arguments.set), *["--overwrite"] * arguments.overwrite]
         return run_on_virtual_display(
             ["-m", "latticescope_app", "render", *flags, "--", arguments.what, str(arguments.output)]
         )
-    _render(arguments, int(size[1]), int(size[2]))
+    from latticescope_app.cli.rendering import render
+
+    render(arguments, size)
     return 0
 
 
-def _render(arguments: Namespace, width: int, height: int) -> None:
-    from latticescope import io
-    from latticescope_app.cli.overrides import overridden, split_settings
-    from latticescope_app.shell.application import application
-    from latticescope_app.workspaces import workspaces
-
-    change = partial(overridden, split_settings(arguments.set))
-    io.check_writable(arguments.output, arguments.overwrite)
-    if arguments.what not in workspaces() and not Path(arguments.what).exists():
-        raise OSError(
-            f"There is no file {arguments.what}, and no such workspace. The workspaces are {', '.join(workspaces())}."
-        )
-    application()
-    from latticescope_app.cli.progress import progress_bar
-    from latticescope_app.shell.snapshot import snapshot
-
-    with progress_bar("Rendering"):
-        picture = snapshot(arguments.what, width, height, arguments.theme, source=arguments.input, change=change)
-        io.write_image(arguments.output, picture, overwrite=arguments.overwrite)
+def _size(text: str | None) -> tuple[int, ...]:
+    """Nothing, a width, or a width and a height."""
+    sides = [] if text is None else re.split(r"\s*[xX×]\s*", text.strip(), maxsplit=1)
+    if not all(side.isdecimal() and int(side) in SIDES for side in sides):
+        raise UsageError(f"--size must be like 1280x720 or 1280, each from {SIDES[0]} to {SIDES[-1]}, not {text!r}.")
+    return tuple(map(int, sides))

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QWidget
 
 from latticescope_app.views.opengl import Frame, largest_side, make_current, program
@@ -145,13 +145,20 @@ class Canvas(QWidget):
         is_drawn = (self._pixels[..., :3] != self.theme["canvas"].toTuple()[:3]).any(2)
         rows, columns = np.flatnonzero(is_drawn.any(1)), np.flatnonzero(is_drawn.any(0))
         if len(rows):
-            part = self._pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
             pixel = np.divide(self.size().toTuple(), self._frame.size)
-            area = QRectF(*pixel * (columns[0], rows[0]), *pixel * part.shape[1::-1])
-            painter.save()
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(area, _image_of(np.ascontiguousarray(part)).convertToFormat(QImage.Format.Format_RGB32))
-            painter.restore()
+            corners = pixel * [[columns[0], rows[0]], [columns[-1] + 1, rows[-1] + 1]]
+            self.embed(painter, QRectF(QPointF(*corners[0]), QPointF(*corners[1])))
+
+    def embed(self, painter: QPainter, area: QRectF) -> None:
+        """This part of what the shaders drew."""
+        assert self._pixels is not None
+        to_pixels = QTransform.fromScale(*np.divide(self._frame.size, self.size().toTuple()))
+        seen = area & QRectF(self.rect())
+        part = _image_of(self._pixels).copy(to_pixels.mapRect(seen).toRect())
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(seen, part.convertToFormat(QImage.Format.Format_RGB32))
+        painter.restore()
 
     def _renew(self) -> None:
         """A failure is reported once, since putting its message away repaints the canvas."""

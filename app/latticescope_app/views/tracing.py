@@ -1,40 +1,76 @@
 """The painter of an SVG or a PDF. Whatever is drawn through it stays paths and text."""
 
+import math
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter
 
-_MOST_CELLS = 72 * 72
+_MOST_RUNS = 1600  # of one colour along a row. More than that is a photo
+_CRISP_PX = 3  # embedded pixels for each logical one
+_FADE_COATS = 11
 
 
 class Tracer(QPainter):
-    """On screen, a matrix or a colour scale is quickest drawn as a small image. Here its cells become rectangles."""
+    def restore(self) -> None:
+        """Qt's SVG would keep the last clip."""
+        super().restore()
+        if self.hasClipping():
+            self.setClipPath(self.clipPath())
 
     def drawImage(self, *arguments: Any) -> None:
+        """On screen, a matrix or a colour scale is quickest drawn as a small image. Here it becomes rectangles."""
         area, image = arguments[:2]
         is_smooth = self.testRenderHint(QPainter.RenderHint.SmoothPixmapTransform) and image.height() > 1
-        if len(arguments) > 2 or not isinstance(area, QRectF) or is_smooth or _cells_in(image) > _MOST_CELLS:
-            return super().drawImage(*arguments)
-        return self._draw_cells(area, image.convertToFormat(QImage.Format.Format_ARGB32))
-
-    def _draw_cells(self, area: QRectF, image: QImage) -> None:
-        words = np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), image.width())
-        across, down = area.width() / image.width(), area.height() / image.height()
-        # Cells that only touched would show seams, so opaque ones reach under those that follow.
-        lap = min(across, down, 1) * bool((words >> 24 == 255).all() and self.opacity() == 1)
         self.save()
         self.setPen(Qt.PenStyle.NoPen)
-        for y, row in enumerate(words):
-            starts = np.flatnonzero(np.r_[True, row[1:] != row[:-1]]).tolist()
-            for start, stop in zip(starts, [*starts[1:], len(row)], strict=True):
-                if row[start] >> 24:
-                    run = QRectF(start * across, y * down, (stop - start) * across + lap, down + lap)
-                    self.setBrush(QColor.fromRgba(int(row[start])))
-                    self.drawRect(run.translated(area.topLeft()) & area)
+        self.setBrush(Qt.GlobalColor.black)  # Qt's PDF gives an image the opacity of the brush
+        if len(arguments) > 2 or not isinstance(area, QRectF) or is_smooth:
+            super().drawImage(*arguments)
+        elif not self._draw_runs(area, image.convertToFormat(QImage.Format.Format_ARGB32)):
+            # Viewers blur what they enlarge.
+            factor = max(math.ceil(min(_CRISP_PX * area.width(), 2048) / image.width()), 1)
+            super().drawImage(area, image.scaled(image.size() * min(factor, max(2048 // image.height(), 1))))
         self.restore()
 
+    def _draw_runs(self, area: QRectF, image: QImage) -> bool:
+        """Unless there are too many."""
+        words = np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), image.width())
+        begins = np.ones(words.shape, bool)
+        begins[:, 1:] = words[:, 1:] != words[:, :-1]
+        if begins.sum() > _MOST_RUNS:
+            return False
+        across, down = area.width() / image.width(), area.height() / image.height()
+        # Runs that only touched would show seams, so opaque ones reach under those that follow.
+        lap = min(across, down, 1) * bool((words >> 24 == 255).all() and self.opacity() == 1)
+        starts = np.flatnonzero(begins)
+        for start, count in zip(starts.tolist(), np.diff(starts, append=words.size).tolist(), strict=True):
+            y, x = divmod(start, image.width())
+            if words[y, x] >> 24:
+                self.setBrush(QColor.fromRgba(int(words[y, x])))
+                run = QRectF(x * across, y * down, count * across + lap, down + lap)
+                self.drawRect(run.translated(area.topLeft()) & area)
+        return True
 
-def _cells_in(image: QImage) -> int:
-    return image.width() * image.height()
+
+def fade(painter: QPainter, width: float, heights: tuple[float, float, float], colour: QColor) -> None:
+    """A band that is clear at the first of three heights, and solid from the second to the third."""
+    (clear, solid, edge), thinned = heights, QColor(colour)
+    if isinstance(painter, Tracer):
+        for share, coat in coats(_FADE_COATS):
+            thinned.setAlphaF(coat)
+            painter.fillRect(QRectF(0, edge, width, clear + share * (solid - clear) - edge).normalized(), thinned)
+    else:
+        thinned.setAlpha(0)
+        gradient = QLinearGradient(0, solid, 0, clear)
+        gradient.setStops([(0, colour), (1, thinned)])
+        painter.fillRect(QRectF(0, edge, width, clear - edge).normalized(), gradient)
+
+
+def coats(count: int) -> list[tuple[float, float]]:
+    """A fade to opaque, as coats one over another: how far along it each begins, and its opacity.
+
+    Qt's PDFs lose gradients of opacity.
+    """
+    return [((coat + 0.5) / count, 1 / (count - coat)) for coat in range(count)]

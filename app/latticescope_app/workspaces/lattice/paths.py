@@ -1,15 +1,17 @@
 """What `passes` has OpenGL draw, as paths for an export."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QRadialGradient, QTransform
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from latticescope import locate
 from latticescope.lattice.basis import basis, lower, remainder_of, simplices_around, vertices_near
-from latticescope_app.views.lettering import draw_ball, translucent
-from latticescope_app.workspaces.lattice.lens import Lens
+from latticescope_app.views.lettering import draw_ball
+from latticescope_app.views.tracing import coats
 from latticescope_app.workspaces.lattice.passes import Tiling, rim_sigmas
 from latticescope_app.workspaces.lattice.sketch import Sketch
 
@@ -18,14 +20,14 @@ _EDGES_FROM_PX, _VERTICES_FROM_PX, _GLOW_FROM_PX = 2, 5, 24
 _BALLS_FROM_PX = 4  # a vertex's radius
 _GLOW_SIGMAS = 0.91  # between the middle of a hexagon's side and its corner
 _RING_PX = 1.5
-_ALONG = np.linspace(0, 1, 9).tolist()  # the stops of a gradient
+_RIM_COATS = 16
 
 
 def trace_tiling(sketch: Sketch, tiling: Tiling, view: QRectF) -> None:
     lens = sketch.lens
     tint, edges, cells, dots = tiling.strengths(lens, 1)
-    corners = np.array([view.topLeft().toTuple(), view.topRight().toTuple()])
-    furthest = np.linalg.norm(lens.shift(np.r_[corners, corners + [0, view.height()]] - lens.middle, 2), axis=1).max()  # noqa: RUF005
+    corners = np.array([each.toTuple() for each in QPolygonF(view).toList()])
+    furthest = np.linalg.norm(lens.shift(corners - lens.middle, 2), axis=1).max()
     reach = min(furthest, rim_sigmas(lens)) + 1
     vertices = vertices_near(lens.centre[:2], reach) if lens.scale >= _VERTICES_FROM_PX else np.empty((0, 3), int)
     places = lens.at(vertices)
@@ -57,10 +59,14 @@ def _shade_triangles(sketch: Sketch, origins: np.ndarray, strength: float) -> No
 
 def _light_vertices(sketch: Sketch, by_remainder: list[np.ndarray], strength: float) -> None:
     """By the cube of each one's weight."""
+    count = min(round(sketch.lens.scale / 6), round(strength * 255 / 3)) or 1
+    radii = _GLOW_SIGMAS * sketch.lens.scale * (1 - np.cbrt((np.arange(count) + 0.5) / count))
     for remainder, places in enumerate(by_remainder):
-        stops = [(along, translucent(sketch.hue(remainder), strength * (1 - along) ** 3)) for along in _ALONG]
         for place in places:
-            _fill_round(sketch, place, _GLOW_SIGMAS, stops, 1)
+            with _on_the_plane(sketch, place) as painter:
+                painter.setBrush(sketch.colour(sketch.hue(remainder), 1 - (1 - strength) ** (1 / count)))
+                for radius in radii.tolist():
+                    painter.drawEllipse(QPointF(), radius, radius)
 
 
 def _draw_cells(sketch: Sketch, by_remainder: list[np.ndarray], tint: float, ink: float) -> None:
@@ -95,32 +101,28 @@ def _draw_vertices(sketch: Sketch, by_remainder: list[np.ndarray], radius: float
 
 def _veil(sketch: Sketch, view: QRectF, opacity: float, furthest: float) -> None:
     """The ground shows through all of the plane, and takes over toward its rim."""
-    rim = rim_sigmas(sketch.lens)
-    if furthest > 0.75 * rim:
-        clear = [(0.75 + along / 4, opacity * (1 - along**2 * (3 - 2 * along))) for along in _ALONG]
-        stops = [(along, sketch.colour("canvas", 1 - shown)) for along, shown in [(0, opacity), *clear]]
-        _fill_round(sketch, sketch.lens.place(sketch.lens.centre[:2]), rim, stops, furthest / rim + 0.1)
-    elif opacity < 1:
+    lens, rim = sketch.lens, rim_sigmas(sketch.lens)
+    if opacity < 1:
         sketch.painter.fillRect(view, sketch.colour("canvas", 1 - opacity))
+    outer = 1.1 * furthest * lens.scale
+    with _on_the_plane(sketch, lens.place(lens.centre[:2])) as painter:
+        for share, coat in coats(_RIM_COATS):
+            along = 0.5 - math.sin(math.asin(1 - 2 * share) / 3)  # where a smoothstep has come so far
+            if (sigmas := rim * (0.75 + along / 4)) < furthest:
+                ring = QPainterPath()
+                ring.addEllipse(QPointF(), sigmas * lens.scale, sigmas * lens.scale)
+                ring.addRect(-outer, -outer, 2 * outer, 2 * outer)
+                painter.fillPath(ring, sketch.colour("canvas", coat))
 
 
-def _fill_round(
-    sketch: Sketch, place: np.ndarray, sigmas: float, stops: list[tuple[float, QColor]], extent: float
-) -> None:
-    """A gradient of this radius that lies on the plane, out to `extent` radii."""
-    painter, radius = sketch.painter, sigmas * sketch.lens.scale
-    gradient = QRadialGradient(0, 0, radius)
-    gradient.setStops(stops)
-    painter.save()
-    painter.setTransform(QTransform(*_foreshortening(sketch.lens).ravel(), *place), True)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(gradient)
-    painter.drawEllipse(QPointF(), extent * radius, extent * radius)
-    painter.restore()
-
-
-def _foreshortening(lens: Lens) -> np.ndarray:
-    return lens.axes[:2, :2].T * [1, -1]
+@contextmanager
+def _on_the_plane(sketch: Sketch, place: np.ndarray) -> Iterator[QPainter]:
+    """Around `place`, foreshortened."""
+    sketch.painter.save()
+    sketch.painter.setTransform(QTransform(*(sketch.lens.axes[:2, :2].T * [1, -1]).ravel(), *place), True)
+    sketch.painter.setPen(Qt.PenStyle.NoPen)
+    yield sketch.painter
+    sketch.painter.restore()
 
 
 def _outlines(shapes: np.ndarray, *, closed: bool = True) -> QPainterPath:

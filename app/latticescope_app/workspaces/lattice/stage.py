@@ -5,15 +5,16 @@ import textwrap
 
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QPointF, QRectF, QVariantAnimation
-from PySide6.QtGui import QLinearGradient, QPainter
+from PySide6.QtGui import QPainter
 from vispy import gloo
 
 from latticescope import locate
 from latticescope.lattice.basis import lower, remainder_of, vertices_near
 from latticescope_app.views.figures import LINE
-from latticescope_app.views.lettering import draw_digit, draw_typeset, translucent, typeset, vector
+from latticescope_app.views.lettering import draw_digit, draw_typeset, typeset, vector
 from latticescope_app.views.opengl import largest_point
 from latticescope_app.views.stepped_canvas import SteppedCanvas
+from latticescope_app.views.tracing import fade
 from latticescope_app.workspaces.lattice.lens import Lens, Pose
 from latticescope_app.workspaces.lattice.passes import DiscPass, Tiling, in_sight, inside_rim, rim_sigmas, set_tiling
 from latticescope_app.workspaces.lattice.paths import trace_discs, trace_tiling
@@ -147,9 +148,7 @@ class Stage(SteppedCanvas):
         typed = typeset(caption, self.width() - 2 * _MARGIN, small=False)
         bottom = 48 + typed[0].size().height()
         for solid, clear, edge in (bottom, bottom + 22, 0), (self.height() - 30, self.area.bottom(), self.height()):
-            veil = QLinearGradient(0, solid, 0, clear)
-            veil.setStops([(0, self.theme["canvas"]), (1, translucent(self.theme["canvas"], 0))])
-            painter.fillRect(QRectF(0, edge, self.width(), clear - edge).normalized(), veil)
+            fade(painter, self.width(), (clear, solid, edge), self.theme["canvas"])
         draw_typeset(painter, QPointF(_MARGIN, 46), typed, self.theme["text"])
 
     def _name_vertex(self, sketch: Sketch, pointer: QPointF) -> None:

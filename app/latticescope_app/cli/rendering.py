@@ -1,0 +1,99 @@
+"""`latticescope render`, once there is a display: pose a window that is not on screen, and export it."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+
+from latticescope import io
+from latticescope.operators import report
+from latticescope_app.cli.arguments import UsageError
+from latticescope_app.cli.overrides import overridden, split_settings
+from latticescope_app.cli.progress import progress_bar
+from latticescope_app.document.overrides import with_settings
+from latticescope_app.shell.application import application
+from latticescope_app.shell.export.clips import write_clip
+from latticescope_app.shell.export.figures import write_figure
+from latticescope_app.shell.export.formats import CLIPS, RATE
+from latticescope_app.shell.export.motions import Stages, Sweep, parameters_of, sliders_of
+from latticescope_app.shell.export.shot import Shot, extent_of, lay_out
+from latticescope_app.shell.session import Session
+from latticescope_app.shell.snapshot import settle_or_raise, unseen_window
+from latticescope_app.shell.window import Window
+from latticescope_app.workspaces import workspaces
+
+_LEAST_WINDOW_PX = 480  # a side that the window can be laid out in
+
+
+def render(arguments: Namespace, size: tuple[int, ...]) -> None:
+    what, path, settings = arguments.what, arguments.output, split_settings(arguments.set)
+    io.check_writable(path, arguments.overwrite)
+    if what not in workspaces() and not Path(what).exists():
+        raise OSError(f"There is no file {what}, and no such workspace. The workspaces are {', '.join(workspaces())}.")
+    application()
+    view = arguments.view or ("window" if path.suffix.lower() == ".png" else "both")
+    with (
+        progress_bar("Rendering"),
+        unseen_window(what if what in workspaces() else "filter", arguments.theme) as window,
+    ):
+        window.session.assesses = view == "window"  # whose status bar shows the quality
+        _pose(window, arguments, settings)
+        shot = _framed(window, view, size, arguments.scale)
+        if path.suffix.lower() in CLIPS:
+            motion = _sweep(window.session, arguments.sweep) if arguments.sweep else Stages()
+            rate = arguments.fps or RATE
+            write_clip(shot, motion, path, report, seconds=arguments.seconds, rate=rate, overwrite=arguments.overwrite)
+        else:
+            write_figure(shot, path, report, overwrite=arguments.overwrite)
+
+
+def _pose(window: Window, arguments: Namespace, settings: dict[str, str]) -> None:
+    session = window.session
+    for lane in session.lanes:
+        lane.progressed.connect(report, Qt.ConnectionType.QueuedConnection)
+    window.start([] if arguments.what in workspaces() else [Path(arguments.what)])
+    window.show()
+    settle_or_raise(window)
+    if arguments.input:
+        window.filing.open_input(session.workspace, session.workspace.source_named(arguments.input))
+        settle_or_raise(window)
+    if settings and session.shown.given:
+        page = overridden(settings, session.workspace, session.page, session.shown.given)
+        session.history.set(session.document.with_page(session.workspace.name, page))
+        settle_or_raise(window)
+    for lane in session.lanes:
+        lane.progressed.disconnect(report)
+
+
+def _framed(window: Window, view: str, size: tuple[int, ...], scale: float | None) -> Shot:
+    """The view takes the shape of `size`, with no less room than it has in the usual window."""
+    usual = extent_of(window, view)
+    width = size[0] if size else round(usual.width() * (scale or 1))
+    height = size[1] if len(size) == 2 else round(width * usual.height() / usual.width())
+    if scale is None:
+        scale = min(width / usual.width(), height / usual.height())
+        if view == "window" and min(width, height) >= _LEAST_WINDOW_PX:
+            scale = max(scale, 1)
+    lay_out(window, view, QSize(round(width / scale), round(height / scale)))
+    settle_or_raise(window)
+    ratio = window.devicePixelRatioF()
+    return Shot.of(window, view, round(width * ratio), round(height * ratio))
+
+
+def _sweep(session: Session, text: str) -> Sweep:
+    key, _, ends = text.partition("=")
+    name, page, workspace = key.strip().replace("-", "_"), session.page, session.workspace
+    parameter, showing = parameters_of(session).get(name), [each.name for each in sliders_of(session)]
+    is_hidden = name not in showing and any(each.name == name for each in workspace.sliders)
+    if is_hidden or not (parameter or isinstance(page.view.get(name), int | float | list)):
+        sliders = f"Its sliders are {', '.join(showing)}." if showing else "It has no sliders."
+        raise UsageError(f"--sweep cannot move {name} in this view of {workspace.title}. {sliders}")
+    if parameter and not ends:
+        return Sweep(name, parameter.check(parameter.low), parameter.check(parameter.high))
+    if ends.count(":") != 1 or session.shown.given is None:
+        raise UsageError(f"--sweep must be like {name}=FROM:TO, not {text!r}.")
+    try:
+        pages = [with_settings({name: end.strip()}, workspace, page, session.shown.given) for end in ends.split(":")]
+    except ValueError as error:
+        raise UsageError(f"--sweep {error}") from None
+    return Sweep(name, *((each.parameters if parameter else each.view)[name] for each in pages))

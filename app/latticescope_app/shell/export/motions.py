@@ -1,0 +1,143 @@
+"""What moves in a clip: a workspace's stages, or a slider. Time is counted in frames, and never read from a clock."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+
+from latticescope.operators import Parameter
+from latticescope_app.document.page import Page
+from latticescope_app.shell.session import Session
+from latticescope_app.shell.snapshot import Tick, settle_or_raise
+from latticescope_app.shell.window import Window
+from latticescope_app.views.stepped_canvas import SteppedCanvas
+
+_SWEEP_SECONDS = 4
+_STAGE_SECONDS, _LONGEST_SECONDS = 1.6, 24  # many stages share the longest
+_GLIDE_SHARE, _LONGEST_GLIDE_SECONDS = 0.35, 0.8
+_REST_SHARE = 0.1  # of a sweep, at each of its ends
+_MOST_STAGES = 2000
+
+
+class Cue(NamedTuple):
+    """The window is ready to be drawn, and stays so for some frames."""
+
+    frames: int
+    done: float  # the fraction of the clip before it
+
+
+class Motion(Protocol):
+    def cues(self, window: Window, seconds: float | None, rate: int, tick: Tick) -> Iterator[Cue]:
+        """Take a window that is not on screen through the clip, at `rate` frames a second."""
+
+
+class Stages:
+    """Whatever → steps through, unless the panel lists its `stages`, as entries of the view."""
+
+    def cues(self, window: Window, seconds: float | None, rate: int, tick: Tick) -> Iterator[Cue]:
+        panel = window.desk.panel
+        stages = panel.stages() if hasattr(panel, "stages") else _stepped_through(window, tick)
+        if len(stages) < 2:
+            title = window.session.workspace.title
+            raise ValueError(f"This view of {title} has no stages to play. Sweep a slider instead.")
+        seconds = seconds or min(_STAGE_SECONDS * len(stages), _LONGEST_SECONDS)
+        for place, (stage, frames) in enumerate(zip(stages, _shared(seconds * rate, len(stages)), strict=True)):
+            window.session.look(**stage)
+            settle_or_raise(window, tick)
+            glides = place > 0 and panel.canvas.hold(1)
+            gliding = glides * int(min(_GLIDE_SHARE * frames, _LONGEST_GLIDE_SECONDS * rate))
+            for frame in range(gliding):
+                panel.canvas.hold((frame + 1) / (gliding + 1))
+                yield Cue(1, (place + frame / (gliding + 1)) / len(stages))
+            panel.canvas.hold(1)
+            yield Cue(frames - gliding, (place + gliding / (gliding + 1)) / len(stages))
+
+
+def can_step(window: Window) -> bool:
+    return hasattr(window.desk.panel, "stages") or bool(_key(window, 1))
+
+
+def _key(window: Window, by: int) -> Callable[[], object] | None:
+    """What → does, or for −1 what ← does."""
+    canvas, key = window.desk.panel.canvas, QKeySequence(Qt.Key.Key_Right if by > 0 else Qt.Key.Key_Left)
+    if isinstance(canvas, SteppedCanvas):
+        return lambda: canvas.stepped.emit(by)
+    shortcuts = (each for each in canvas.findChildren(QShortcut) if each.key() == key and each.isEnabled())
+    return next((each.activated.emit for each in shortcuts), None)
+
+
+def _stepped_through(window: Window, tick: Tick) -> list[Mapping[str, Any]]:
+    """The views from the first stage to the last, or all round stages that go in a circle."""
+
+    def walk(by: int) -> list[Mapping[str, Any]]:
+        views, press = [window.session.page.view], _key(window, by)
+        while press and len(views) < _MOST_STAGES:
+            press()
+            settle_or_raise(window, tick)
+            tick()
+            if window.session.page.view in views:
+                break
+            views.append(window.session.page.view)
+        return views
+
+    walk(-1)
+    return walk(1)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A parameter along its own scale, or else a number or a list of numbers of the view, evenly."""
+
+    name: str
+    first: Any
+    last: Any
+
+    def cues(self, window: Window, seconds: float | None, rate: int, tick: Tick) -> Iterator[Cue]:
+        session, frames = window.session, max(round((seconds or _SWEEP_SECONDS) * rate), 2)
+        parameter, rest = parameters_of(session).get(self.name), round(_REST_SHARE * frames)
+        shares = np.pad(np.linspace(0, 1, frames - 2 * rest), rest, "edge").tolist()
+        values = [self._at(share, parameter) for share in shares]
+        starts = [frame for frame in range(frames) if frame == 0 or values[frame] != values[frame - 1]]
+        for start, stop in zip(starts, [*starts[1:], frames], strict=True):
+            page = _with(session.page, "parameters" if parameter else "view", self.name, values[start])
+            session.history.set(session.document.with_page(session.workspace.name, page))
+            settle_or_raise(window, tick)
+            yield Cue(stop - start, start / frames)
+
+    def _at(self, share: float, parameter: Parameter | None) -> Any:
+        first, last = self.first, self.last
+        if share in (0, 1):
+            return last if share else first
+        if parameter is None:
+            between = np.add(first, share * np.subtract(last, first))
+            return round(between) if isinstance(first, int) else between.tolist()
+        if parameter.scale == "integer":  # the ends last as long as the rest
+            return round(first + np.sign(last - first) * int(share * (abs(last - first) + 1)))
+        value = first * (last / first) ** share if parameter.scale == "log" else first + (last - first) * share
+        return min(max(float(f"{value:.4g}"), min(first, last)), max(first, last))
+
+
+def parameters_of(session: Session) -> dict[str, Parameter]:
+    """By name, with the ends that suit the input."""
+    workspace = session.workspace
+    sliders = {each.name: workspace.slider_for(each, session.shown.given) for each in workspace.sliders}
+    return {each.name: each for each in workspace.operator.parameters} | sliders
+
+
+def sliders_of(session: Session) -> Sequence[Parameter]:
+    """Those that are showing."""
+    declared, in_use = parameters_of(session), session.workspace.sliders_in_use(session.page, session.shown.given)
+    return [declared[each.name] for each in session.workspace.sliders if each.name in in_use]
+
+
+def _with(page: Page, field: str, key: str, value: Any) -> Page:
+    changed: dict[str, Any] = {field: {**getattr(page, field), key: value}}
+    return replace(page, **changed)
+
+
+def _shared(frames: float, count: int) -> list[int]:
+    """As evenly as whole frames allow, and one at least for each."""
+    return [int(each) for each in np.diff(np.linspace(0, max(frames, count), count + 1).round())]
