@@ -31,10 +31,11 @@ def render(arguments: Namespace, size: tuple[int, ...]) -> None:
     if what not in workspaces() and not Path(what).exists():
         raise OSError(f"There is no file {what}, and no such workspace. The workspaces are {', '.join(workspaces())}.")
     application()
+    workspace = what if what in workspaces() else "filter"
     view = arguments.view or ("window" if path.suffix.lower() == ".png" else "both")
     with (
         progress_bar("Rendering"),
-        unseen_window(what if what in workspaces() else "filter", arguments.theme) as window,
+        unseen_window(workspace, arguments.theme) as window,
     ):
         window.session.assesses = view == "window"  # whose status bar shows the quality
         _pose(window, arguments, settings)

@@ -1,23 +1,55 @@
-"""The painter of an SVG or a PDF. Whatever is drawn through it stays paths and text."""
+"""The painters of exports. They make up for what is drawn with only the screen in mind."""
 
 import math
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter
+from PySide6.QtGui import QBrush, QColor, QImage, QLinearGradient, QPainter, QPainterPath, QTransform
 
 _MOST_RUNS = 1600  # of one colour along a row. More than that is a photo
 _CRISP_PX = 3  # embedded pixels for each logical one
 _FADE_COATS = 11
+_SHORTEST_PX = 1e-3
 
 
-class Tracer(QPainter):
+class Enlarger(QPainter):
+    """pyqtgraph's lines are so many of the device's pixels wide. Here they grow with the figure."""
+
+    pixel = 1.0  # a logical one, in the device's
+
+    def drawPath(self, path: QPainterPath) -> None:
+        if not (pen := self.pen()).isCosmetic():
+            return super().drawPath(path)
+        pen.setCosmetic(False)
+        pen.setWidthF((pen.widthF() or 1) * self.pixel)
+        transform = self.worldTransform()
+        self.save()
+        self.setWorldTransform(QTransform())
+        self.setPen(pen)
+        super().drawPath(transform.map(path))
+        return self.restore()
+
+
+class Tracer(Enlarger):
+    """For an SVG or a PDF. Whatever is drawn through it stays paths and text, except photos."""
+
     def restore(self) -> None:
         """Qt's SVG would keep the last clip."""
         super().restore()
         if self.hasClipping():
             self.setClipPath(self.clipPath())
+
+    def setOpacity(self, opacity: float) -> None:
+        """Qt's PDF would keep the last opacity until the brush changes."""
+        super().setOpacity(opacity)
+        brush = QBrush(self.brush())
+        self.setBrush(Qt.BrushStyle.CrossPattern)
+        self.setBrush(brush)
+
+    def drawLines(self, lines: Any) -> None:  # type: ignore[override]
+        """A line of no length would be an error in a PDF."""
+        super().drawLines([each for each in lines if each.length() > _SHORTEST_PX])
 
     def drawImage(self, *arguments: Any) -> None:
         """On screen, a matrix or a colour scale is quickest drawn as a small image. Here it becomes rectangles."""

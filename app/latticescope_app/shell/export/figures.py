@@ -21,7 +21,7 @@ _DPI = 96  # as a browser takes a pixel to be
 _EMBEDDED_RATIOS = 2, 4  # the least and the most pixels that a photo or a cloud gets for each logical one
 _SVG = "http://www.w3.org/2000/svg"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_GROUP, _TEXT = f"{{{_SVG}}}g", f"{{{_SVG}}}text"
+_GROUP = f"{{{_SVG}}}g"
 _DEFAULTS = {"fill-opacity": "1", "stroke-opacity": "1", "transform": "matrix(1,0,0,1,0,0)", "vector-effect": "none"}
 
 
@@ -74,16 +74,17 @@ def _as_svg(shot: Shot) -> bytes:
 
 def _tidy(element: ElementTree.Element) -> None:
     """Qt opens two groups for each change of the painter, drawn with or not, and repeats all of its state."""
-    children = [each for each in element if len(each) or each.tag != _GROUP]
+    children = [each for each in element if (len(each) or each.tag != _GROUP) and each.get("opacity") != "0"]
     element[:] = []
     for child in children:
         if len(element) and "clip-path" in child.attrib and child.attrib == element[-1].attrib:
             element[-1].extend(child)
         else:
             element.append(child)
-    unused = ("font-family" if element.tag == _TEXT else "font-", *["stroke-"] * (element.get("stroke") == "none"))
-    own = element.attrib.items()
-    element.attrib = {key: each for key, each in own if _DEFAULTS.get(key) != each and not key.startswith(unused)}
+    element.attrib.pop("font-family", None)
+    if element.tag == _GROUP:  # a text has its own font
+        unused, own = ("font-", "stroke-") if element.get("stroke") == "none" else "font-", element.attrib.items()
+        element.attrib = {key: each for key, each in own if _DEFAULTS.get(key) != each and not key.startswith(unused)}
 
 
 def _write_tidily(path: Path, svg: bytes) -> None:

@@ -14,6 +14,7 @@ from latticescope_app.shell.snapshot import Tick, settle_or_raise
 from latticescope_app.shell.window import Window
 from latticescope_app.views.canvas import Canvas
 from latticescope_app.views.figures import SHEET_WIDTH, Sheet
+from latticescope_app.views.tracing import Enlarger
 
 
 def extent_of(window: Window, view: str) -> QSize:
@@ -63,12 +64,12 @@ class Shot:
         image = QImage(pixels.data, *self.size.toTuple(), QImage.Format.Format_RGBA8888_Premultiplied)
         image.fill(self.window.theme["panel"])
         image.setDevicePixelRatio(ratio := max(self.scale, 1))  # which icons and cached layers follow
-        with QPainter(image) as painter:
+        with Enlarger(image) as painter:
             painter.scale(1 / ratio, 1 / ratio)
             self.draw(painter)
         return pixels
 
-    def draw(self, painter: QPainter) -> None:
+    def draw(self, painter: Enlarger) -> None:
         """Over `size`, from the painter's origin."""
         theme, panel = self.window.theme, self.window.desk.panel
         has_picture, (width, height) = self.view in ("picture", "both"), self.extent.toTuple()
@@ -76,6 +77,7 @@ class Shot:
         painter.fillRect(QRect(QPoint(), self.size), theme["canvas" if has_picture else "panel"])
         painter.translate(*((np.array(self.size.toTuple()) - self.scale * np.array([width, height])) // 2))
         painter.scale(self.scale, self.scale)
+        painter.pixel = painter.worldTransform().m11()
         if self.view == "window":
             _draw_widget(painter, self.window)
         if has_picture:

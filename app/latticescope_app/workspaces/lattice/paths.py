@@ -1,7 +1,7 @@
-"""What `passes` has OpenGL draw, as paths for an export."""
+"""What the screen gets as pixels, as paths for an export: the tiling, the discs and a kernel's map."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -20,7 +20,7 @@ _EDGES_FROM_PX, _VERTICES_FROM_PX, _GLOW_FROM_PX = 2, 5, 24
 _BALLS_FROM_PX = 4  # a vertex's radius
 _GLOW_SIGMAS = 0.91  # between the middle of a hexagon's side and its corner
 _RING_PX = 1.5
-_RIM_COATS = 16
+_RIM_COATS, _BANDS = 16, 40
 
 
 def trace_tiling(sketch: Sketch, tiling: Tiling, view: QRectF) -> None:
@@ -133,6 +133,36 @@ def _outlines(shapes: np.ndarray, *, closed: bool = True) -> QPainterPath:
         if closed:
             path.closeSubpath()
     return path
+
+
+def trace_contours(
+    painter: QPainter, area: QRectF, shares: np.ndarray, shades: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+) -> None:
+    """A square map from −1 to 1 as bands between its contours. `shades` gives colours and opacities for shares."""
+    from skimage.measure import find_contours
+
+    def around(share: float) -> QPainterPath:
+        path = QPainterPath()
+        for contour in find_contours(np.pad(shares * np.sign(share), 1), abs(share)):
+            corners = (contour[:: 1 + len(contour) // 120, ::-1] - 0.5) / len(shares)
+            path.addPath(_outlines(corners[None] * area.size().toTuple() + area.topLeft().toTuple()))
+        return path
+
+    def colour(share: float) -> QColor:
+        shade, opacity = shades(np.array(share))
+        return QColor.fromRgbF(*shade, opacity)
+
+    painter.fillRect(area, colour(0))
+    edges = np.linspace(0, 1, _BANDS + 1)[1:] ** 1.5  # finer in the faint tail
+    for side in edges, -edges:
+        bands = [around(share) for share in side.tolist()]
+        for outer, inner, share in zip(
+            bands, [*bands[1:], QPainterPath()], (side + np.gradient(side) / 2), strict=True
+        ):
+            if colour(share).alphaF() * painter.opacity() < 1:  # or the next band may lie on it, and leave no seam
+                outer.addPath(inner)
+            if not outer.isEmpty():
+                painter.fillPath(outer, colour(share))
 
 
 def trace_discs(painter: QPainter, discs: np.ndarray) -> None:

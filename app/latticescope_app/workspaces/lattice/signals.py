@@ -12,6 +12,7 @@ from latticescope.operators.arrays import as_unit_floats
 from latticescope.operators.images import as_pixels, colour_channels, value_range
 from latticescope_app.document.page import Source
 from latticescope_app.document.workspace import Input
+from latticescope_app.views.shown_range import ShownRange, in_srgb
 from latticescope_app.workspaces.lattice.settings import FURTHEST_SIGMAS
 
 SAMPLES = (*io.PHOTOS, "portrait", "curve", "scatter", *io.CLOUDS)
@@ -78,18 +79,19 @@ def load_signals(source: Source) -> Signals:
     if io.is_cloud(source.path):
         given = _of_cloud(source, io.read_cloud(source.path, columns=source.columns))
     else:
-        given = _of_image(source, io.read_image(source.path))
+        given = _of_image(source, io.read_image(source.path), io.read_encoding(source.path).profile)
     digest = hashlib.sha256(given.places.tobytes() + given.values.tobytes()).hexdigest()
     return replace(given, source=replace(source, digest=digest))
 
 
-def _of_image(source: Source, image: np.ndarray) -> Signals:
+def _of_image(source: Source, image: np.ndarray, profile: bytes | None = None) -> Signals:
+    """Its colour profile changes how it is shown, and not its values."""
     down, across = (-(-side // _MOST_PIXELS) for side in image.shape[:2])
     pixels = as_pixels(as_unit_floats(image[::down, ::across]))
     colours = pixels[..., : colour_channels(pixels)]
     low, high = value_range(pixels, source.label)
     colours = colours if low >= 0 and high <= 1 else _stretched(colours)
-    count = colours.shape[1]
+    count, shown = colours.shape[1], in_srgb(colours, ShownRange.of(0, 1, profile, colours.shape[2]))
     return Signals(
         source=source,
         count=count,
@@ -98,7 +100,7 @@ def _of_image(source: Source, image: np.ndarray) -> Signals:
         values=colours.mean(2),
         quantity="brightness",
         notes=(f"One pixel in {across}",) if across > 1 else (),
-        picture=(np.broadcast_to(colours, (*colours.shape[:2], 3)) * 255 + 0.5).astype(np.uint8, order="C"),
+        picture=(shown.clip(0, 1) * 255 + 0.5).astype(np.uint8, order="C"),
     )
 
 

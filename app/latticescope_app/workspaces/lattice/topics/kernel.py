@@ -13,10 +13,12 @@ from latticescope_app.views.figures import LINE, Align
 from latticescope_app.views.lettering import number, numbers
 from latticescope_app.views.plot import Curve, Plot
 from latticescope_app.views.theme import Theme
+from latticescope_app.views.tracing import Tracer
 from latticescope_app.workspaces.lattice import studies
 from latticescope_app.workspaces.lattice.lens import Lens
 from latticescope_app.workspaces.lattice.notes import Notes
 from latticescope_app.workspaces.lattice.passes import Tiling
+from latticescope_app.workspaces.lattice.paths import trace_contours
 from latticescope_app.workspaces.lattice.settings import CHOICES
 from latticescope_app.workspaces.lattice.sketch import Sketch
 from latticescope_app.workspaces.lattice.studies import KERNEL_SIGMAS, Kernel, decibels
@@ -53,13 +55,10 @@ class KernelTopic(Topic):
     def draw(self, sketch: Sketch) -> None:
         lens, painter = sketch.lens, sketch.painter
         corner, other = lens.place(self.position + KERNEL_SIGMAS * np.array([[-1, 1], [1, -1]]))
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         for which in range(3):
             if opacity := lens.pose.passing(which):
                 with sketch.faded(0.88 * opacity):
-                    painter.drawImage(
-                        QRectF(QPointF(*corner), QPointF(*other)), _image(self.kernel, which, sketch.theme)
-                    )
+                    _draw_map(painter, QRectF(QPointF(*corner), QPointF(*other)), self.kernel, which, sketch.theme)
         point = lens.place(self.position)
         for radius in 1, 2:
             sketch.circle(point, radius * lens.scale, None, sketch.colour("text", 0.45), 1)
@@ -73,9 +72,8 @@ class KernelTopic(Topic):
             sketch.legend(colours.value_legend("Weight"))
 
     def _draw_tiles(self, notes: Notes, painter: QPainter, area: QRectF) -> None:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         for which, (tile, name) in enumerate(zip(notes.divide(area, 3), CHOICES["map"], strict=True)):
-            painter.drawImage(tile.adjusted(0, 0, 0, -LINE), _image(self.kernel, which, notes.theme, opaque=True))
+            _draw_map(painter, tile.adjusted(0, 0, 0, -LINE), self.kernel, which, notes.theme, opaque=True)
             colour = "text" if which == self.stage else "muted"
             notes.write(tile.adjusted(0, tile.height() - LINE, 0, 0), name, colour, Align.AlignHCenter)
 
@@ -103,13 +101,27 @@ class KernelTopic(Topic):
         )
 
 
-@lru_cache(6)
-def _image(kernel: Kernel, which: int, theme: Theme, *, opaque: bool = False) -> QImage:
+def _draw_map(painter: QPainter, area: QRectF, kernel: Kernel, which: int, theme: Theme, opaque: bool = False) -> None:
     """Unless `opaque`, it fades out where it is 0."""
-    if which == _DIFFERENCE:
-        shares = (kernel.lattice - kernel.exact) / _LARGEST_DIFFERENCE
-        shades = colours.by_sign(shares, theme)
+    if isinstance(painter, Tracer):
+        trace_contours(painter, area, _shares(kernel, which), partial(_shades, which, theme, opaque))
     else:
-        shares = kernel.exact if which else kernel.lattice
-        shades = colours.by_value(shares)
-    return colours.image_of(shades, 1 if opaque else np.minimum(12 * np.abs(shares), 1))
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(area, _image(kernel, which, theme, opaque))
+
+
+@lru_cache(6)
+def _image(kernel: Kernel, which: int, theme: Theme, opaque: bool) -> QImage:
+    return colours.image_of(*_shades(which, theme, opaque, _shares(kernel, which)))
+
+
+def _shares(kernel: Kernel, which: int) -> np.ndarray:
+    if which == _DIFFERENCE:
+        return (kernel.lattice - kernel.exact) / _LARGEST_DIFFERENCE
+    return kernel.exact if which else kernel.lattice
+
+
+def _shades(which: int, theme: Theme, opaque: bool, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Colours and opacities."""
+    shades = colours.by_sign(shares, theme) if which == _DIFFERENCE else colours.by_value(shares)
+    return shades, np.minimum(opaque + 12 * np.abs(shares), 1)
