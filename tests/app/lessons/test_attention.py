@@ -56,3 +56,12 @@ def test_the_lesson(student):
     s.begins("Invariant, or equivariant?")
     s.presses()
     s.reads("All # keep", s.controls("# of…kept their label"))
+
+    s.begins("Four kernels, one sum")
+    panes = np.reshape(s.canvas("Bilateral # …Σw = # Dilated # …Σw = #…LLC # …Σw = # Attention # …Σw = #"), (4, 2))
+    s.reads("# kernels, one sum", len(panes))
+    s.reads("reads # fixed taps…for # lookalike…weigh # neighbours", panes[1:, 0])
+    for total in panes[:, 1]:
+        s.reads("add up to #", total)
+    s.types("Raise Colour to #")
+    assert s.canvas("Bilateral # pixels") > 2 * panes[0, 0]

@@ -19,9 +19,9 @@ def test_the_lesson(student):
 
     s.begins("Distribution: near in colour")
     s.reads("V = #", tank := s.sheet("V = #"))
-    assert s.part("Distribution")[FLOOR] > 2 * tank
-    s.types("Raise Distribution to #")
-    assert s.sheet("V = #") > 1.5 * tank
+    s.pins(FLOOR[0] * s.given.image.shape[1] + FLOOR[1])
+    assert s.sheet("V = #") > 2 * tank
+    s.chooses("Uniqueness")
 
     s.begins("Ask for both")
     s.reads("k = #", s.setting("emphasis"))
