@@ -40,7 +40,7 @@ def _sum(notes: Notes, weighing: Weighing, painter: QPainter, area: QRectF) -> N
     weights, hue = weighing.weights.astype(float), hue_of(weighing.kernel, notes.theme)
     order = np.argsort(-np.abs(weights))
     singles, others = np.split(order, [_SLOTS - (len(order) > _SLOTS)])
-    swatches = weighing.swatches
+    swatches, inks = weighing.swatches, (notes.theme["muted"], hue, notes.theme["text"])
     if swatches is None:
         swatches = by_sign(weighing.values / (np.abs(weighing.values).max() or 1), notes.theme)[:, None, None]
 
@@ -48,7 +48,7 @@ def _sum(notes: Notes, weighing: Weighing, painter: QPainter, area: QRectF) -> N
         if swatch is not None:
             square = QRectF(cell.center().x() - _SWATCH_PX / 2, cell.top() + 3, _SWATCH_PX, _SWATCH_PX)
             painter.drawImage(square, image_of(swatch.clip(0, 1)))
-        for place, (text, colour) in enumerate(zip(texts, ("muted", hue, "text"), strict=True)):
+        for place, (text, colour) in enumerate(zip(texts, inks, strict=True)):
             line = QRectF(cell.left(), cell.top() + _SWATCH_PX + 5 + place * _ROW_PX, cell.width(), _ROW_PX)
             notes.write(line, text, colour, Align.AlignHCenter, bold=bold)
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from latticescope_app.views.colours import image_of
@@ -34,11 +34,16 @@ class Lens(NamedTuple):
 
     def paint(self, painter: QPainter, image: QImage, corner: np.ndarray) -> None:
         """Some of the image's pixels, of which the first is at `corner`."""
-        whole = QRectF(*self.to_screen(corner), image.width() * self.scale, image.height() * self.scale)
-        if not (seen := whole & self.area).isEmpty():
+        ends = np.array([self.to_image(self.area.topLeft()) - 1, self.to_image(self.area.bottomRight()) + 2]) - corner
+        low, high = ends.clip(0, image.size().toTuple()).astype(int)
+        if (low < high).all():
+            # It is cut here and clipped, as an SVG would ignore `drawImage`'s source rectangle.
+            part = image.copy(*low.tolist(), *(high - low).tolist())
+            painter.save()
+            painter.setClipRect(self.area, Qt.ClipOperation.IntersectClip)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(self.scale < _CRISP_FROM_PX))
-            part = QRectF((seen.topLeft() - whole.topLeft()) / self.scale, seen.size() / self.scale)
-            painter.drawImage(seen, image, part)
+            painter.drawImage(QRectF(*self.to_screen(corner + low), *(high - low) * self.scale), part)
+            painter.restore()
 
 
 class Ground:

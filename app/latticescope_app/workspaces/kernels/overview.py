@@ -1,7 +1,7 @@
 """The whole site in small: what the panes show of it, and where the probe and its atoms lie."""
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -45,8 +45,8 @@ class Overview(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             sketch, pane = Sketch(painter, stage.theme, lens.area), stage.lenses[0]
             stage.ground.paint_image(painter, lens)
-            seen = QRectF(*lens.to_screen(pane.to_image(pane.area.topLeft())), 0, 0)
-            seen.setSize(QSizeF(pane.area.size()) * lens.scale / pane.scale)
+            corners = (pane.to_image(each) for each in (pane.area.topLeft(), pane.area.bottomRight()))
+            seen = QRectF(*(QPointF(*lens.to_screen(each)) for each in corners))
             for colour, width in (SHADE, 3), (INK, 1.2):
                 sketch.box(seen & lens.area, None, colour, width, 0)
             if stage.comparison:

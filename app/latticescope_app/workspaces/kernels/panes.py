@@ -76,7 +76,7 @@ class Pane(Sketch):
         return hue + (rgb_of(self.theme["text"]) - hue) * _HEAT * np.asarray(levels)[..., None] ** 4
 
     def _shade(self, level: float) -> QColor:
-        return QColor.fromRgbF(*self._heated(level), min(1.25 * level, 1))
+        return self.colour(self._solid(level), min(1.25 * level, 1))
 
     def _placed(self, xyz: np.ndarray) -> np.ndarray:
         return self._lens.to_screen(self._site.on_image(xyz))
@@ -137,4 +137,4 @@ class Pane(Sketch):
 
 
 def _square(middle: np.ndarray, side: float) -> QRectF:
-    return QRectF(*(middle - side / 2), side, side)
+    return QRectF(middle[0] - side / 2, middle[1] - side / 2, side, side)

@@ -118,11 +118,11 @@ class Stage(Canvas):
         if self.ground is None:
             return
         write_heading(Sketch(painter, self.theme, QRectF(self.rect())), self.site.note)
-        for place, (kernel, lens) in enumerate(zip(KERNELS, self.lenses, strict=True)):
-            pane, weighing = Pane(painter, self.theme, lens, self.ground, kernel), None
-            if self.comparison:
-                weighing = self.comparison.weighings[place]
-            pane.draw(weighing, self.comparison and self.comparison.index)
+        probe = self.comparison.index if self.comparison else None
+        weighings = self.comparison.weighings if self.comparison else [None] * len(KERNELS)
+        for kernel, lens, weighing in zip(KERNELS, self.lenses, weighings, strict=True):
+            pane = Pane(painter, self.theme, lens, self.ground, kernel)
+            pane.draw(weighing, probe)
             write_captions(pane, weighing)
 
     # Pointer and keys

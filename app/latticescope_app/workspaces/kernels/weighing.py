@@ -72,7 +72,8 @@ class Weighing:
         return float(self.distances.max())
 
 
-class Comparison(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Comparison:
     index: int  # of the probe's pixel
     weighings: tuple[Weighing, ...]  # in the order of `KERNELS`
 
