@@ -40,9 +40,7 @@ class Clicker(QObject):
         if presenter.blank.isVisible():
             return presenter.blank.hide
         magnifier = presenter.magnifier
-        if QApplication.activePopupWidget() or (
-            magnifier and any(each.isVisible() for each in magnifier.proxy.childItems())
-        ):
+        if QApplication.activePopupWidget() or (magnifier and magnifier.has_popup):
             return None
         if key in _PAGES and window.player.lesson:
             return partial(window.teaching.go, _PAGES[key])

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt, QTimer
+from PySide6.QtCore import QMargins, QPoint, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QScrollArea, QWidget
 
 from latticescope_app.shell.desk import Desk
 from latticescope_app.views.slider import ParameterSlider
 
-_MARGIN = 7
+_MARGINS = QMargins(8, 5, 8, 4)
+_CLEARANCE = 24  # above and below a control that is scrolled into view
 _FOLLOW_MS = 100  # controls come, go and move with every result, and tell nobody
 
 
@@ -57,6 +58,8 @@ class Ring(QWidget):
         self.hide()
 
     def point_at(self, desk: Desk | None, name: str = "") -> None:
+        if (desk, name) == (self._desk, self._name):
+            return
         self._desk, self._name, self.target = desk if name else None, name, None
         self._timer.start() if self._desk else self._timer.stop()
         self.hide()
@@ -70,7 +73,7 @@ class Ring(QWidget):
         if self.target and self.target is not before:
             _scroll_to(self.target)
         area = _visible_part(self.target, desk) if self.target else QRect()
-        self.setGeometry(area.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN) & desk.rect())
+        self.setGeometry(area.marginsAdded(_MARGINS) & desk.rect())
         if self.isHidden():
             self.raise_()
         self.setVisible(not area.isEmpty())
@@ -93,7 +96,7 @@ def _ancestors(widget: QWidget) -> Iterator[QWidget]:
 def _scroll_to(control: QWidget) -> None:
     for each in _ancestors(control):
         if isinstance(each, QScrollArea):
-            each.ensureWidgetVisible(control, 0, 3 * _MARGIN)
+            each.ensureWidgetVisible(control, 0, _CLEARANCE)
 
 
 def _visible_part(control: QWidget, desk: Desk) -> QRect:

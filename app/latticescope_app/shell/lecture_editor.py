@@ -62,7 +62,8 @@ class LectureEditor(QWidget):
         self.setFixedHeight(_HEIGHT)
         self.hide()
         self.list.currentRowChanged.connect(self.chosen)
-        self.list.itemActivated.connect(lambda: self.chosen.emit(self.list.currentRow()))
+        for again in self.list.itemClicked, self.list.itemActivated:  # the chosen step may not be the one in front
+            again.connect(lambda item: self.list.row(item) == lectern.index and self.chosen.emit(lectern.index))
         self.list.model().rowsMoved.connect(self._dragged)
         self.text.textChanged.connect(lambda: lectern.caption("text", self.text.toPlainText()))
         self.highlight.activated.connect(lambda: lectern.caption("highlight", self.highlight.currentData()))

@@ -38,6 +38,7 @@ class Magnifier(QGraphicsView):
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.setAcceptDrops(False)  # they are the window's
         self.viewport().setAcceptDrops(False)
+        self.scene().focusItemChanged.connect(self._keep_popups_in_view, Qt.ConnectionType.QueuedConnection)
         content.show()
 
     def resizeEvent(self, event: object) -> None:
@@ -50,10 +51,29 @@ class Magnifier(QGraphicsView):
         for canvas in self._content.findChildren(Canvas):
             self._sharpening.enter_context(canvas.magnified(scale * self.devicePixelRatioF()))
 
+    @property
+    def has_popup(self) -> bool:
+        """A menu or a list, which is magnified too, and so is no popup to the application."""
+        return any(each.isVisible() for each in self.proxy.childItems())
+
+    def _keep_popups_in_view(self) -> None:
+        """Qt places them as if they were not magnified."""
+        room = self.sceneRect()
+        for each in self.scene().items(Qt.SortOrder.AscendingOrder):
+            if each.parentItem() and each.isVisible():
+                area = each.sceneBoundingRect()
+                each.moveBy(min(room.right() - area.right(), 0), min(room.bottom() - area.bottom(), 0))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and self.has_popup:
+            event.accept()
+            return True
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Qt takes this view to have the focus, and so passes over the shortcuts of the widget that really has it."""
         focused = self._content.focusWidget()
-        for each in focused.findChildren(QShortcut) if focused else ():
+        for each in focused.findChildren(QShortcut) if focused and not self.has_popup else ():
             if each.context() in _NEAR_CONTEXTS and each.isEnabled() and QKeySequence(event.key()) in each.keys():  # noqa: SIM118
                 return each.activated.emit()
         QCoreApplication.sendEvent(self.scene(), event)  # and not to the scroll bars: arrows may be a clicker's
@@ -96,6 +116,7 @@ class Presenter(QObject):
         self._window, self._state = window, window.windowState()
         self.magnifier: Magnifier | None = None
         self.blank = Blank(window)
+        window.session.closed.connect(self.stop)
 
     @property
     def is_presenting(self) -> bool:

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMenu
 if TYPE_CHECKING:
     from latticescope_app.shell.window import Window
 
-_PLACE = 3  # after View
 
 
 def add_teach_menu(window: "Window") -> None:
@@ -18,7 +17,7 @@ def add_teach_menu(window: "Window") -> None:
     menu, conditions = QMenu("&Teach", window.menus), dict[QAction, Callable[[], object]]()
 
     def add(text: str, key: str, action: Callable[[], object], when: Callable[[], object] = lambda: True) -> None:
-        made = menu.addAction(text)
+        menu.addAction(made := QAction(text, window))  # PySide may lose hold of one that a menu owns
         made.setShortcut(QKeySequence(key))
         made.triggered.connect(lambda: action())
         conditions[made] = when
@@ -45,4 +44,4 @@ def add_teach_menu(window: "Window") -> None:
     add("Save the lecture &as…", "", partial(lectern.save, renames=True), lambda: lectern.steps)
     teaching.changed.connect(enable)
     enable()
-    window.menus.insertMenu(next(iter(window.menus.actions()[_PLACE:]), None), menu)  # type: ignore[arg-type]
+    window.menus.insertAction(window.menus.actions()[-1], menu.menuAction())  # before Help

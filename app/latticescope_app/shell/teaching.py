@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QPushButton
 
 from latticescope_app.document import lectures
 from latticescope_app.document.lessons import Lesson, lessons, load_lesson
@@ -40,6 +40,7 @@ class Teaching(QObject):
         self._lectern.replaced.connect(self._take_up_lecture)
         self._lectern.captured.connect(self._caption_step)
         window.session.outcome_changed.connect(self._offer_controls)
+        window.session.leaving.connect(self._pause)
         self._filing.teaching_chosen.connect(self._open)
         self._filing.save_lecture_instead = self._save_if_in_front
         window.recovery.offer_more = self._lectern.offer
@@ -104,6 +105,12 @@ class Teaching(QObject):
         except OSError as error:
             self._window.session.complain(str(error))
 
+    def _pause(self) -> None:
+        """Stages that are playing must not go on into the next step, or into the user's own work."""
+        for each in self._window.desk.findChildren(QPushButton):
+            if each.property("is_playing"):
+                each.click()
+
     def _arrive(self) -> None:
         self._has_arrived = True
         self._show()
@@ -117,8 +124,11 @@ class Teaching(QObject):
         if lesson and self.editor.isHidden():
             self.caption.show_step(lesson, self._player.index, can_edit=self.plays_lecture, is_presenting=is_presenting)
         self.caption.setVisible(lesson is not None and self.editor.isHidden())
-        desk = self._window.desks.get(step.workspace) if step and self._has_arrived else None
-        self.ring.point_at(desk, step.highlight if step else "")
+        if not step and self._lectern.steps and not self.editor.isHidden():
+            step = self._lectern.steps[self._lectern.index]
+        elif not self._has_arrived:
+            step = None
+        self.ring.point_at(step and self._window.desks.get(step.workspace), step.highlight if step else "")
         self.changed.emit()
 
     # Making a lecture
@@ -177,7 +187,7 @@ class Teaching(QObject):
                 self._player.revise(lectern.lesson, lectern.index)
             else:
                 self._player.play(lectern.lesson, lectern.index)
-        self.changed.emit()
+        self._show()
 
     def _take_up_lecture(self) -> None:
         """One from a file is played, and a new or a restored one is edited."""

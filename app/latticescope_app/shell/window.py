@@ -204,7 +204,6 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.filing.may_close() and self.lectern.may_discard())
         if event.isAccepted():
-            self.presenter.stop()
             self.recovery.give_up()
             self.lectern.give_up()
             self.session.close()
