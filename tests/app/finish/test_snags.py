@@ -84,10 +84,12 @@ def test_methods_sees_a_photo_through_its_profile():
     assert tagged.source.digest == bare.source.digest  # as stored documents have it
 
 
-def test_the_probe_leaves_most_of_a_small_photo_in_view(start, tmp_path):
+def test_a_small_photo_opens_with_no_probe_over_it(start, tmp_path):
     ls.write_image("small.png", PHOTOS["chelsea"]()[:90, :120])
     window = start("filter", files=[tmp_path / "small.png"])
-    assert np.pi * window.session.shown.explanation.radius**2 < 0.1 * 90 * 120
+    assert window.desk.panel.canvas.probe_circle() is None
+    driver.click(window.desk.panel.canvas, (200, 300))
+    assert window.desk.panel.canvas.probe_circle()
 
 
 def test_a_cloud_is_waited_for_in_its_own_tab_with_no_blank_controls(qtbot, tmp_path, scan):

@@ -31,7 +31,7 @@ from latticescope_app.workspaces.filter.studies import STUDIES
 from latticescope_app.workspaces.filter.studies.study import Finding, Job, OneSum, Part
 
 _ASSESSED_PIXELS = 400
-_FIRST_SPACE, _SPACES_ACROSS = 16, 18
+_PINNED_FROM_SIGMAS = 12  # across a photo. On a smaller one, the probe's circle would hide much of the result
 _ROUNDING = 1e-5  # by which a mean may overstep its values
 _IN_THE_IMAGE_S_UNIT = SIGMA_COLOR, *(WIDTHS[name] for name in ("red", "green", "blue", "edges"))
 _SAMPLE_PROBES = {"astronaut": (0.612, 0.612)}  # (across, down); on an edge, where the weights have a shape
@@ -99,17 +99,15 @@ class FilterWorkspace(Workspace):
         """Settings that still fit stay. Noise is added to a sample, and to a user's file only when asked."""
         height, width = given.image.shape[:2]
         across, down = _SAMPLE_PROBES.get(given.source.sample, (0.6, 0.5))
-        parameters = dict(
-            previous.parameters if previous else resolve(OPERATOR.parameters, {"sigma_space": _FIRST_SPACE})
-        )
-        if parameters["sigma_space"] == _FIRST_SPACE:  # or the probe's circle would cover a small photo
-            parameters["sigma_space"] = float(np.clip(round(min(height, width) / _SPACES_ACROSS), 2, _FIRST_SPACE))
+        parameters = dict(previous.parameters if previous else resolve(OPERATOR.parameters, {"sigma_space": 16}))
         parameters[AMOUNT.name] = (parameters[AMOUNT.name] or AMOUNT.default) if given.source.sample else 0
         for each in (self.slider_for(each, given) for each in _IN_THE_IMAGE_S_UNIT):
             if not (previous and each.low <= parameters[each.name] <= each.high):
                 parameters[each.name] = each.default
         view = {**(previous.view if previous else DEFAULT_VIEW), **CAMERA}
-        return Page(given.source, parameters, probe=int(down * height) * width + int(across * width), view=view)
+        is_small = min(height, width) < _PINNED_FROM_SIGMAS * parameters["sigma_space"]
+        probe = None if is_small else int(down * height) * width + int(across * width)
+        return Page(given.source, parameters, probe=probe, view=view)
 
     def wanted(self, page: Page) -> object:
         study = study_of(page)
