@@ -17,7 +17,7 @@ def declare(parser: Parser) -> None:
     parser.add_argument(
         "what",
         metavar="WHAT",
-        help="a workspace, as its tab in lower case, or a .lscope document, an image or a cloud",
+        help="a workspace, as its tab in lower case, a lesson, or a document, a lecture, an image or a cloud",
     )
     parser.add_output("a figure (.png, .svg, .pdf) or a clip (.gif, .mp4)")
     parser.add_argument(

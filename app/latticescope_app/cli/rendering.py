@@ -10,6 +10,9 @@ from latticescope.operators import report
 from latticescope_app.cli.arguments import UsageError
 from latticescope_app.cli.overrides import overridden, split_settings
 from latticescope_app.cli.progress import progress_bar
+from latticescope_app.document.lectures import SUFFIX as LECTURE_SUFFIX
+from latticescope_app.document.lessons import SUFFIX as LESSON_SUFFIX
+from latticescope_app.document.lessons import lesson_path, lessons
 from latticescope_app.document.overrides import with_settings
 from latticescope_app.shell.application import application
 from latticescope_app.shell.export.clips import write_clip
@@ -26,19 +29,13 @@ _LEAST_WINDOW_PX = 480  # a side that the window can be laid out in
 
 
 def render(arguments: Namespace, size: tuple[int, ...]) -> None:
-    what, path, settings = arguments.what, arguments.output, split_settings(arguments.set)
+    path, settings = arguments.output, split_settings(arguments.set)
     io.check_writable(path, arguments.overwrite)
-    if what not in workspaces() and not Path(what).exists():
-        raise OSError(f"There is no file {what}, and no such workspace. The workspaces are {', '.join(workspaces())}.")
+    file, view = _file_named(arguments), arguments.view or ("window" if path.suffix.lower() == ".png" else "both")
     application()
-    workspace = what if what in workspaces() else "filter"
-    view = arguments.view or ("window" if path.suffix.lower() == ".png" else "both")
-    with (
-        progress_bar("Rendering"),
-        unseen_window(workspace, arguments.theme) as window,
-    ):
+    with progress_bar("Rendering"), unseen_window("filter" if file else arguments.what, arguments.theme) as window:
         window.session.assesses = view == "window"  # whose status bar shows the quality
-        _pose(window, arguments, settings)
+        _pose(window, file, arguments, settings)
         shot = _framed(window, view, size, arguments.scale)
         if path.suffix.lower() in CLIPS:
             motion = _sweep(window.session, arguments.sweep) if arguments.sweep else Stages()
@@ -48,13 +45,32 @@ def render(arguments: Namespace, size: tuple[int, ...]) -> None:
             write_figure(shot, path, report, overwrite=arguments.overwrite)
 
 
-def _pose(window: Window, arguments: Namespace, settings: dict[str, str]) -> None:
+def _file_named(arguments: Namespace) -> Path | None:
+    """None for a workspace. A lesson may have the name of one, and is then meant if a step is."""
+    what = arguments.what
+    if what in workspaces() and arguments.step is None:
+        return None
+    if what in lessons():
+        return lesson_path(what)
+    if what not in workspaces() and not Path(what).exists():
+        raise OSError(f"There is no file {what}, and no such workspace. The workspaces are {', '.join(workspaces())}.")
+    if arguments.step is not None and Path(what).suffix.lower() not in (LESSON_SUFFIX, LECTURE_SUFFIX):
+        raise UsageError(f"--step is for a lesson or a lecture, and {what} is neither.")
+    return Path(what)
+
+
+def _pose(window: Window, file: Path | None, arguments: Namespace, settings: dict[str, str]) -> None:
     session = window.session
     for lane in session.lanes:
         lane.progressed.connect(report, Qt.ConnectionType.QueuedConnection)
-    window.start([] if arguments.what in workspaces() else [Path(arguments.what)])
+    window.start([file] if file else [])
     window.show()
     settle_or_raise(window)
+    if arguments.step and (lesson := window.player.lesson):
+        if arguments.step > len(lesson.steps):
+            raise UsageError(f"--step must be from 1 to {len(lesson.steps)} in {lesson.title}, not {arguments.step}.")
+        window.teaching.play(lesson, arguments.step - 1)
+        settle_or_raise(window)
     if arguments.input:
         window.filing.open_input(session.workspace, session.workspace.source_named(arguments.input))
         settle_or_raise(window)

@@ -35,7 +35,6 @@ def unseen_window(workspace: str, theme: str) -> Iterator[Window]:
                 desk.panel.canvas.hold(1)
             yield window
         finally:
-            window.recovery.give_up()
             window.session.close()
             window.hide()
             window.deleteLater()
@@ -49,6 +48,7 @@ def twin_of(original: Window) -> Iterator[Window]:
     with unseen_window(source.workspace.name, original.theme.name) as window:
         session = window.session
         session.stages, session.device_choice = source.stages, source.device_choice
+        session.assesses = False
         session.adopt(source.workspace.name, source.shown.given)
         session.history.restart(source.document)
         window.setFixedSize(original.size())

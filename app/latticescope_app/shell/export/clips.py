@@ -32,6 +32,7 @@ def write_clip(
     if suffix == ".mp4":  # players want even sides
         shot = replace(shot, size=QSize(*(side + side % 2 for side in shot.size.toTuple())))
     shot.window.session.assesses = False
+    shot.window.setUpdatesEnabled(False)  # or Qt would draw each frame too
 
     def tick() -> None:
         progress(f"Recording {path.name}", done)

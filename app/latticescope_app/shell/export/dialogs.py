@@ -1,6 +1,6 @@
 """The window's way to a figure or a clip: two small dialogs, progress and Cancel."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
@@ -127,7 +127,7 @@ class ExportDialog(QDialog):
             check_format(self.suffix)
             check_size(self.suffix, *(shot := self._shot()).size.toTuple())
             write = self.prepared(shot)
-            if path := self._window.filing.choose_export(self._window.session.workspace.name, self.suffix):
+            if path := self._choose_path():
                 with self._running():
                     write(path, path.exists())
                 self._window.status.say(f"Exported {path.name}")
@@ -136,6 +136,12 @@ class ExportDialog(QDialog):
             self.message.setText("Cancelled. Nothing was written.")
         except (ValueError, OSError, MemoryError) as error:
             self.message.setText(str(error) or "Out of memory.")
+
+    def _choose_path(self) -> Path | None:
+        filing, session = self._window.filing, self._window.session
+        name = f"{Path(session.page.source.label).stem}-{session.workspace.name}{self.suffix}"
+        kinds: dict[str, Sequence[str]] = {self.suffix[1:].upper(): [self.suffix]}
+        return filing.choose_target(self.windowTitle(), filing.folder / name, kinds)
 
     @contextmanager
     def _running(self) -> Iterator[None]:
@@ -214,7 +220,6 @@ class ClipDialog(ExportDialog):
 
         def write(path: Path, overwrite: bool) -> None:
             with twin_of(self._window) as twin:
-                twin.session.assesses = False
                 settle_or_raise(twin, lambda: self.progress("Preparing", 0))
                 lay_out(twin, shot.view, shot.extent)
                 write_clip(

@@ -10,12 +10,14 @@ from typing import BinaryIO
 
 import numpy as np
 from PIL import GifImagePlugin, Image
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 from scipy.spatial import KDTree
 
 _CLEAR = 255  # the index of a pixel that stays as it was
 _EXACT = 24  # the commonest colours, which are flat grounds and would show the least error
 _SAMPLED = 4000
 _UNNOTICED = 3  # levels by which a pixel may lag while things move
+_SHORTEST_GAP = 17  # of unchanged pixels in a row. Shorter ones cost more than they save
 _LONGEST_TICKS = 65_535
 
 
@@ -39,6 +41,7 @@ class _Frames:
         else:
             apart = np.maximum(pixels, self._written) - np.minimum(pixels, self._written)
             changed = _words((apart > (_UNNOTICED if frames == 1 else 0)).view(np.uint8)) > 0
+            changed = minimum_filter1d(maximum_filter1d(changed, _SHORTEST_GAP), _SHORTEST_GAP)
             changed[0, 0] |= not changed.any()  # a frame cannot be empty
         rows, columns = np.flatnonzero(changed.any(1)), np.flatnonzero(changed.any(0))
         box = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]

@@ -21,7 +21,11 @@ def extent_of(window: Window, view: str) -> QSize:
     """In logical pixels."""
     canvas, sheet = window.desk.panel.canvas.size(), QSize(SHEET_WIDTH, window.desk.panel.sheet.full_height)
     both = QSize(canvas.width() + sheet.width(), max(canvas.height(), sheet.height()))
-    return {"picture": canvas, "explanation": sheet, "both": both, "window": window.size()}[view]
+    return {"picture": canvas, "explanation": sheet, "both": both, "window": _whole(window).size()}[view]
+
+
+def _whole(window: Window) -> QWidget:
+    return window.content if window.presenter.is_presenting else window
 
 
 def lay_out(window: Window, view: str, extent: QSize) -> None:
@@ -79,7 +83,7 @@ class Shot:
         painter.scale(self.scale, self.scale)
         painter.pixel = painter.worldTransform().m11()
         if self.view == "window":
-            _draw_widget(painter, self.window)
+            _draw_widget(painter, _whole(self.window))
         if has_picture:
             _draw_widget(painter, panel.canvas, QPoint(0, (height - panel.canvas.height()) // 2), only_pictures=True)
         if self.view in ("explanation", "both"):
