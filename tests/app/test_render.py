@@ -7,7 +7,7 @@ from latticescope_app.cli import main
 from latticescope_app.cli.arguments import UsageError
 from latticescope_app.cli.overrides import overridden, split_settings
 from latticescope_app.document.page import Source
-from latticescope_app.shell import snapshot
+from latticescope_app.shell.export.shot import Shot
 from latticescope_app.workspaces import workspaces
 
 
@@ -48,12 +48,12 @@ def test_a_bad_setting_is_a_usage_error_that_says_what_would_do(setting, message
 def test_the_picture_is_of_the_window_with_those_settings_and_its_whole_status(qapp, tmp_path, monkeypatch):
     seen = []
 
-    def pixels_of(window, real=snapshot.pixels_of):
-        facts = window.status.facts
+    def pixels(shot, real=Shot.pixels):
+        window, facts = shot.window, shot.window.status.facts
         seen.append((window.desk.panel.canvas.topic.study.page, facts.text(), facts.width() - facts.sizeHint().width()))
-        return real(window)
+        return real(shot)
 
-    monkeypatch.setattr(snapshot, "pixels_of", pixels_of)
+    monkeypatch.setattr(Shot, "pixels", pixels)
     flags = "--input", "curve", "--set", "topic=any-d", "--set", "dimensions=9", "--size", "1000x700"
     assert main(["render", "lattice", str(tmp_path / "out.png"), *flags]) == 0
     ((page, facts, spare),) = seen

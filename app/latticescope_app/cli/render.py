@@ -47,7 +47,7 @@ def declare(parser: Parser) -> None:
         default=[],
         help="change a parameter, an entry of the view or the probe, as in sigma_space=4. May be repeated.",
     )
-    clips = parser.add_argument_group("clips, which play the stages unless a slider is swept")
+    clips = parser.add_argument_group("clips, which play the stages, or if there are none sweep the first slider")
     clips.add_argument("--sweep", metavar="KEY[=FROM:TO]", help="move this slider, by default from end to end")
     length = "the clip's length. Default 1.6 for each stage, or 4 for a sweep."
     clips.add_argument("--seconds", metavar="N", type=_number(float, *SECONDS), help=length)

@@ -20,7 +20,6 @@ from latticescope_app.shell.export.figures import write_figure
 from latticescope_app.shell.export.formats import CLIPS, RATE
 from latticescope_app.shell.export.motions import Stages, Sweep, parameters_of, sliders_of
 from latticescope_app.shell.export.shot import Shot, extent_of, lay_out
-from latticescope_app.shell.session import Session
 from latticescope_app.shell.snapshot import settle_or_raise, unseen_window
 from latticescope_app.shell.window import Window
 from latticescope_app.workspaces import workspaces
@@ -38,7 +37,8 @@ def render(arguments: Namespace, size: tuple[int, ...]) -> None:
         _pose(window, file, arguments, settings)
         shot = _framed(window, view, size, arguments.scale)
         if path.suffix.lower() in CLIPS:
-            motion = _sweep(window.session, arguments.sweep) if arguments.sweep else Stages()
+            first = next(map(Sweep.across, sliders_of(window)), None)
+            motion = _sweep(window, arguments.sweep) if arguments.sweep else Stages(otherwise=first)
             rate = arguments.fps or RATE
             write_clip(shot, motion, path, report, seconds=arguments.seconds, rate=rate, overwrite=arguments.overwrite)
         else:
@@ -97,20 +97,23 @@ def _framed(window: Window, view: str, size: tuple[int, ...], scale: float | Non
     return Shot.of(window, view, round(width * ratio), round(height * ratio))
 
 
-def _sweep(session: Session, text: str) -> Sweep:
-    key, _, ends = text.partition("=")
+def _sweep(window: Window, text: str) -> Sweep:
+    session, (key, _, ends) = window.session, text.partition("=")
     name, page, workspace = key.strip().replace("-", "_"), session.page, session.workspace
-    parameter, showing = parameters_of(session).get(name), [each.name for each in sliders_of(session)]
+    parameter, showing = parameters_of(window).get(name), [each.name for each in sliders_of(window)]
     is_hidden = name not in showing and any(each.name == name for each in workspace.sliders)
     if is_hidden or not (parameter or isinstance(page.view.get(name), int | float | list)):
         sliders = f"Its sliders are {', '.join(showing)}." if showing else "It has no sliders."
         raise UsageError(f"--sweep cannot move {name} in this view of {workspace.title}. {sliders}")
     if parameter and not ends:
-        return Sweep(name, parameter.check(parameter.low), parameter.check(parameter.high))
+        return Sweep.across(parameter)
     if ends.count(":") != 1 or session.shown.given is None:
         raise UsageError(f"--sweep must be like {name}=FROM:TO, not {text!r}.")
+    first, last = (end.strip() for end in ends.split(":"))
     try:
-        pages = [with_settings({name: end.strip()}, workspace, page, session.shown.given) for end in ends.split(":")]
+        if parameter:
+            return Sweep(name, parameter.parse(first), parameter.parse(last))
+        pages = [with_settings({name: end}, workspace, page, session.shown.given) for end in (first, last)]
     except ValueError as error:
         raise UsageError(f"--sweep {error}") from None
-    return Sweep(name, *((each.parameters if parameter else each.view)[name] for each in pages))
+    return Sweep(name, *(each.view[name] for each in pages))

@@ -85,10 +85,5 @@ def _is_drawn(canvas: Canvas) -> bool:
 
 
 def pixels_of(widget: QWidget) -> np.ndarray:
-    return pixels_in(widget.grab().toImage())
-
-
-def pixels_in(image: QImage) -> np.ndarray:
-    """(height, width, 3) uint8."""
-    image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
     return np.array(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3]

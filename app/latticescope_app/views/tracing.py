@@ -4,8 +4,9 @@ import math
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QLinearGradient, QPainter, QPainterPath, QTransform
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QImage, QLinearGradient, QPainter, QPainterPath, QPicture, QRegion, QTransform
+from PySide6.QtWidgets import QWidget
 
 _MOST_RUNS = 1600  # of one colour along a row. More than that is a photo
 _CRISP_PX = 3  # embedded pixels for each logical one
@@ -17,6 +18,9 @@ class Enlarger(QPainter):
     """pyqtgraph's lines are so many of the device's pixels wide. Here they grow with the figure."""
 
     pixel = 1.0  # a logical one, in the device's
+
+    def draw_widget(self, widget: QWidget, flags: QWidget.RenderFlag) -> None:
+        widget.render(self, QPoint(), QRegion(), flags)
 
     def drawPath(self, path: QPainterPath) -> None:
         if not (pen := self.pen()).isCosmetic():
@@ -47,19 +51,28 @@ class Tracer(Enlarger):
         self.setBrush(Qt.BrushStyle.CrossPattern)
         self.setBrush(brush)
 
+    def draw_widget(self, widget: QWidget, flags: QWidget.RenderFlag) -> None:
+        """By way of a recording, since Qt's SVG misplaces the clips of a widget that draws into it."""
+        recording = QPicture()
+        widget.render(recording, QPoint(), QRegion(), flags)
+        self.drawPicture(0, 0, recording)
+
     def drawLines(self, lines: Any) -> None:  # type: ignore[override]
         """A line of no length would be an error in a PDF."""
         super().drawLines([each for each in lines if each.length() > _SHORTEST_PX])
 
-    def drawImage(self, *arguments: Any) -> None:
+    def drawImage(self, area: Any, image: QImage, source: QRectF | None = None) -> None:  # type: ignore[override]
         """On screen, a matrix or a colour scale is quickest drawn as a small image. Here it becomes rectangles."""
-        area, image = arguments[:2]
+        area = QRectF(area) if isinstance(area, QRect | QRectF) else QRectF(area, image.deviceIndependentSize())
         is_smooth = self.testRenderHint(QPainter.RenderHint.SmoothPixmapTransform) and image.height() > 1
         self.save()
         self.setPen(Qt.PenStyle.NoPen)
         self.setBrush(Qt.GlobalColor.black)  # Qt's PDF gives an image the opacity of the brush
-        if len(arguments) > 2 or not isinstance(area, QRectF) or is_smooth:
-            super().drawImage(*arguments)
+        if source is not None:  # which Qt's SVG would ignore
+            self.setClipRect(area, Qt.ClipOperation.IntersectClip)
+            area, image = _cut(area, image, QRectF(source))
+        if is_smooth or image.isNull():
+            super().drawImage(area, image)
         elif not self._draw_runs(area, image.convertToFormat(QImage.Format.Format_ARGB32)):
             # Viewers blur what they enlarge.
             factor = max(math.ceil(min(_CRISP_PX * area.width(), 2048) / image.width()), 1)
@@ -84,6 +97,15 @@ class Tracer(Enlarger):
                 run = QRectF(x * across, y * down, count * across + lap, down + lap)
                 self.drawRect(run.translated(area.topLeft()) & area)
         return True
+
+
+def _cut(area: QRectF, image: QImage, source: QRectF) -> tuple[QRectF, QImage]:
+    """The whole pixels around `source`, and where they lie if that covers `area`."""
+    kept = source.toAlignedRect().adjusted(-1, -1, 1, 1) & image.rect()
+    placing = QTransform.fromTranslate(area.left(), area.top())
+    placing.scale(area.width() / source.width(), area.height() / source.height())
+    placing.translate(-source.left(), -source.top())
+    return placing.mapRect(QRectF(kept)), image.copy(kept) if kept.isValid() else QImage()
 
 
 def fade(painter: QPainter, width: float, heights: tuple[float, float, float], colour: QColor) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QProgressBar
 
@@ -147,6 +147,8 @@ class ExportDialog(QDialog):
     def _running(self) -> Iterator[None]:
         self._is_cancelled = False
         self._show_running(True)
+        self.progress("Preparing", 0)
+        QCoreApplication.processEvents()  # so that it shows, and the file dialog leaves no hole
         try:
             yield
         finally:
@@ -193,13 +195,15 @@ class ClipDialog(ExportDialog):
         self.setTabOrder(self.cancel, self.start)
 
     def ask(self) -> None:
-        offered = [*[None] * can_step(self._window), *sliders_of(self._window.session)]
+        offered = [*[None] * can_step(self._window), *sliders_of(self._window)]
         if offered != self._offered:
             self._offered = offered
             self.motions.clear()
             self.motions.addItems([f"Sweep {_title(each)}" if each else "Play the stages" for each in offered])
         self._show_ends(keeps=True)
-        super().ask()
+        if offered:
+            return super().ask()
+        return self._window.session.complain("This view has no stages and no sliders to make a clip of.")
 
     @property
     def _swept(self) -> Parameter | None:

@@ -1,18 +1,18 @@
 """What moves in a clip: a workspace's stages, or a slider. Time is counted in frames, and never read from a clock."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QScrollArea
 
 from latticescope.operators import Parameter
-from latticescope_app.document.page import Page
-from latticescope_app.shell.session import Session
 from latticescope_app.shell.snapshot import Tick, settle_or_raise
 from latticescope_app.shell.window import Window
+from latticescope_app.views.slider import ParameterSlider
 from latticescope_app.views.stepped_canvas import SteppedCanvas
 
 _SWEEP_SECONDS = 4
@@ -34,25 +34,36 @@ class Motion(Protocol):
         """Take a window that is not on screen through the clip, at `rate` frames a second."""
 
 
+@dataclass(frozen=True)
 class Stages:
     """Whatever → steps through, unless the panel lists its `stages`, as entries of the view."""
+
+    otherwise: Motion | None = None  # for a view that has none
 
     def cues(self, window: Window, seconds: float | None, rate: int, tick: Tick) -> Iterator[Cue]:
         panel = window.desk.panel
         stages = panel.stages() if hasattr(panel, "stages") else _stepped_through(window, tick)
-        if len(stages) < 2:
+        if len(stages) > 1:
+            return self._played(window, stages, seconds, rate, tick)
+        if self.otherwise is None:
             title = window.session.workspace.title
-            raise ValueError(f"This view of {title} has no stages to play. Sweep a slider instead.")
+            raise ValueError(f"This view of {title} has no stages to play. Choose something to sweep.")
+        return self.otherwise.cues(window, seconds, rate, tick)
+
+    def _played(
+        self, window: Window, stages: Sequence[Mapping[str, Any]], seconds: float | None, rate: int, tick: Tick
+    ) -> Iterator[Cue]:
+        canvas = window.desk.panel.canvas
         seconds = seconds or min(_STAGE_SECONDS * len(stages), _LONGEST_SECONDS)
         for place, (stage, frames) in enumerate(zip(stages, _shared(seconds * rate, len(stages)), strict=True)):
             window.session.look(**stage)
             settle_or_raise(window, tick)
-            glides = place > 0 and panel.canvas.hold(1)
+            glides = place > 0 and canvas.hold(1)
             gliding = glides * int(min(_GLIDE_SHARE * frames, _LONGEST_GLIDE_SECONDS * rate))
             for frame in range(gliding):
-                panel.canvas.hold((frame + 1) / (gliding + 1))
+                canvas.hold((frame + 1) / (gliding + 1))
                 yield Cue(1, (place + frame / (gliding + 1)) / len(stages))
-            panel.canvas.hold(1)
+            canvas.hold(1)
             yield Cue(frames - gliding, (place + gliding / (gliding + 1)) / len(stages))
 
 
@@ -95,15 +106,23 @@ class Sweep:
     first: Any
     last: Any
 
+    @classmethod
+    def across(cls, parameter: Parameter) -> Self:
+        return cls(parameter.name, parameter.check(parameter.low), parameter.check(parameter.high))
+
     def cues(self, window: Window, seconds: float | None, rate: int, tick: Tick) -> Iterator[Cue]:
         session, frames = window.session, max(round((seconds or _SWEEP_SECONDS) * rate), 2)
-        parameter, rest = parameters_of(session).get(self.name), round(_REST_SHARE * frames)
+        parameter, rest = parameters_of(window).get(self.name), round(_REST_SHARE * frames)
         shares = np.pad(np.linspace(0, 1, frames - 2 * rest), rest, "edge").tolist()
         values = [self._at(share, parameter) for share in shares]
         starts = [frame for frame in range(frames) if frame == 0 or values[frame] != values[frame - 1]]
         for start, stop in zip(starts, [*starts[1:], frames], strict=True):
-            page = _with(session.page, "parameters" if parameter else "view", self.name, values[start])
-            session.history.set(session.document.with_page(session.workspace.name, page))
+            if slider := _sliders(window).get(self.name):  # which knows where in the page its value belongs
+                slider.changed.emit(values[start], None)
+            elif parameter:
+                session.edit("Sweep", parameters={**session.page.parameters, self.name: values[start]})
+            else:
+                session.look(**{self.name: values[start]})
             settle_or_raise(window, tick)
             yield Cue(stop - start, start / frames)
 
@@ -120,22 +139,20 @@ class Sweep:
         return min(max(float(f"{value:.4g}"), min(first, last)), max(first, last))
 
 
-def parameters_of(session: Session) -> dict[str, Parameter]:
-    """By name, with the ends that suit the input."""
-    workspace = session.workspace
-    sliders = {each.name: workspace.slider_for(each, session.shown.given) for each in workspace.sliders}
-    return {each.name: each for each in workspace.operator.parameters} | sliders
+def parameters_of(window: Window) -> dict[str, Parameter]:
+    """By name. Those that are showing have the ends that suit the input."""
+    return {each.name: each for each in (*window.session.workspace.operator.parameters, *sliders_of(window))}
 
 
-def sliders_of(session: Session) -> Sequence[Parameter]:
-    """Those that are showing."""
-    declared, in_use = parameters_of(session), session.workspace.sliders_in_use(session.page, session.shown.given)
-    return [declared[each.name] for each in session.workspace.sliders if each.name in in_use]
+def sliders_of(window: Window) -> list[Parameter]:
+    return [each.parameter for each in _sliders(window).values()]
 
 
-def _with(page: Page, field: str, key: str, value: Any) -> Page:
-    changed: dict[str, Any] = {field: {**getattr(page, field), key: value}}
-    return replace(page, **changed)
+def _sliders(window: Window) -> dict[str, ParameterSlider]:
+    """By name, those that are showing or would be with the panels, from the top down."""
+    panels = [each.widget() for each in window.desk.findChildren(QScrollArea) if each.widget()]
+    found = [each for panel in panels for each in panel.findChildren(ParameterSlider) if each.isVisibleTo(panel)]
+    return {each.parameter.name: each for each in sorted(found, key=lambda each: each.mapTo(window.desk, QPoint()).y())}
 
 
 def _shared(frames: float, count: int) -> list[int]:

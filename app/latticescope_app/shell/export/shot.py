@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QRegion
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from latticescope_app.shell.snapshot import Tick, settle_or_raise
@@ -95,7 +95,7 @@ class Shot:
             panel.sheet.draw_on(painter)
 
 
-def _draw_widget(painter: QPainter, widget: QWidget, corner: QPoint | None = None, only_pictures: bool = False) -> None:
+def _draw_widget(painter: Enlarger, widget: QWidget, corner: QPoint | None = None, only_pictures: bool = False) -> None:
     """With its children. Qt's own `render` would put a screen's worth of pixels where the canvas is."""
     painter.save()
     painter.translate(corner or QPoint())
@@ -109,9 +109,10 @@ def _draw_widget(painter: QPainter, widget: QWidget, corner: QPoint | None = Non
         children = []
     else:
         flags = QWidget.RenderFlag.DrawWindowBackground if widget.isWindow() else QWidget.RenderFlag(0)
-        widget.render(painter, QPoint(), QRegion(), flags)
+        painter.draw_widget(widget, flags)
     painter.restore()
     for child in children:
-        if child.isVisible() and not child.isWindow() and (isinstance(child, Canvas) or not only_pictures):
+        is_seen = child.isVisible() and not child.isWindow() and painter.clipBoundingRect().intersects(child.geometry())
+        if is_seen and (isinstance(child, Canvas) or not only_pictures):
             _draw_widget(painter, child, child.pos(), only_pictures)
     painter.restore()
