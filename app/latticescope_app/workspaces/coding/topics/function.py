@@ -106,7 +106,7 @@ class FunctionTopic(Space):
             terms = zip(numbers(code.weights[:shown]), numbers(fits[name].values[code.numbers]), strict=False)
             products = " + ".join(f"{weight}×{value}" for weight, value in terms) or "0"
             rest = f" + {len(code.weights) - shown} more" * (len(code.weights) > 3)
-            notes.cells(name, [f"{products}{rest} = {number(self._fitted(name))}"])
+            notes.cells(name, [f"{products}{rest} = {number(self._fitted(name))}"], boxed=False)
         notes.section("Why")
         notes.text(
             "For a smooth <i>f</i>, the error of Σ<i>c<sub>j</sub> f</i>(<i>b<sub>j</sub></i>) is at most a multiple "
