@@ -53,9 +53,9 @@ class Workspace(ABC):
     suffixes: ClassVar[tuple[str, ...]]  # of the files that it opens
     export_suffixes: ClassVar[tuple[str, ...]]
     export_tag: ClassVar[str]  # ends the name suggested for an export
-    default_view: ClassVar[Mapping[str, Any]]
+    default_view: ClassVar[Mapping[str, Any]] = {}
     choices: ClassVar[Mapping[str, Collection[str]]] = {}  # the options of those entries of the view that have a list
-    framing: ClassVar[tuple[str, ...]]  # the entries of the view that make up the camera
+    framing: ClassVar[tuple[str, ...]] = ()  # the entries of the view that make up the camera
     # One that is aside takes files, and compiles, only once it is in front.
     is_aside: ClassVar[bool] = False
     roles: ClassVar[Mapping[str, Role]] = {}  # of the attachments that its page may have
@@ -114,9 +114,9 @@ class Workspace(ABC):
         self.attached(page, role, stages)
         return page
 
-    @abstractmethod
     def prepare(self, given: Any) -> None:
         """Make what drawing an input needs, so that the window need not wait for it and a command can skip it."""
+        return None
 
     @abstractmethod
     def new_page(self, given: Any, previous: Page | None) -> Page:
