@@ -5,7 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any, ClassVar
 
 from latticescope.operators import Operator, Parameter, Stages, resolve
@@ -89,6 +92,11 @@ class Workspace(ABC):
         own = Path(page.source.path).suffix.lower()
         return own if own in self.export_suffixes else self.export_suffixes[0]
 
+    def module(self, name: str) -> ModuleType | None:
+        """The optional module of this name in its folder, such as `batch` or `script`."""
+        dotted = f"{import_module(type(self).__module__).__package__}.{name}"
+        return import_module(dotted) if find_spec(dotted) else None
+
     def source_named(self, name: str) -> Source:
         """The file of this name, or else the sample."""
         return Source(sample=name) if name in self.samples and not Path(name).exists() else Source.of_file(name)
@@ -114,9 +122,9 @@ class Workspace(ABC):
         self.attached(page, role, stages)
         return page
 
+    @abstractmethod
     def prepare(self, given: Any) -> None:
         """Make what drawing an input needs, so that the window need not wait for it and a command can skip it."""
-        return None
 
     @abstractmethod
     def new_page(self, given: Any, previous: Page | None) -> Page:
