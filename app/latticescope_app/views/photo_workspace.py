@@ -60,7 +60,10 @@ class ProbedPixel:
 
 
 class ImageOperatorWorkspace(PhotoWorkspace):
-    """Give it a `name`, a `title`, a `place` and an `operator` from an (H, W, C) float32 image to one like it."""
+    """Give it a `name`, a `title`, a `place` and an `operator` from an (H, W, C) float32 image to one like it.
+
+    Both of the operator's functions also get `stages`, in which to remember their steps.
+    """
 
     export_suffixes: ClassVar[tuple[str, ...]] = io.IMAGE_WRITE_SUFFIXES
     export_tag = "filtered"
@@ -83,13 +86,14 @@ class ImageOperatorWorkspace(PhotoWorkspace):
 
     def compute(self, page: Page, given: Photo, stages: Stages) -> Processed:
         def job(device: Device) -> Processed:
-            image = self.operator.run(stages.run(device.put, given.image), **page.parameters)
+            image = self.operator.run(stages.run(device.put, given.image), stages=stages, **page.parameters)
             return Processed(page=page, facts=(), image=image, picture=Picture.of(image, given.shown_range))
 
         return on_best_device(job, given.count, stages)
 
     def explain(self, outcome: Processed, given: Photo, index: int, stages: Stages) -> ProbedPixel:
-        probe, width = self.operator.probe(given.image, index, **outcome.page.parameters), given.image.shape[1]
+        probe = self.operator.probe(given.image, index, stages=stages, **outcome.page.parameters)
+        width = given.image.shape[1]
         (y, x), (rows, columns) = divmod(index, width), np.divmod(probe.sources, width)
         top, left = int(rows.min()), int(columns.min())
         glow = np.zeros((rows.max() - top + 1, columns.max() - left + 1), np.uint8)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 import latticescope as ls
 import latticescope_app.workspaces as registry
 from latticescope.filters import gaussian
+from latticescope.operators import Stages
 from latticescope_app.cli import main
 from latticescope_app.shell import compiling
 from latticescope_app.shell.snapshot import settle
@@ -54,13 +55,14 @@ def test_it_is_under_100_lines_as_the_project_formats_them():
 def test_it_removes_the_texture_that_the_bilateral_filter_keeps(folder):
     stripes, step = np.indices((40, 80))[1] // 2 % 2 * 0.5, np.repeat([0, 0.5], 40)
     image = np.float32(stripes + step)[..., None]
-    result = registry.workspaces()["rolling"].operator.run(image, sigma_space=4, sigma_color=0.1, rounds=5)[20, :, 0]
+    operator = registry.workspaces()["rolling"].operator
+    result = operator.run(image, stages=Stages(), sigma_space=4, sigma_color=0.1, rounds=5)[20, :, 0]
     assert np.ptp(result[8:30]) < 0.03 < 0.4 < np.ptp(ls.bilateral(image, 4, 0.1)[20, 8:30])
     assert result[43] - result[37] > 0.4
 
 
 def test_in_the_window(folder, start, files, answers, tmp_path):
-    window, image = start("rolling"), ls.read_image(files["colour"])
+    window, image = start("rolling", [files["grey"]]), ls.read_image(files["colour"])
     session = window.session
     session.workspace.rehearse()
     drop(window, files["colour"])

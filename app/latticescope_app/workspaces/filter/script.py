@@ -105,7 +105,7 @@ def _nl_means(script: Script, page: Page, given: Photo) -> dict[str, str]:
     if page.parameters[noise.name]:
         script.add("noise = $noise", noise=page.parameters[noise.name])
     else:
-        script.add("from latticescope import filters\nnoise = filters.estimate_noise($noisy) or None", noisy=noisy)
+        script.add("from latticescope import filters\nnoise = filters.estimate_noise($noisy)", noisy=noisy)
     script.add("result = ls.nl_means($noisy, noise, $settings)", noisy=noisy, settings=_settings(page, others))
     return {"Noisy": noisy}
 
