@@ -1,5 +1,6 @@
 """A Kernels page as a script. `result` has each kernel's inputs and their weights, at the pinned place."""
 
+from latticescope.networks.tiles import TILE_NODES
 from latticescope.points.overhead import PIXEL
 from latticescope_app.document.page import Page
 from latticescope_app.document.script import Script
@@ -49,7 +50,7 @@ _KERNELS = """\
     result["LLC"] = pixels[atoms][code.indices], code.data
 
     from latticescope.networks import Inspection
-    look = Inspection(model.run(cloud, device=$device, smoothing=0, keep=True))
+    look = Inspection(model.run(cloud, device=$device, smoothing=0, keep=True, tile_nodes=$one_tile))
     attended = look.attention(int(points[row, column]), $name)
     result["Attention"] = attended.neighbours, attended.channel_weights[:, $channel]
 
@@ -76,4 +77,5 @@ def write(script: Script, page: Page, given: Site) -> None:
         margin=PATCH // 2,
         name=[each.name for each in learned.look.layers.values() if each.attends][int(values["block"]) - 1],
         device=script.device,
+        one_tile=len(given.cloud) + TILE_NODES,
     )
