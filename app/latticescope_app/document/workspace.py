@@ -5,7 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any, ClassVar
 
 from latticescope.operators import Operator, Parameter, Stages, resolve
@@ -53,9 +56,9 @@ class Workspace(ABC):
     suffixes: ClassVar[tuple[str, ...]]  # of the files that it opens
     export_suffixes: ClassVar[tuple[str, ...]]
     export_tag: ClassVar[str]  # ends the name suggested for an export
-    default_view: ClassVar[Mapping[str, Any]]
+    default_view: ClassVar[Mapping[str, Any]] = {}
     choices: ClassVar[Mapping[str, Collection[str]]] = {}  # the options of those entries of the view that have a list
-    framing: ClassVar[tuple[str, ...]]  # the entries of the view that make up the camera
+    framing: ClassVar[tuple[str, ...]] = ()  # the entries of the view that make up the camera
     # One that is aside takes files, and compiles, only once it is in front.
     is_aside: ClassVar[bool] = False
     roles: ClassVar[Mapping[str, Role]] = {}  # of the attachments that its page may have
@@ -88,6 +91,11 @@ class Workspace(ABC):
         """The input's own, if that can be written."""
         own = Path(page.source.path).suffix.lower()
         return own if own in self.export_suffixes else self.export_suffixes[0]
+
+    def module(self, name: str) -> ModuleType | None:
+        """The optional module of this name in its folder, such as `batch` or `script`."""
+        dotted = f"{import_module(type(self).__module__).__package__}.{name}"
+        return import_module(dotted) if find_spec(dotted) else None
 
     def source_named(self, name: str) -> Source:
         """The file of this name, or else the sample."""
