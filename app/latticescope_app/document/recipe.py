@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from latticescope_app.document.page import Page
@@ -33,14 +31,12 @@ class Recipe:
 
 def has_recipe(workspace: Workspace) -> bool:
     """A workspace offers batches by defining `recipe_of(page, given)` in a module `batch`."""
-    return find_spec(_module_of(workspace)) is not None
+    return workspace.module("batch") is not None
 
 
 def recipe_of(workspace: Workspace, page: Page, given: Any) -> Recipe:
     """Raises `ValueError` for a page that no command can repeat."""
-    recipe: Recipe = import_module(_module_of(workspace)).recipe_of(page, given)
+    module = workspace.module("batch")
+    assert module is not None
+    recipe: Recipe = module.recipe_of(page, given)
     return recipe
-
-
-def _module_of(workspace: Workspace) -> str:
-    return f"{type(workspace).__module__.rpartition('.')[0]}.batch"

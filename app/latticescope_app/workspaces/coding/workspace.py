@@ -14,15 +14,13 @@ from latticescope.coding.products import intersections
 from latticescope.coding.tables import write_table
 from latticescope.io.errors import output_suffix
 from latticescope.operators import Operator, Stages, resolve
-from latticescope_app.document.page import Page, Source
-from latticescope_app.document.workspace import Workspace
+from latticescope_app.document.page import Page
 from latticescope_app.views.photo import Photo
+from latticescope_app.views.photo_workspace import PhotoWorkspace
 from latticescope_app.workspaces.coding.settings import CHOICES, DEFAULT_VIEW, FRAMING, SLIDERS, recipe_of
 from latticescope_app.workspaces.coding.studies import study_of
 from latticescope_app.workspaces.coding.studies.classifier import images_of, training_of
 from latticescope_app.workspaces.coding.studies.study import Found, index_of
-
-_SAMPLE_PROBES = {"astronaut": (0.397, 0.198), "chelsea": (0.38, 0.385)}  # (across, down)
 
 
 def _without_lessons(function: Callable[..., Any], *inputs: Any, **parameters: float) -> Any:
@@ -30,7 +28,7 @@ def _without_lessons(function: Callable[..., Any], *inputs: Any, **parameters: f
     return function(*inputs, **{each.name: parameters[each.name] for each in CLASSIFY_IMAGES.parameters})
 
 
-class CodingWorkspace(Workspace):
+class CodingWorkspace(PhotoWorkspace):
     name, title, place = "coding", "Coding", 7
     operator = Operator(
         name="coding",
@@ -38,16 +36,10 @@ class CodingWorkspace(Workspace):
         run=partial(_without_lessons, CLASSIFY_IMAGES.run),
         probe=partial(_without_lessons, CLASSIFY_IMAGES.probe),
     )
-    samples = tuple(io.PHOTOS)
-    suffixes = io.IMAGE_SUFFIXES
     export_suffixes, export_tag = (".csv", SUFFIX), "coding"
     default_view: ClassVar = DEFAULT_VIEW
     choices = CHOICES
     framing = tuple(FRAMING)
-    is_aside = True
-
-    def load(self, source: Source) -> Photo:
-        return Photo.read(source)
 
     def prepare(self, given: Photo) -> None:
         """Each topic shrinks the photo for itself."""
@@ -56,7 +48,7 @@ class CodingWorkspace(Workspace):
         return Page(
             given.source,
             previous.parameters if previous else resolve(SLIDERS, {}),
-            probe=index_of(given, np.array(_SAMPLE_PROBES.get(given.source.sample, (0.5, 0.5)))),
+            probe=index_of(given, np.array(self.first_place(given))),
             view={**previous.view, "atom": -1} if previous else DEFAULT_VIEW,
         )
 

@@ -12,13 +12,12 @@ from latticescope.convolution.stacks import apply_layer
 from latticescope.convolution.usage import trace
 from latticescope.operators import Operator, Probe, Stages, resolve
 from latticescope_app.document.page import Page, Source
-from latticescope_app.document.workspace import Workspace
+from latticescope_app.views.photo_workspace import PhotoWorkspace
 from latticescope_app.workspaces.dilation.scene import Scene
 from latticescope_app.workspaces.dilation.studies import STUDIES
 from latticescope_app.workspaces.dilation.studies.layers import stack_of
 from latticescope_app.workspaces.dilation.studies.study import Explanation, Found, Study
 
-_SAMPLE_PROBES = {"astronaut": (0.397, 0.198), "chelsea": (0.38, 0.385)}  # (across, down); on an eye
 # `centre` is in fractions of the photo. While `follow` is 1 the camera goes to the pinned pixel instead.
 _FRAMING: dict[str, Any] = {"zoom": 1.0, "centre": [0.5, 0.5], "follow": 1}
 
@@ -48,11 +47,9 @@ def _probe(image: np.ndarray, index: int, **parameters: float) -> Probe:
     return Probe.from_response(index, response, np.array(pixel[::-1], float), ("x", "y"))
 
 
-class DilationWorkspace(Workspace):
+class DilationWorkspace(PhotoWorkspace):
     name, title, place = "dilation", "Dilation", 6
     operator = Operator(name="stack", parameters=PARAMETERS, run=_run, probe=_probe)
-    samples = tuple(io.PHOTOS)
-    suffixes = io.IMAGE_SUFFIXES
     export_suffixes, export_tag = (*io.IMAGE_WRITE_SUFFIXES, ".csv"), "dilation"
     default_view: ClassVar = {
         **{key: next(iter(options)) for key, options in CHOICES.items()},
@@ -62,7 +59,6 @@ class DilationWorkspace(Workspace):
     choices = CHOICES
     framing = tuple(_FRAMING)
     sliders = SLIDERS
-    is_aside = True
 
     def load(self, source: Source) -> Scene:
         return Scene.read(source)
@@ -71,7 +67,7 @@ class DilationWorkspace(Workspace):
         _ = given.picture, given.colours
 
     def new_page(self, given: Scene, previous: Page | None) -> Page:
-        across, down = _SAMPLE_PROBES.get(given.source.sample, (0.5, 0.5))
+        across, down = self.first_place(given)
         return Page(
             given.source,
             previous.parameters if previous else resolve(PARAMETERS, {}),

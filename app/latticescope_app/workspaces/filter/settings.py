@@ -7,6 +7,7 @@ from latticescope.filters.custom import USUAL_FEATURES
 from latticescope.filters.noise import AMOUNT
 from latticescope.operators import Operator
 from latticescope_app.document.page import Page
+from latticescope_app.views.photo_workspace import COMPARISONS
 from latticescope_app.workspaces.filter.studies import STUDIES, Study
 from latticescope_app.workspaces.filter.studies.denoisers import Denoisers
 from latticescope_app.workspaces.filter.studies.layers import LIGHT
@@ -49,11 +50,7 @@ OPTIONS = {
         "Window": "The sum itself, over the pixels nearby. Slow where σs is large.",
         "Lattice": "The permutohedral lattice as published. Slow where σs is small.",
     },
-    "compare": {
-        "Wipe": "The input and the result, either side of a line that you can drag.",
-        "Result": "The result alone.",
-        "Difference": "What the filter took away.",
-    },
+    "compare": COMPARISONS,
 }
 CHOICES = {
     **OPTIONS,
