@@ -21,10 +21,10 @@ def show(window, stack=None, **view):
     settle(window)
 
 
-def slider_row(watch, what, slider, values, target_ms=TARGET_MS):
+def slider_row(watch, what, slider, values, target_ms=TARGET_MS, *, drafts=False):
     """Each value is new to its stack, so that no result is remembered."""
-    seconds = [watch.latency(partial(slider.changed.emit, value, None))[1] for value in values]
-    return time_row(f"slider to picture, {what}", seconds, target_ms)
+    seconds = [watch.latency(partial(slider.changed.emit, value, None))[not drafts] for value in values]
+    return time_row(f"slider to {'the part in view' if drafts else 'picture'}, {what}", seconds, target_ms)
 
 
 def stack_rows(watch):
@@ -49,6 +49,7 @@ def stack_rows(watch):
     for view, target_ms in ("Counts", TARGET_MS), ("Result", None):
         show(window, sawtooth, layer=0, show=view)
         yield slider_row(watch, f"{view.lower()}, 12 layers, 2 megapixels", sliders["rate"], range(6, 11), target_ms)
+    yield slider_row(watch, "result, 12 layers, 2 megapixels", sliders["rate"], range(11, 16), drafts=True)
     choose_sample(watch, "dilation", "astronaut")
 
 

@@ -201,6 +201,21 @@ def test_odd_pictures_open_in_every_topic(bench, tmp_path, rng, shape):
         assert np.ptp(pixels_of(bench.canvas)) > 100
 
 
+@pytest.mark.parametrize("show", ["Result", "Grain"])
+@pytest.mark.parametrize("pixel", [(705, 640), (1400, 3)])
+def test_a_large_photos_draft_draws_what_the_result_does(bench, show, pixel):
+    bench.window.filing.open_input(WORKSPACE, WORKSPACE.source_named("retina"))
+    settle(bench.window)
+    bench.build(A=convolutions([1, 2, 5] * 2), B=[Layer(stride=2), Layer("max", 2, 1, 2), Layer(rate=2, stride=3)])
+    bench.session.pin(pixel[1] * 1411 + pixel[0])
+    bench.look(show=show)
+    final, draft = pixels_of(bench.canvas), WORKSPACE.draft(bench.page, bench.session.shown.given)
+    assert draft.findings[0].result.levels[0].size < bench.topic.findings[0].result.levels[0].size / 3
+    bench.panel.show_outcome(draft)
+    assert bench.topic.found is draft
+    assert np.abs(pixels_of(bench.canvas).astype(int) - final).max() <= 2
+
+
 def test_a_saved_page_opens_as_it_was(bench, start, answers, tmp_path):
     bench.choose("B", "+ Pool", "One")
     bench.set(kernel=3, channels=16)

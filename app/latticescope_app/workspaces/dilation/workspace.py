@@ -81,6 +81,10 @@ class DilationWorkspace(PhotoWorkspace):
     def wanted(self, page: Page) -> object:
         return page.source, page.view["topic"], study_of(page).wanted(page)
 
+    def draft(self, page: Page, given: Scene) -> Found | None:
+        drafted = study_of(page).draft(page, given)
+        return drafted and Found(page=page, facts=("Draft", *drafted[1]), findings=drafted[0], is_draft=True)
+
     def compute(self, page: Page, given: Scene, stages: Stages) -> Found:
         findings, facts = study_of(page).compute(page, given, stages)
         return Found(page=page, facts=facts, findings=findings)

@@ -48,6 +48,10 @@ class Study:
         parameters = [page.parameters[each.name] for each in (*self.sliders, *self.others)]
         return parameters, [page.view[key] for key in self.choices]
 
+    def draft(self, page: Page, scene: Scene) -> tuple[Any, tuple[str, ...]] | None:
+        """A quick stand-in for `compute`, where that is slow."""
+        return None
+
     def compute(self, page: Page, scene: Scene, stages: Stages) -> tuple[Any, tuple[str, ...]]:
         """Its findings, and facts for the status bar."""
         raise NotImplementedError

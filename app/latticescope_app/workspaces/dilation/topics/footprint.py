@@ -64,9 +64,9 @@ class Footprint:
     def coverage(self) -> Coverage:
         return self.coverage_at(self.level)
 
-    def result_pane(self, pane: Pane, result: Picture) -> Pane:
+    def result_pane(self, pane: Pane, result: Picture, corner: tuple[int, int] = (0, 0)) -> Pane:
         """The stack's output in place of the photo, with each value over the pixels at its centre."""
-        origin = QPointF(pane.edge(0, self.across[-1], 0), pane.edge(1, self.down[-1], 0))
+        origin = QPointF(pane.edge(0, self.across[-1], corner[0]), pane.edge(1, self.down[-1], corner[1]))
         return Pane(pane.area, result, origin, pane.scale * self.across[-1].jump)
 
     def count_at(self, pane: Pane, place: QPointF) -> int | None:

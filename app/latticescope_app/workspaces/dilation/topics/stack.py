@@ -14,7 +14,7 @@ from latticescope_app.views.plot import Curve, Plot, ticks_over
 from latticescope_app.workspaces.dilation.drawing import Drawing, brief, counted
 from latticescope_app.workspaces.dilation.panes import Pane
 from latticescope_app.workspaces.dilation.studies.layers import short_name, stack_name
-from latticescope_app.workspaces.dilation.studies.stack import GRAIN_GAIN, Stack
+from latticescope_app.workspaces.dilation.studies.stack import GRAIN_GAIN, LEAST_RESULT_SPAN, Stack
 from latticescope_app.workspaces.dilation.studies.study import entry
 from latticescope_app.workspaces.dilation.topics.close_up import CloseUp
 from latticescope_app.workspaces.dilation.topics.footprint import Footprint, Footprints
@@ -53,7 +53,7 @@ class StackTopic(CloseUp):
     def field(self) -> int:
         """With room for a strided output to lie beside the probe."""
         widest = max(each.costs[-1].field + each.costs[-1].jump - 1 for each in self.stacks)
-        return max(widest, 64 * self._shows_result)
+        return max(widest, LEAST_RESULT_SPAN * self._shows_result)
 
     @property
     def steps(self) -> Sequence[Mapping[str, Any]]:
@@ -100,7 +100,7 @@ class StackTopic(CloseUp):
             if stack.result is None:
                 panes.append(pane._replace(usage=footprint.usage))
             else:
-                panes.append(footprint.result_pane(pane, stack.result))
+                panes.append(footprint.result_pane(pane, stack.result, stack.corner))
         return panes
 
     def draw(self, drawing: Drawing) -> None:
