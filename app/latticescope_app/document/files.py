@@ -165,7 +165,7 @@ def _source_from_json(stored: dict[str, Any], folder: Path | None) -> Source:
 
 def _relative(path: str, folder: Path | None) -> str | None:
     with suppress(ValueError):  # on Windows, no path leads from one drive to another
-        return folder and Path(os.path.relpath(path, folder)).as_posix()
+        return Path(os.path.relpath(path, folder)).as_posix() if folder else None
     return None
 
 

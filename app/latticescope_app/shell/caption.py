@@ -60,7 +60,8 @@ class Caption(QWidget):
         self._words = holding(column(self.text, self.to_try, None, spacing=4))
         for each in self.course, self.title, self.text, self.to_try:
             each.setMinimumWidth(1)  # or one long word would widen the bar
-        self._scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.setWidget(holding(row(self._heading, self._words, spacing=PADDING), "panel"))
         ways = column(row(None, self.count, self.back, self.next), row(None, self.edit, self.present, self.leave), None)

@@ -1,6 +1,6 @@
 """The list of lessons."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -23,7 +23,7 @@ class Chooser(QDialog):
         parent: QWidget,
         lessons: Iterable[Lesson],
         play: Callable[[Lesson], object],
-        ways: dict[str, Callable[[], object]],
+        ways: Mapping[str, Callable[[], object]],
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Lessons")
@@ -33,7 +33,8 @@ class Chooser(QDialog):
         grid.setSpacing(8)
         for place, card in enumerate(self.cards):
             grid.addWidget(card, *divmod(place, _COLUMNS))
-        scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setWidget(cards := holding(column(grid, None), "panel"))
         self.ways = {text: button(text, partial(self._take, action)) for text, action in ways.items()}
         advice = label("The controls stay live, and your own work waits until you close the lesson.", "muted")

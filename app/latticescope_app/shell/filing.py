@@ -17,6 +17,7 @@ from latticescope_app.document.gathering import gathered
 from latticescope_app.document.page import Document, Page, Source
 from latticescope_app.document.placement import Placement, placing
 from latticescope_app.document.workspace import Input, Workspace, hashed_if_there
+from latticescope_app.shell.further_inputs import further_suffixes, open_further
 from latticescope_app.shell.player import Player
 from latticescope_app.shell.questions import Button, ask
 from latticescope_app.shell.reopening import Reopened, reopen
@@ -57,6 +58,7 @@ class Filing(QObject):
 
     def choose_file(self) -> None:
         suffixes = [SUFFIX, lectures.SUFFIX, *(suffix for each in workspaces().values() for suffix in each.suffixes)]
+        suffixes += further_suffixes()
         kinds = f"{_kind('Photos, clouds, documents and lectures', suffixes)};;All files (*)"
         if chosen := QFileDialog.getOpenFileName(self._window, "Open", str(self.folder), kinds)[0]:
             self.open(Path(chosen), may_attach=False)
@@ -69,6 +71,8 @@ class Filing(QObject):
         if path.suffix.lower() == SUFFIX:
             if self.may_discard():
                 self._open_document(path)
+            return
+        if open_further(self._session, self.attach, path):
             return
         if (
             may_attach

@@ -1,10 +1,10 @@
-"""The lecture that is open: its steps, their undo, its file, and the copy that outlasts a crash."""
+"""The lecture that is open: its data, its file, and the copy that outlasts a crash."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSignalBlocker, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from latticescope.operators import report
@@ -14,16 +14,15 @@ from latticescope_app.document.lessons import Lesson, Step
 from latticescope_app.shell.filing import Filing
 from latticescope_app.shell.lane import Lane
 from latticescope_app.shell.locker import Locker
+from latticescope_app.shell.outline import Outline, Steps
 from latticescope_app.shell.questions import Button, ask
 from latticescope_app.shell.recovery import DELAY_MS, offer_back
 from latticescope_app.shell.session import Session
 
-Steps = tuple[Step, ...]
 _UNTITLED = "Untitled lecture"
 
 
-class Lectern(QObject):
-    changed = Signal()
+class Lectern(Outline):
     replaced = Signal()  # by another lecture, or by none
     captured = Signal()  # just before `changed`
 
@@ -31,12 +30,9 @@ class Lectern(QObject):
         super().__init__(window)
         self._window, self._session, self._filing, self._folder = window, session, filing, folder
         self._locker = self._new_locker()
-        self.steps: Steps = ()
-        self.index = 0  # of the step that is being edited
         self.path: Path | None = None
-        self._saved, self._stamp = self.steps, _stamp_of(None)
-        self._earlier: list[tuple[Steps, int]] = []
-        self._gesture: object = None
+        self._saved: Steps = ()
+        self._stamp = _stamp_of(None)  # of its file, as this window last read or wrote it
         self.lane = Lane("recovery of the lecture", self)
         self.lane.failed.connect(self._complain)
         self._delay = QTimer(self, singleShot=True, interval=DELAY_MS)
@@ -55,16 +51,6 @@ class Lectern(QObject):
     def is_current(self) -> bool:
         """Whether a crash now would lose nothing."""
         return not self._delay.isActive() and not self.lane.is_busy
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._earlier)
-
-    # Editing
-
-    def select(self, index: int) -> None:
-        self.index, self._gesture = index, None
-        self.changed.emit()
 
     def capture(self, *, updates: bool = False) -> None:
         """What is in front becomes a step after the chosen one, or else `updates` that one."""
@@ -102,36 +88,10 @@ class Lectern(QObject):
 
         return session.files.append(work, receive)
 
-    def caption(self, field: str, text: str) -> None:
-        """Typing in one field is one step of undo."""
-        steps = list(self.steps)
-        steps[self.index] = replace(steps[self.index], **{field: text[: lectures.MOST_CHARACTERS]})  # type: ignore[arg-type]
-        self._edit(tuple(steps), self.index, field)
-
-    def move(self, index: int, to: int) -> None:
-        if index != to and 0 <= to < len(steps := list(self.steps)):
-            steps.insert(to, steps.pop(index))
-            self._edit(tuple(steps), to)
-
-    def delete(self) -> None:
-        steps = self.steps[: self.index] + self.steps[self.index + 1 :]
-        self._edit(steps, max(min(self.index, len(steps) - 1), 0))
-
-    def undo(self) -> None:
-        self._gesture = None
-        self._show(*self._earlier.pop())
-
-    def _edit(self, steps: Steps, index: int, gesture: object = None) -> None:
-        if gesture is None or gesture != self._gesture:
-            self._earlier.append((self.steps, self.index))
-        self._gesture = gesture
-        self._show(steps, index)
-
     def _show(self, steps: Steps, index: int) -> None:
-        self.steps, self.index = steps, index
         if not self._delay.isActive():
             self._delay.start()
-        self.changed.emit()
+        super()._show(steps, index)
 
     # Opening and saving
 
@@ -219,19 +179,16 @@ class Lectern(QObject):
     def _take(self, locker: Locker, steps: Steps, path: Path | None = None) -> None:
         """The old lecture's data go after any saving that has been asked for."""
         old, self._locker = self._locker, locker
-        self.steps, self.index, self._earlier, self._gesture = steps, 0, [], None
+        self._restart(steps)
         self._name(path, steps if path else ())
         self.replaced.emit()
         self.changed.emit()
-
-        def work() -> Iterator[None]:
-            yield
 
         def clear_out() -> Iterator[None]:
             old.clear_out()
             yield
 
-        self._session.files.append(work, lambda _: self.lane.append(clear_out, lambda _: None))
+        self._session.files.append(lambda: [None], lambda _: self.lane.append(clear_out, lambda _: None))
 
     def _new_locker(self) -> Locker:
         return Locker.new(self._folder, lectures.INDEX)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QSizePolicy, QWidget
 
 from latticescope_app.document.lectures import MOST_CHARACTERS, files_of
 from latticescope_app.document.lessons import Step
@@ -24,16 +24,19 @@ class LectureEditor(QWidget):
         super().__init__()
         self._lectern = lectern
         self._weighed: object = None
-        self.list = QListWidget(dragDropMode=QListWidget.DragDropMode.InternalMove, objectName="steps")
+        self.list = QListWidget()
+        self.list.setObjectName("steps")
+        self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.list.setAccessibleName("Steps")
         self.list.setFixedWidth(_LIST_WIDTH)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.title, self.to_try = self._field("title", "Title"), self._field("to_try", "Something to try")
-        self.text = QPlainTextEdit(tabChangesFocus=True, objectName="words")
+        self.text = QPlainTextEdit(tabChangesFocus=True)
+        self.text.setObjectName("words")
         self.text.setAccessibleName("Caption")
         self.highlight, self.holds = Dropdown("Control to ring"), label(role="note")
         self.holds.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        actions = {
+        actions: dict[str, tuple[Callable[[], object], str]] = {
             "Capture": (lectern.capture, "Add what is on screen as a step after this one (Ctrl+M)"),
             "Update": (partial(lectern.capture, updates=True), "Make this step show what is on screen"),
             "Delete": (lectern.delete, "Take this step out"),
@@ -62,8 +65,8 @@ class LectureEditor(QWidget):
         self.setFixedHeight(_HEIGHT)
         self.hide()
         self.list.currentRowChanged.connect(self.chosen)
-        for again in self.list.itemClicked, self.list.itemActivated:  # the chosen step may not be the one in front
-            again.connect(lambda item: self.list.row(item) == lectern.index and self.chosen.emit(lectern.index))
+        for again in self.list.itemClicked, self.list.itemActivated:
+            again.connect(self._choose_again)
         self.list.model().rowsMoved.connect(self._dragged)
         self.text.textChanged.connect(lambda: lectern.caption("text", self.text.toPlainText()))
         self.highlight.activated.connect(lambda: lectern.caption("highlight", self.highlight.currentData()))
@@ -75,6 +78,11 @@ class LectureEditor(QWidget):
         field.setAccessibleName(title)
         field.textEdited.connect(partial(self._lectern.caption, name))
         return field
+
+    def _choose_again(self, item: QListWidgetItem) -> None:
+        """The chosen step may not be the one in front."""
+        if self.list.row(item) == self._lectern.index:
+            self.chosen.emit(self._lectern.index)
 
     def _move(self, by: int) -> None:
         self._lectern.move(self._lectern.index, self._lectern.index + by)
@@ -100,8 +108,8 @@ class LectureEditor(QWidget):
         self.text.setPlaceholderText("Caption" if steps else "Set up any workspace as you want it, and press Capture.")
         self._words.setEnabled(bool(steps))
         can = {"Earlier": index > 0, "Later": index < len(steps) - 1, "Undo": self._lectern.can_undo}
-        for text, each in self.buttons.items():
-            each.setEnabled(can.get(text, bool(steps) or text in ("Capture", "Close")))
+        for text, made in self.buttons.items():
+            made.setEnabled(can.get(text, bool(steps) or text in ("Capture", "Close")))
         self._show_ring(step.highlight)
         self._show_files(step)
 

@@ -126,7 +126,8 @@ class Presenter(QObject):
         window = self._window
         if self.magnifier is None:
             window.session.leaving.emit()  # a field hands in its text
-            self._state, content = window.windowState(), window.takeCentralWidget()
+            self._state, content = window.windowState(), window.content
+            window.takeCentralWidget()
             content.layout().addWidget(window.status)  # type: ignore[union-attr]
             self.magnifier = Magnifier(content)
             window.setCentralWidget(self.magnifier)

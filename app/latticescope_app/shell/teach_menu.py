@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from latticescope_app.shell.window import Window
 
 
-
 def add_teach_menu(window: "Window") -> None:
     teaching, lectern, presenter, player = window.teaching, window.lectern, window.presenter, window.player
     menu, conditions = QMenu("&Teach", window.menus), dict[QAction, Callable[[], object]]()

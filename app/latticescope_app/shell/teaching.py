@@ -128,7 +128,7 @@ class Teaching(QObject):
             step = self._lectern.steps[self._lectern.index]
         elif not self._has_arrived:
             step = None
-        self.ring.point_at(step and self._window.desks.get(step.workspace), step.highlight if step else "")
+        self.ring.point_at(self._window.desks.get(step.workspace) if step else None, step.highlight if step else "")
         self.changed.emit()
 
     # Making a lecture
