@@ -32,7 +32,7 @@ def add_teach_menu(window: "Window") -> None:
     menu.addSeparator()
     add("&Present", "F5", teaching.present)
     add("Present from &this step", "Shift+F5", partial(teaching.present, from_start=False))
-    add("&Blank the screen", "B", presenter.go_blank, lambda: presenter.is_presenting)
+    add("&Blank the screen (B, while presenting)", "", presenter.go_blank, lambda: presenter.is_presenting)
     menu.addSeparator()
     add("&Capture a step", "Ctrl+M", teaching.capture)
     add("&Edit the lecture", "", teaching.edit)

@@ -113,7 +113,8 @@ class Window(QMainWindow):
 
     def _show_page(self) -> None:
         desk = self.desk
-        if isinstance(field := self.focusWidget(), QLineEdit) and not desk.isAncestorOf(field):
+        field = self.focusWidget()
+        if isinstance(field, QLineEdit) and self._stack.isAncestorOf(field) and not desk.isAncestorOf(field):
             with QSignalBlocker(field):  # or it would hand its text to a page that is not its own
                 field.clearFocus()
         self.tabs.blockSignals(True)

@@ -18,6 +18,7 @@ from tests.app.teaching.hall import Key, command, key, sigma, titles
 def capture(window, title, width):
     driver.type_into(window.desk.sliders["sigma_space"].field, str(width))
     command(window, Key.Key_M)
+    window.session.retry()  # a result that comes meanwhile leaves the title its focus
     QTest.keyClicks(window.focusWidget(), title)
 
 
@@ -107,10 +108,13 @@ def test_an_unsaved_lecture_is_asked_about_and_outlasts_a_crash(start, inputs, a
 
 
 def test_strokes_on_ones_own_file_do_not_go_with_a_step_unasked(start, tour, inputs, answers):
-    tour.write_text(tour.read_text().replace('"lattice"', '"segment"\ninput = "chelsea"'))
+    tour.write_text(tour.read_text().replace('"lattice"', '"segment"'))
     window = start(files=[tour])
     key(window, Key.Key_PageDown, Key.Key_PageDown)
-    driver.drop(window, inputs / "photo.png")
+    key(window, Key.Key_F5, Key.Key_Left)  # which is a shortcut of the canvas, magnified or not
+    assert (window.player.index, window.session.page.view["step"]) == (2, 4)
+    window.filing.open(inputs / "photo.png", may_attach=False)
+    settle(window)
     number = window.session.page.classes[0].number
     window.session.edit("Paint", strokes=Strokes.from_classes({number: np.array([1, 2, 3])}))
     answers += ["Cancel", "Discard"]
