@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from latticescope_app.shell.window import Window
 
 
-
 def add_teach_menu(window: "Window") -> None:
     teaching, lectern, presenter, player = window.teaching, window.lectern, window.presenter, window.player
     menu, conditions = QMenu("&Teach", window.menus), dict[QAction, Callable[[], object]]()
@@ -33,7 +32,7 @@ def add_teach_menu(window: "Window") -> None:
     menu.addSeparator()
     add("&Present", "F5", teaching.present)
     add("Present from &this step", "Shift+F5", partial(teaching.present, from_start=False))
-    add("&Blank the screen", "B", presenter.go_blank, lambda: presenter.is_presenting)
+    add("&Blank the screen (B, while presenting)", "", presenter.go_blank, lambda: presenter.is_presenting)
     menu.addSeparator()
     add("&Capture a step", "Ctrl+M", teaching.capture)
     add("&Edit the lecture", "", teaching.edit)
