@@ -1,14 +1,20 @@
 """`latticescope render`, with `--set` and `--input`."""
 
+from dataclasses import replace
+
 import pytest
 
 import latticescope as ls
-from latticescope_app.cli import main
+from latticescope_app.cli import main, rendering
 from latticescope_app.cli.arguments import UsageError
 from latticescope_app.cli.overrides import overridden, split_settings
+from latticescope_app.document.lectures import save_lecture
+from latticescope_app.document.lessons import Step
 from latticescope_app.document.page import Source
+from latticescope_app.shell.export import formats
 from latticescope_app.shell.export.shot import Shot
 from latticescope_app.workspaces import workspaces
+from tests.app.export import readers
 
 
 def page_with(*settings):
@@ -71,3 +77,64 @@ def test_a_mistake_gets_one_line_and_writes_nothing(qapp, tmp_path, capfd, flags
     (line,) = capfd.readouterr().err.splitlines()
     assert cause in line
     assert not list(tmp_path.iterdir())
+
+
+def rendered(tmp_path, what, name, *flags):
+    assert main(["render", what, str(tmp_path / name), *flags]) == 0
+    return tmp_path / name
+
+
+@pytest.mark.parametrize(
+    ("flags", "extent", "size"),
+    [
+        ("--size 2560x1440", (1280, 720), (2560, 1440)),
+        ("--size 1500x900 --scale 1", (1500, 900), (1500, 900)),
+        ("--view picture --size 300x100", (1962, 654), (300, 100)),
+    ],
+)
+def test_a_size_is_in_pixels_and_leaves_the_figure_its_room(qapp, tmp_path, monkeypatch, flags, extent, size):
+    shots = []
+    monkeypatch.setattr(rendering, "write_figure", lambda shot, *_, **__: shots.append(shot))
+    rendered(tmp_path, "lattice", "out.png", *flags.split())
+    assert [(each.extent.toTuple(), each.size.toTuple()) for each in shots] == [(extent, size)]
+
+
+def test_a_clip_plays_the_stages_or_sweeps_a_slider(qapp, tmp_path):
+    flags = "--size", "301x200", "--seconds", "1.4", "--fps", "10"
+    assert len(readers.gif_frames(rendered(tmp_path, "lattice", "out.gif", *flags))) == 14
+    frames = readers.mp4_frames(rendered(tmp_path, "lattice", "out.mp4", *flags, "--sweep", "sigma-space=2:9,5"))
+    assert (len(frames), frames[0].shape) == (14, (200, 302, 3))
+
+
+def test_a_step_of_a_lecture(qapp, tmp_path):
+    workspace = workspaces()["lattice"]
+    page = workspace.new_page(workspace.load(Source(sample="curve")), None)
+    steps = [
+        Step(workspace="lattice", title=each, page=replace(page, view={**page.view, "topic": each}))
+        for each in ("Basis", "Kernel")
+    ]
+    save_lecture(tmp_path / "talk.lslecture", steps, tmp_path / "place")
+    assert "How Gaussian it is" in readers.text(
+        rendered(tmp_path, str(tmp_path / "talk.lslecture"), "out.svg", "--step=2")
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("filter out.png --sweep sigma_space", "is for a clip"),
+        ("filter out.png --size 30000x30000", "too large"),
+        ("filter out.gif --fps 0", "from 1 to 50"),
+        ("filter out.mp4", r"latticescope[video]"),
+        ("filter out.svg --step 2", "is neither"),
+        ("filter kept.pdf", "already exists"),
+        ("lattice out.gif --sweep reach", "Its sliders are sigma_space, sigma_value, row"),
+    ],
+)
+def test_what_cannot_be_exported_is_refused(qapp, tmp_path, monkeypatch, capfd, command, cause):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(formats, "find_spec", lambda name: None)
+    (kept := tmp_path / "kept.pdf").write_text("kept")
+    assert main(["render", *command.split()])
+    assert cause in capfd.readouterr().err
+    assert (list(tmp_path.iterdir()), kept.read_text()) == ([kept], "kept")

@@ -5,11 +5,25 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QLinearGradient, QPainter, QPainterPath, QPicture, QRegion, QTransform
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QFont,
+    QImage,
+    QLinearGradient,
+    QPaintEngine,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPicture,
+    QRegion,
+    QTransform,
+)
 from PySide6.QtWidgets import QWidget
 
 _MOST_RUNS = 1600  # of one colour along a row. More than that is a photo
 _CRISP_PX = 3  # embedded pixels for each logical one
+_SEAM_PITCH_PX = 5
 _FADE_COATS = 11
 _SHORTEST_PX = 1e-3
 
@@ -23,16 +37,16 @@ class Enlarger(QPainter):
         widget.render(self, QPoint(), QRegion(), flags)
 
     def drawPath(self, path: QPainterPath) -> None:
-        if not (pen := self.pen()).isCosmetic():
+        if not (pen := QPen(self.pen())).isCosmetic():
             return super().drawPath(path)
-        pen.setCosmetic(False)
-        pen.setWidthF((pen.widthF() or 1) * self.pixel)
-        transform = self.worldTransform()
-        self.save()
+        wider, transform = QPen(pen), self.worldTransform()
+        wider.setCosmetic(False)
+        wider.setWidthF((pen.widthF() or 1) * self.pixel)
         self.setWorldTransform(QTransform())
-        self.setPen(pen)
+        self.setPen(wider)
         super().drawPath(transform.map(path))
-        return self.restore()
+        self.setPen(pen)
+        return self.setWorldTransform(transform)
 
 
 class Tracer(Enlarger):
@@ -43,6 +57,14 @@ class Tracer(Enlarger):
         super().restore()
         if self.hasClipping():
             self.setClipPath(self.clipPath())
+
+    def setFont(self, font: Any) -> None:
+        """In a PDF, a font's special digits and signs could be neither searched for nor copied."""
+        plain = QFont(font)
+        if self.paintEngine().type() == QPaintEngine.Type.Pdf:
+            plain.clearFeatures()
+            plain.setFeature(QFont.Tag("calt"), 0)
+        super().setFont(plain)
 
     def setOpacity(self, opacity: float) -> None:
         """Qt's PDF would keep the last opacity until the brush changes."""
@@ -64,6 +86,8 @@ class Tracer(Enlarger):
     def drawImage(self, area: Any, image: QImage, source: QRectF | None = None) -> None:  # type: ignore[override]
         """On screen, a matrix or a colour scale is quickest drawn as a small image. Here it becomes rectangles."""
         area = QRectF(area) if isinstance(area, QRect | QRectF) else QRectF(area, image.deviceIndependentSize())
+        if area.isEmpty():
+            return
         is_smooth = self.testRenderHint(QPainter.RenderHint.SmoothPixmapTransform) and image.height() > 1
         self.save()
         self.setPen(Qt.PenStyle.NoPen)
@@ -82,16 +106,19 @@ class Tracer(Enlarger):
     def _draw_runs(self, area: QRectF, image: QImage) -> bool:
         """Unless there are too many."""
         words = np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), image.width())
+        is_opaque = bool((words >> 24 == 255).all() and self.opacity() == 1)
+        if len(words) == 1 and not is_opaque:  # a scale, whose seams would dim it
+            words = words[:, :: math.ceil(_SEAM_PITCH_PX * image.width() / area.width())]
         begins = np.ones(words.shape, bool)
         begins[:, 1:] = words[:, 1:] != words[:, :-1]
         if begins.sum() > _MOST_RUNS:
             return False
-        across, down = area.width() / image.width(), area.height() / image.height()
+        across, down = area.width() / words.shape[1], area.height() / len(words)
         # Runs that only touched would show seams, so opaque ones reach under those that follow.
-        lap = min(across, down, 1) * bool((words >> 24 == 255).all() and self.opacity() == 1)
+        lap = min(across, down, 1) * is_opaque
         starts = np.flatnonzero(begins)
         for start, count in zip(starts.tolist(), np.diff(starts, append=words.size).tolist(), strict=True):
-            y, x = divmod(start, image.width())
+            y, x = divmod(start, words.shape[1])
             if words[y, x] >> 24:
                 self.setBrush(QColor.fromRgba(int(words[y, x])))
                 run = QRectF(x * across, y * down, count * across + lap, down + lap)

@@ -1,12 +1,18 @@
 """What the window writes, against the known answers."""
 
+import imagecodecs
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from PIL import Image
 
 import latticescope as ls
+from latticescope.io import PHOTOS
+from latticescope.io.profiles import encoded, in_linear_srgb
 from latticescope.lattice.basis import lower
+from latticescope_app.document.page import Source
 from latticescope_app.workspaces.lattice.settings import taps_within
+from latticescope_app.workspaces.lattice.signals import load_signals
 from tests.app import driver
 from tests.app.reading import lines_in, numbers_in, rows_under, texts_in
 
@@ -168,3 +174,14 @@ def test_the_convolution(lecture, known, tmp_path):
     count = known["bcl_sizes"]["expected"]["taps"][1]
     assert f"3³ − 2³ = {count}" in texts_in(lecture.sheet)
     assert sum(field.isVisible() for field in lecture.panel.fields.taps.fields.values()) == count
+
+
+def test_a_profile_changes_how_a_photo_is_shown_and_not_its_values(tmp_path):
+    samples, profile = PHOTOS["coffee"]()[:9], imagecodecs.cms_profile("adobergb")
+    Image.fromarray(samples).save(tmp_path / "tagged.png", icc_profile=profile)
+    Image.fromarray(samples).save(tmp_path / "bare.png")
+    tagged, bare = (load_signals(Source.of_file(tmp_path / each)) for each in ("tagged.png", "bare.png"))
+    assert np.array_equal(bare.picture, samples)
+    assert abs(tagged.picture - 255 * encoded(in_linear_srgb(samples / np.float32(255), profile))).max() <= 1
+    assert abs(tagged.picture.astype(int) - samples).max() > 9
+    assert tagged.source.digest == bare.source.digest
