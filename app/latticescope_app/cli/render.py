@@ -59,7 +59,7 @@ def _number(kind: type, low: float, high: float) -> Callable[[str], float]:
         value = float(text.replace(",", "."))
         if not (low <= value <= high and value == kind(value)):
             raise ArgumentTypeError(f"must be a {'whole ' * (kind is int)}number from {low} to {high}, not {text!r}")
-        return kind(value)  # type: ignore[no-any-return]
+        return kind(value)
 
     return number
 

@@ -59,11 +59,15 @@ def twin_of(original: Window) -> Iterator[Window]:
 def settle_or_raise(window: Window, tick: Tick = lambda: None) -> None:
     """A failure meanwhile is an `OSError`."""
     failures: list[str] = []
-    listening = window.session.failed.connect(lambda message: failures.append(message))
+
+    def hear(message: str) -> None:
+        failures.append(message)
+
+    window.session.failed.connect(hear)
     try:
         settle(window, tick)
     finally:
-        window.session.disconnect(listening)
+        window.session.failed.disconnect(hear)
     if failures or (window.testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen) and window.banner.isVisible()):
         raise OSError(window.message.text())
 
@@ -78,6 +82,15 @@ def settle(window: Window, tick: Tick = lambda: None) -> None:
         time.sleep(0.002)
         QCoreApplication.processEvents()
     QCoreApplication.processEvents()  # the last result's labels have only asked to be laid out
+
+
+def finish_drawing(canvas: Canvas, tick: Tick) -> None:
+    """Whatever the workers are doing."""
+    while canvas.isVisible() and not _is_drawn(canvas):
+        canvas.catch_up()
+        tick()
+        time.sleep(0.002)
+        QCoreApplication.processEvents()
 
 
 def _is_drawn(canvas: Canvas) -> bool:

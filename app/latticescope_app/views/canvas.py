@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QTransfor
 from PySide6.QtWidgets import QWidget
 
 from latticescope_app.views.opengl import Frame, largest_side, make_current, program
-from latticescope_app.views.theme import PADDING, Theme, font
+from latticescope_app.views.theme import PADDING, Theme, as_bytes, font
 from latticescope_app.views.tracing import Tracer
 
 CLICK_SLACK_PX = 4  # a press that moves no further is a click
@@ -142,7 +142,7 @@ class Canvas(QWidget):
     def trace(self, painter: QPainter) -> None:
         """What the shaders drew on the plain ground. It is a picture, unless a subclass can draw it as paths."""
         assert self._pixels is not None
-        is_drawn = (self._pixels[..., :3] != self.theme["canvas"].toTuple()[:3]).any(2)
+        is_drawn = (self._pixels[..., :3] != as_bytes([self.theme["canvas"]])).any(2)
         rows, columns = np.flatnonzero(is_drawn.any(1)), np.flatnonzero(is_drawn.any(0))
         if len(rows):
             pixel = np.divide(self.size().toTuple(), self._frame.size)

@@ -1,7 +1,7 @@
 """The painters of exports. They make up for what is drawn with only the screen in mind."""
 
 import math
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
@@ -32,6 +32,9 @@ class Enlarger(QPainter):
     """pyqtgraph's lines are so many of the device's pixels wide. Here they grow with the figure."""
 
     pixel = 1.0  # a logical one, in the device's
+
+    def __enter__(self) -> Self:
+        return self
 
     def draw_widget(self, widget: QWidget, flags: QWidget.RenderFlag) -> None:
         widget.render(self, QPoint(), QRegion(), flags)
@@ -108,7 +111,8 @@ class Tracer(Enlarger):
         words = np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), image.width())
         is_opaque = bool((words >> 24 == 255).all() and self.opacity() == 1)
         if len(words) == 1 and not is_opaque:  # a scale, whose seams would dim it
-            words = words[:, :: math.ceil(_SEAM_PITCH_PX * image.width() / area.width())]
+            count = min(math.ceil(area.width() / _SEAM_PITCH_PX), words.size)
+            words = words[:, ((np.arange(count) + 0.5) * words.size / count).astype(int)]
         begins = np.ones(words.shape, bool)
         begins[:, 1:] = words[:, 1:] != words[:, :-1]
         if begins.sum() > _MOST_RUNS:

@@ -14,7 +14,7 @@ from latticescope_app.document.page import Source
 from latticescope_app.shell.export import figures
 from latticescope_app.shell.export.shot import Shot, extent_of
 from latticescope_app.shell.snapshot import pixels_of, settle
-from latticescope_app.views import canvas
+from latticescope_app.views import canvas, point_buffer
 from latticescope_app.views.colours import image_of
 from latticescope_app.views.figures import SHEET_WIDTH
 from latticescope_app.views.sketch import Sketch
@@ -119,7 +119,9 @@ def test_what_qt_s_vector_devices_get_wrong_is_put_right(studio, tmp_path, monke
     expected = readers.pixels(written(window, tmp_path / "out.png", "picture"))
     for suffix in "svg", "pdf":
         path = written(window, tmp_path / f"out.{suffix}", "picture")
-        assert readers.apart(readers.pixels(path, expected.shape[1::-1]), expected, 4) < 36
+        found = readers.pixels(path, expected.shape[1::-1])
+        assert readers.apart(found[:, :450], expected[:, :450], 3) < 30
+        assert found[90:110, 480:520].max() > 220  # the text, which is as opaque as its pen
 
 
 def test_the_whole_window_is_the_screen_s_and_keeps_its_controls_text(studio, tmp_path):
@@ -175,3 +177,15 @@ def test_names_stay_text(studio, small_photos, tmp_path):
     window.filing.open_input(workspaces()["lattice"], Source.of_file(photo))
     settle(window)
     assert f"of {NAME}" in readers.text(written(window, tmp_path / "file.svg", "window"))
+
+
+def test_a_large_cloud_is_drawn_whole_even_under_a_message(studio, monkeypatch):
+    monkeypatch.setattr(point_buffer, "_BATCH", 20_000)
+    monkeypatch.setattr(point_buffer.PointBuffer, "_affordable", 1)
+    window = studio("cloud")
+    view = window.desk.panel.canvas
+    view.show_scene(view.scene, view.note)
+    window.banner.show()
+    with Shot.of(window, "picture", 300).focused(0.5):
+        window.banner.hide()
+        assert view.points_drawn == len(view.scene.shown) > 20_000

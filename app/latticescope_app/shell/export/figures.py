@@ -1,6 +1,7 @@
 """One shot as a PNG, an SVG or a PDF."""
 
 import re
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ from latticescope import io
 from latticescope_app.shell.export.background import awaited
 from latticescope_app.shell.export.formats import Progress, check_size
 from latticescope_app.shell.export.shot import Shot
+from latticescope_app.shell.snapshot import settle_or_raise
 from latticescope_app.views.theme import TOKENS
 from latticescope_app.views.tracing import Tracer
 
@@ -29,11 +31,12 @@ def write_figure(shot: Shot, path: Path, progress: Progress, *, overwrite: bool)
     suffix, (least, most) = path.suffix.lower(), _EMBEDDED_RATIOS
     check_size(suffix, *shot.size.toTuple())
     drawing, writing = partial(progress, "Drawing", 0), partial(progress, f"Writing {path.name}", 0.6)
+    settle_or_raise(shot.window, drawing)
     with io.replacing(path, overwrite=overwrite) as temporary, ThreadPoolExecutor(1, "export") as thread:
         with shot.focused(shot.scale if suffix == ".png" else min(max(shot.scale, least), most), drawing):
             drawing()
             if suffix == ".png":
-                write = partial(io.write_image, temporary, shot.pixels()[..., :3], overwrite=True)
+                write: Callable[[], object] = partial(io.write_image, temporary, shot.pixels()[..., :3], overwrite=True)
             elif suffix == ".svg":
                 write = partial(_write_tidily, temporary, _as_svg(shot))
             else:

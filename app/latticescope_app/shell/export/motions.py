@@ -150,7 +150,7 @@ def sliders_of(window: Window) -> list[Parameter]:
 
 def _sliders(window: Window) -> dict[str, ParameterSlider]:
     """By name, those that are showing or would be with the panels, from the top down."""
-    panels = [each.widget() for each in window.desk.findChildren(QScrollArea) if each.widget()]
+    panels = [panel for each in window.desk.findChildren(QScrollArea) if (panel := each.widget())]
     found = [each for panel in panels for each in panel.findChildren(ParameterSlider) if each.isVisibleTo(panel)]
     return {each.parameter.name: each for each in sorted(found, key=lambda each: each.mapTo(window.desk, QPoint()).y())}
 

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
-from latticescope_app.shell.snapshot import Tick, settle_or_raise
+from latticescope_app.shell.snapshot import Tick, finish_drawing
 from latticescope_app.shell.window import Window
 from latticescope_app.views.canvas import Canvas
 from latticescope_app.views.figures import SHEET_WIDTH, Sheet
@@ -58,7 +58,7 @@ class Shot:
         with ExitStack() as stack:
             for canvas in self.window.desk.findChildren(Canvas) * (self.view != "explanation"):
                 stack.enter_context(canvas.magnified(ratio))
-            settle_or_raise(self.window, tick)
+            finish_drawing(self.window.desk.panel.canvas, tick)
             yield
 
     def pixels(self) -> np.ndarray:
@@ -104,7 +104,7 @@ def _draw_widget(painter: Enlarger, widget: QWidget, corner: QPoint | None = Non
     painter.save()
     if isinstance(widget, Canvas):
         widget.draw_on(painter)
-    elif isinstance(sheet := widget.parent() and widget.parent().parent(), Sheet) and widget is sheet.widget():
+    elif (holder := widget.parent()) and isinstance(sheet := holder.parent(), Sheet) and widget is sheet.widget():
         sheet.draw_on(painter)
         children = []
     else:

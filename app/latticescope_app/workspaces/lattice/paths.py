@@ -150,7 +150,7 @@ def trace_contours(
 
     def colour(share: float) -> QColor:
         shade, opacity = shades(np.array(share))
-        return QColor.fromRgbF(*shade, opacity)
+        return QColor.fromRgbF(*np.append(shade, opacity))
 
     painter.fillRect(area, colour(0))
     edges = np.linspace(0, 1, _BANDS + 1)[1:] ** 1.5  # finer in the faint tail
