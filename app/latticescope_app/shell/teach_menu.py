@@ -10,15 +10,13 @@ from PySide6.QtWidgets import QMenu
 if TYPE_CHECKING:
     from latticescope_app.shell.window import Window
 
-_PLACE = 3  # after View
-
 
 def add_teach_menu(window: "Window") -> None:
     teaching, lectern, presenter, player = window.teaching, window.lectern, window.presenter, window.player
     menu, conditions = QMenu("&Teach", window.menus), dict[QAction, Callable[[], object]]()
 
     def add(text: str, key: str, action: Callable[[], object], when: Callable[[], object] = lambda: True) -> None:
-        made = menu.addAction(text)
+        menu.addAction(made := QAction(text, window))  # PySide may lose hold of one that a menu owns
         made.setShortcut(QKeySequence(key))
         made.triggered.connect(lambda: action())
         conditions[made] = when
@@ -34,7 +32,7 @@ def add_teach_menu(window: "Window") -> None:
     menu.addSeparator()
     add("&Present", "F5", teaching.present)
     add("Present from &this step", "Shift+F5", partial(teaching.present, from_start=False))
-    add("&Blank the screen", "B", presenter.go_blank, lambda: presenter.is_presenting)
+    add("&Blank the screen (B, while presenting)", "", presenter.go_blank, lambda: presenter.is_presenting)
     menu.addSeparator()
     add("&Capture a step", "Ctrl+M", teaching.capture)
     add("&Edit the lecture", "", teaching.edit)
@@ -45,4 +43,4 @@ def add_teach_menu(window: "Window") -> None:
     add("Save the lecture &as…", "", partial(lectern.save, renames=True), lambda: lectern.steps)
     teaching.changed.connect(enable)
     enable()
-    window.menus.insertMenu(next(iter(window.menus.actions()[_PLACE:]), None), menu)  # type: ignore[arg-type]
+    window.menus.insertAction(window.menus.actions()[-1], menu.menuAction())  # before Help

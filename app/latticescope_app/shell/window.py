@@ -113,7 +113,8 @@ class Window(QMainWindow):
 
     def _show_page(self) -> None:
         desk = self.desk
-        if isinstance(field := self.focusWidget(), QLineEdit) and not desk.isAncestorOf(field):
+        field = self.focusWidget()
+        if isinstance(field, QLineEdit) and self._stack.isAncestorOf(field) and not desk.isAncestorOf(field):
             with QSignalBlocker(field):  # or it would hand its text to a page that is not its own
                 field.clearFocus()
         self.tabs.blockSignals(True)
@@ -204,7 +205,6 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.filing.may_close() and self.lectern.may_discard())
         if event.isAccepted():
-            self.presenter.stop()
             self.recovery.give_up()
             self.lectern.give_up()
             self.session.close()
