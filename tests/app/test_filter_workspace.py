@@ -166,6 +166,8 @@ def test_a_large_photo_gets_a_marked_draft_and_then_what_export_gives(window, an
 def test_odd_images_are_shown_and_probed(window, tmp_path, rng, shape):
     ls.write_image(tmp_path / "odd.png", rng.integers(0, 65536, shape, np.uint16))
     driver.drop(window, tmp_path / "odd.png")
+    window.session.pin(window.session.shown.given.count // 2)
+    settle(window)
     shown = window.session.shown
     assert_allclose(
         shown.explanation.after,

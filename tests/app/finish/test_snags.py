@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import imagecodecs
 import numpy as np
 import pytest
@@ -10,14 +12,16 @@ from latticescope.io import CLOUDS, PHOTOS, write_labels
 from latticescope.io.profiles import encoded, in_linear_srgb
 from latticescope.metrics import miou
 from latticescope.networks import Photo, load_model, relabelled
+from latticescope.operators import Stages
 from latticescope_app.cli import main
 from latticescope_app.document.page import Source
+from latticescope_app.document.strokes import Strokes
 from latticescope_app.shell.application import first_workspace
 from latticescope_app.shell.snapshot import settle
 from latticescope_app.shell.window import Window
+from latticescope_app.workspaces.cloud import WORKSPACE as CLOUD
 from latticescope_app.workspaces.methods.scatter import load_scatter
 from tests.app import driver
-from tests.app.cloud.surveyor import Surveyor
 
 
 @pytest.fixture(autouse=True)
@@ -107,14 +111,17 @@ def test_a_cloud_is_waited_for_in_its_own_tab_with_no_blank_controls(qtbot, tmp_
 
 
 def test_a_model_opens_from_any_tab(start, answers, tmp_path, scan):
-    teacher = Surveyor(start("cloud", files=[scan]))
-    teacher.start_from("The file's classes")
-    model = teacher.export(answers, tmp_path / "taught.lsmodel")
-    window = start("filter")
-    answers.append(model)
-    driver.press(window, "Ctrl+O")
-    settle(window)
-    assert window.session.page.attachments["model"].path == str(model)
+    given, model = CLOUD.load(Source.of_file(scan)), tmp_path / "taught.lsmodel"
+    codes = given.cloud.fields["classification"]
+    marks = codes * np.isin(codes, (2, 6)) * (np.arange(given.count) % 9 == 0)
+    page = replace(CLOUD.new_page(given, None), strokes=Strokes.from_dense(marks))
+    CLOUD.export(page, given, Stages(), model, overwrite=False)
     window = start("filter")
     driver.drop(window, scan, model)
     assert (window.session.page.source.path, window.session.page.view["start"]) == (str(scan), "model")
+    driver.press(window, "Ctrl+Z")
+    assert not window.session.page.attachments
+    driver.go_to(window, "filter")
+    answers.append(model)
+    driver.press(window, "Ctrl+O")
+    assert window.session.page.attachments["model"].path == str(model)
