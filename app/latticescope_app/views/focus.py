@@ -5,26 +5,25 @@ from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QPainter, QPen
-from PySide6.QtWidgets import QApplication, QLayout, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 _TAB_KEYS = Qt.Key.Key_Tab, Qt.Key.Key_Backtab
 _ARROWS = Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down  # which move on from a button
 
 
 def in_reading_order(widget: QWidget) -> Iterator[QWidget]:
-    """It and all that is in view within it: first as its layout has them, and then the rest from the top."""
+    """It and all that is in view within it: row by row, and each row from the left."""
     yield widget
     children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    shown = [each for each in children if each.isVisible() and not each.isWindow()]
-    places = {each: place for place, each in enumerate(_laid_out(QWidget.layout(widget)))}
-    for child in sorted(shown, key=lambda each: (places.get(each, len(places)), each.y(), each.x())):
-        yield from in_reading_order(child)
-
-
-def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
-    for place in range(layout.count() if layout else 0):
-        if layout and (item := layout.itemAt(place)):
-            yield from [widget] if (widget := item.widget()) else _laid_out(item.layout())
+    shown = [each for each in children if each.isVisible() and not (each.isWindow() or isinstance(each, Veil))]
+    rows: list[list[QWidget]] = []
+    for child in sorted(shown, key=QWidget.y):
+        if not rows or any(child.y() > each.geometry().bottom() for each in rows[-1]):
+            rows.append([])
+        rows[-1].append(child)
+    for row in rows:
+        for child in sorted(row, key=QWidget.x):
+            yield from in_reading_order(child)
 
 
 def is_tab_stop(widget: QWidget) -> bool:

@@ -30,6 +30,8 @@ class FilterPanel:
         self.sum, self.notes, self.simplex = SumFigure(), PositionNotes(), LatticeFigure()
         self._caption, self.profile = ProfileCaption(), ProfilePlot()
         self.sheet = Sheet(Heading("Why this pixel"), [self.sum, self.notes, self.simplex, self._caption, self.profile])
+        # With no parent, the garbage collector could delete this unused menu while Qt is restyling it.
+        self.profile.ctrlMenu.setParent(self.sheet, self.profile.ctrlMenu.windowFlags())
 
     def show_input(self, given: Photo) -> None:
         self._outcome = None
