@@ -13,6 +13,7 @@ from latticescope.lattice.convolution import density_kernel, tap_offsets
 from latticescope.operators import Parameter
 from latticescope_app.views.controls import button, column, holding, label, row
 from latticescope_app.views.editing import set_parameters, set_typed, show_text
+from latticescope_app.views.lettering import vector
 from latticescope_app.views.panel import Editor
 from latticescope_app.workspaces.lattice.settings import COORDINATES, MOST_REACH, TAPS, taps_within
 from latticescope_app.workspaces.lattice.strips import chooser
@@ -40,8 +41,8 @@ class TapEditor(QWidget):
         self.setObjectName("taps")
         self.fields = {tap.name: QLineEdit(self, alignment=Qt.AlignmentFlag.AlignCenter) for tap in TAPS}
         self._places = lower(tap_offsets(2, MOST_REACH)) * _TAP_PITCH
-        for tap, field in zip(TAPS, self.fields.values(), strict=True):
-            field.setAccessibleName(f"Weight of {tap.name}")
+        for tap, field, offset in zip(TAPS, self.fields.values(), tap_offsets(2, MOST_REACH), strict=True):
+            field.setAccessibleName(f"Weight of the tap at {vector(offset)}")
             field.editingFinished.connect(partial(self._typed, tap, field))
 
     def show_topic(self, topic: Topic) -> None:
