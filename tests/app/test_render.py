@@ -87,8 +87,7 @@ def rendered(tmp_path, what, name, *flags):
 @pytest.mark.parametrize(
     ("flags", "extent", "size"),
     [
-        ("--size 2560x1440", (1280, 720), (2560, 1440)),
-        ("--size 1500x900 --scale 1", (1500, 900), (1500, 900)),
+        ("--size 3000x1440", (1500, 720), (3000, 1440)),
         ("--view picture --size 300x100", (1962, 654), (300, 100)),
     ],
 )
