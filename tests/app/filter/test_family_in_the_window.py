@@ -35,7 +35,10 @@ def photo(tmp_path):
 
 @pytest.fixture
 def window(start, photo, tmp_path):
-    return start(files=[tmp_path / "work/face.png"])
+    window = start(files=[tmp_path / "work/face.png"])
+    window.session.pin(32 * 80 + 48)  # a small photo opens with none
+    settle(window)
+    return window
 
 
 def pick(dropdown, text):
