@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from latticescope_app.shell.batch_dialog import open_batch_dialog
+from latticescope_app.shell.export.entries import add_export_entries
 from latticescope_app.shell.help import About, CommandSearch, ShortcutSheet
 from latticescope_app.shell.offers import Offer, in_menus, in_workspace
 from latticescope_app.views.controls import in_menu
@@ -36,6 +37,7 @@ def menu_bar(window: "Window") -> QMenuBar:
     _add(files, "&Save", Key.Save, filing.save)
     _add(files, "Save &as…", "Ctrl+Shift+S", filing.save_as)
     _add(files, "&Export…", "Ctrl+E", filing.export)
+    add_export_entries(files, window)
     _add(files, "Apply to a &folder…", "Ctrl+B", partial(open_batch_dialog, window, session))
     files.addSeparator()
     _add(files, "&Quit", "Ctrl+Q", window.close)
