@@ -55,6 +55,7 @@ class Session(QObject):
         self.lanes = self.results, self.probes, self.files, self.lasting
         self.device_choice = current_placement().choice
         self.compilation = Compilation(workspaces())
+        self.assesses = True  # each result's quality, which a clip does not wait for
         self._shown = {name: Shown() for name in workspaces()}
         self._own_inputs: dict[str, Input | None] = {}  # while the history is lent
         self._asked: dict[str, object] = {}
@@ -256,6 +257,8 @@ class Session(QObject):
                 yield outcome, (*facts, *placement.facts)
                 if completed := workspace.complete(outcome, given, self.stages):
                     yield (outcome := completed), (*facts, *placement.facts)
+                if not self.assesses:
+                    return
                 pause(_QUIET_SECONDS)
                 if quality := workspace.assess(outcome, given, self.stages):
                     yield outcome, (*facts, quality, *placement.facts)

@@ -45,9 +45,9 @@ class Theme:
         application.setFont(font())
         sheet = Template("".join(each.read_text(encoding="utf-8") for each in sorted(FOLDER.glob("*.qss"))))
         families = ", ".join(f'"{family}"' for family in TOKENS["fonts"])
-        application.setStyleSheet(
-            sheet.substitute(self._tokens, families=families, icons=(FOLDER / "icons").as_posix())
-        )
+        styles = sheet.substitute(self._tokens, families=families, icons=(FOLDER / "icons").as_posix())
+        if styles != application.styleSheet():  # or a second window would restyle every widget of the first
+            application.setStyleSheet(styles)
 
 
 def font(*, small: bool = False, bold: bool = False) -> QFont:
