@@ -14,6 +14,7 @@ from latticescope_app.views.figures import Align, shared_font
 from latticescope_app.views.legend import Legend
 from latticescope_app.views.sketch import Colour, Sketch
 from latticescope_app.views.theme import Theme
+from latticescope_app.views.tracing import Tracer
 from latticescope_app.workspaces.coding.settings import METHODS
 
 TITLE = 22  # the height of a card's
@@ -50,6 +51,10 @@ class Drawing(Sketch):
 
     def layer(self, key: Hashable, area: QRectF, draw: Callable[["Drawing"], object]) -> None:
         """What a drag leaves alone is drawn once, and copied while `key` stays the same."""
+        if isinstance(self.painter, Tracer):
+            with self.clipped(area):
+                draw(Drawing(self.painter, self.theme, area, {}))
+            return
         ratio, bounds = self.painter.device().devicePixelRatioF(), area.toAlignedRect()
         key = key, bounds.getRect(), self.theme.name, ratio
         if (image := self._earlier.get(key)) is None:

@@ -12,6 +12,7 @@ from latticescope_app.views.panel import Editor
 from latticescope_app.views.stepped_canvas import SteppedCanvas
 from latticescope_app.workspaces.dilation.drawing import Drawing
 from latticescope_app.workspaces.dilation.panes import PanePass
+from latticescope_app.workspaces.dilation.paths import has_cells, trace_cells
 from latticescope_app.workspaces.dilation.topics.topic import Drag, Topic
 
 _HEADER, _FOOTER, _MARGIN = 100, 46, 16
@@ -53,6 +54,14 @@ class Stage(SteppedCanvas):
     def draw_passes(self) -> None:
         assert self.topic is not None
         self._panes.draw(self.topic.panes(self.area), self.theme, self.devicePixelRatioF())
+
+    def trace(self, painter: QPainter) -> None:
+        assert self.topic is not None
+        for pane in self.topic.panes(self.area):
+            if has_cells(pane):
+                trace_cells(Drawing(painter, self.theme, pane.area), pane)
+            else:
+                self.embed(painter, pane.area)
 
     def annotate(self, painter: QPainter) -> None:
         assert self.topic is not None
