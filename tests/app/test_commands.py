@@ -107,7 +107,7 @@ def test_segment_labels_an_image_from_a_label_png():
         ("segment astronaut out.png --strokes small.npy", "(512, 512)"),
         ("filter photo.png out.png --device tpu", "--device"),
         ("render nothing out.png", "no such workspace"),
-        ("render filter out.gif", "PNG"),
+        ("render filter out.bmp", ".png, .svg"),
         ("render filter out.png --size 3x3", "--size"),
         ("render cut.png out.png", "cut.png"),
         ("fliter", "no such command"),

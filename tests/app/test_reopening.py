@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 import latticescope as ls
+from latticescope_app.cli import main
 from latticescope_app.document.files import load_document, save_document
 from latticescope_app.document.page import Document, Page, Source
 from latticescope_app.document.strokes import Strokes
 from latticescope_app.shell.reopening import reopen
-from latticescope_app.shell.snapshot import snapshot
 from tests.app import driver, fuzz
 
 
@@ -84,11 +84,11 @@ def test_changed_files_are_named_and_strokes_stay_off_other_points(start, work, 
     assert window.session.page == saved
 
 
-def test_render_draws_a_changed_photo_and_says_so(qapp, work, caplog):
+def test_render_draws_a_changed_photo_and_says_so(qapp, work, capfd):
     page = Page(Source(path=str(work.parent / "inputs/photo.png"), digest="of an earlier photo"))
     save_document(work, Document("filter", {"filter": page}), overwrite=True)
-    assert snapshot(str(work), 640, 480, "dark").shape == (480, 640, 3)
-    assert "photo.png has changed" in caplog.text
+    assert main(["render", str(work), str(work.with_name("out.png"))]) == 0
+    assert "photo.png has changed" in capfd.readouterr().err
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="There are no named pipes")

@@ -14,7 +14,7 @@ COMMANDS = {
     "train": "Train a network on a folder of labelled clouds, or a classifier on one of image classes.",
     "classify": "Label images with a classifier that `train` made.",
     "tune": "Search for the parameters that score best against ground truth.",
-    "render": "Save a picture of a workspace or of a saved document.",
+    "render": "Save a figure or a clip of a workspace, a lesson or a saved document.",
     "doctor": "Check the installation, and name the processor, the GPU and the graphics in use.",
     "desktop": "Put LatticeScope in the applications menu, and have it open its documents and lectures.",
 }
