@@ -42,7 +42,7 @@ def menu_bar(window: "Window") -> QMenuBar:
     files.addSeparator()
     _add(files, "&Quit", "Ctrl+Q", window.close)
 
-    edits, stack = bar.addMenu("&Edit"), session.history.stack
+    edits, stack = bar.addMenu("&Edit"), session.history.stacks
     undo, redo = stack.createUndoAction(edits), stack.createRedoAction(edits)
     undo.setShortcut(Key.Undo)
     redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])

@@ -24,11 +24,13 @@ class Player:
         else:
             self.timer.start()
             self.button.setIcon(icon("pause"))
+            self.button.setProperty("is_playing", True)  # for the shell, which pauses it when the page goes
             self._play_on()
 
     def pause(self) -> None:
         self.timer.stop()
         self.button.setIcon(icon("play"))
+        self.button.setProperty("is_playing", False)
 
     def _play_on(self) -> None:
         """Another tab's page is not ours to step."""
