@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
+from typing import Any
 
-from numba.core import event
 from tqdm import tqdm
 
 from latticescope.operators import Watcher, watched
@@ -12,7 +12,7 @@ from latticescope.operators import Watcher, watched
 _TICK_SECONDS = 0.1
 
 
-class _Bar(event.Listener):
+class _Bar:
     """Follows the engine's reports, and Numba's of compiling."""
 
     def __init__(self, step: str) -> None:
@@ -22,11 +22,8 @@ class _Bar(event.Listener):
     def hear(self, step: str, fraction: float) -> None:
         self.step, self.fraction = step, fraction
 
-    def on_start(self, event: object) -> None:
-        self.compiling += 1
-
-    def on_end(self, event: object) -> None:
-        self.compiling -= 1
+    def notify(self, event: Any) -> None:
+        self.compiling += 1 if event.is_start else -1
 
     def draw(self) -> None:
         """On a thread of its own, so that the clock runs during a library's long call."""
@@ -43,6 +40,9 @@ class _Bar(event.Listener):
 @contextmanager
 def progress_bar(first_step: str) -> Iterator[None]:
     """Draws on standard error, and only if that is a terminal."""
+    from numba.core import event
+
+    event.Listener.register(_Bar)
     bar = _Bar(first_step)
     drawing = Thread(target=bar.draw)
     drawing.start()

@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 from threading import Lock
 
-import numba
 import platformdirs
 
 _ENGINE = Path(__file__).parent.parent
@@ -18,6 +17,8 @@ _redirecting = Lock()
 @cache
 def cache_folder() -> Path:
     """A folder named after the kernels' sources, since Numba misses edits to a formula in another file."""
+    import numba
+
     digest = hashlib.sha256(f"{numba.__version__} {_ENGINE}".encode())
     for path in sorted(_ENGINE.rglob("*.py")):
         source = path.read_bytes()
@@ -30,6 +31,8 @@ def cache_folder() -> Path:
 @contextmanager
 def caching() -> Iterator[None]:
     """Decorate a kernel inside this. Numba reads its folder from a global setting, which its other users share."""
+    import numba
+
     with _redirecting:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
         try:

@@ -1,7 +1,8 @@
 """The CPU as a device: kernels compiled by Numba, run on ranges by a pool of threads.
 
 The kernels release the GIL and the threads are Python's own. Numba's threading layers are not used, so calls
-from several threads at once, and from forked processes, are safe everywhere.
+from several threads at once, and from forked processes, are safe everywhere. Numba is imported for the
+first kernel, so reading a file or printing a command's help does not wait for it.
 """
 
 import os
@@ -12,10 +13,9 @@ from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
-import numba
 import numpy as np
 
-from latticescope.backend import memory, pool, simd
+from latticescope.backend import memory, pool, registers
 from latticescope.backend.cache import caching
 from latticescope.backend.linker import Linker
 
@@ -23,24 +23,35 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 NAME = "cpu"
-LANES = simd.LANES
-CHANNEL_LANES = simd.CHANNEL_LANES
-THREADS: int = numba.config.NUMBA_NUM_THREADS
+LANES = registers.LANES
+CHANNEL_LANES = registers.CHANNEL_LANES
+_PROCESSORS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+THREADS = max(int(os.environ.get("NUMBA_NUM_THREADS") or _PROCESSORS), 1)
 
 xp = np
 empty, zeros, require_memory = pool.empty, pool.zeros, memory.require_memory
 
 # Kernels allocate nothing, so they need no reference counting.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_linker = Linker(vars(simd), numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
 _threads = ContextVar("threads", default=THREADS)  # how many the current work may use
+
+
+@cache
+def _linker() -> Linker:
+    import numba
+
+    from latticescope.backend import simd
+
+    return Linker(vars(simd), numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
 
 
 @cache
 def compiled(kernel: Callable[..., Any]) -> Callable[..., Any]:
     """`kernel`, ready to call on this thread."""
+    import numba
+
     with caching():
-        return numba.njit(nogil=True, cache=True, **_OPTIONS)(_linker.link(kernel))
+        return numba.njit(nogil=True, cache=True, **_OPTIONS)(_linker().link(kernel))
 
 
 @cache

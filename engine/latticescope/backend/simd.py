@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import lower_constant
@@ -13,10 +13,9 @@ from numba.np.arrayobj import populate_array
 
 from latticescope.backend.linker import formula
 from latticescope.backend.packs import LANE_NUMBER, PackType, SpanType, as_pack, common_pack, compare
+from latticescope.backend.registers import CHANNEL_LANES, LANES, packs_at_once
 
-LANES = 16  # LLVM splits a pack into as many registers as the processor needs
-CHANNEL_LANES = 4
-PACKS_AT_ONCE = 8 if binding.get_host_cpu_features().get("avx512f") else 4
+PACKS_AT_ONCE = packs_at_once()
 
 
 class _EveryLane:

@@ -1,13 +1,15 @@
 """`encode`: a descriptor as a weighted sum of a few atoms."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Collection
 from contextlib import nullcontext
 from numbers import Integral, Real
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, DTypeLike
-from scipy.sparse import csr_array
 
 from latticescope.backend import cpu
 from latticescope.coding.active_set import ActiveSetSolver
@@ -40,7 +42,7 @@ def encode(
     neighbours: int = int(NEIGHBOURS.default),
     ridge: float | None = None,
     sigma: float = EXACT_SIGMA,
-) -> csr_array:
+) -> scipy.sparse.csr_array:
     """The (n, atoms) codes c of (n, dim) descriptors x, such that `codes @ codebook` rebuilds them.
 
     | method | minimises | penalty |
@@ -96,12 +98,12 @@ class Coder:
             self._nearest, self._batch = NearestAtoms(self.atoms), 2 * _BATCH
             self._neighbours = 1 if method == "vq" else _checked_neighbours(neighbours, len(self.atoms))
 
-    def __call__(self, descriptors: ArrayLike) -> csr_array:
+    def __call__(self, descriptors: ArrayLike) -> scipy.sparse.csr_array:
         rows, (count, dim) = as_rows(descriptors, "descriptors", self.atoms.dtype), self.atoms.shape
         if rows.shape[1] != dim:
             raise ValueError(f"descriptors have {rows.shape[1]} numbers each and the codebook's atoms {dim}.")
         if not len(rows):
-            return csr_array((0, count), dtype=rows.dtype)
+            return scipy.sparse.csr_array((0, count), dtype=rows.dtype)
         batches = [rows[first : first + self._batch] for first in range(0, len(rows), self._batch)]
         if self._method == "llc-exact":
             cpu.require_memory(24.0 * len(rows) * count, f"Exact LLC of {len(rows):,} descriptors")
@@ -109,7 +111,7 @@ class Coder:
             pieces = cpu.each(self._code, batches)
         values, atoms, sizes = map(np.concatenate, zip(*pieces, strict=True))
         starts = np.cumulative_sum(sizes, include_initial=True, dtype=np.int32 if len(values) < 1 << 31 else np.int64)
-        return csr_array((values, atoms, starts), (len(rows), count))
+        return scipy.sparse.csr_array((values, atoms, starts), (len(rows), count))
 
     def _code(self, rows: np.ndarray) -> Pieces:
         checkpoint()
@@ -132,13 +134,14 @@ class Coder:
         return values, atoms, sizes
 
 
-def lattice_code(descriptors: ArrayLike, sigma: float) -> tuple[csr_array, np.ndarray]:
+def lattice_code(descriptors: ArrayLike, sigma: float) -> tuple[scipy.sparse.csr_array, np.ndarray]:
     """The splat weights as codes, and their (atoms, dim) codebook: the vertices that these descriptors touch."""
     found = locate(as_rows(descriptors, "descriptors", np.float64) / _positive("sigma", sigma))
     count, corners = found.weights.shape
     vertices, atoms = np.unique(found.vertices.reshape(-1, corners), axis=0, return_inverse=True)
     starts = np.arange(count + 1) * corners
-    return csr_array((found.weights.ravel(), atoms.ravel(), starts), (count, len(vertices))), sigma * lower(vertices)
+    codes = scipy.sparse.csr_array((found.weights.ravel(), atoms.ravel(), starts), (count, len(vertices)))
+    return codes, sigma * lower(vertices)
 
 
 def as_rows(value: ArrayLike, name: str, dtype: DTypeLike) -> np.ndarray:

@@ -1,13 +1,15 @@
 """Dense SIFT and HOG: histograms of the gradient's direction in the cells of every patch on a grid."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 from PIL import Image
-from scipy.sparse import csr_array
 
 from latticescope.backend import cpu
 from latticescope.coding.codes import require_choice
@@ -124,12 +126,12 @@ def _directions(grey: np.ndarray, layout: Layout) -> np.ndarray:
 
 
 @lru_cache(256)
-def _cell_weights(side: int, size: int, step: int, cells: int) -> tuple[np.ndarray, csr_array]:
+def _cell_weights(side: int, size: int, step: int, cells: int) -> tuple[np.ndarray, scipy.sparse.csr_array]:
     """Along one axis, where the patches start, and each of their cells' tent over the pixels."""
     starts, width = np.arange((side - size) % step // 2, side - size + 1, step), size / cells
     middles = (starts[:, None] + (np.arange(cells) + 0.5) * width).reshape(-1, 1)
     tents = np.maximum(1 - np.abs(np.arange(side) + 0.5 - middles) / width, 0) / width
-    return starts, csr_array(tents.astype(np.float32))
+    return starts, scipy.sparse.csr_array(tents.astype(np.float32))
 
 
 def _normalised(histograms: np.ndarray, layout: Layout) -> np.ndarray:

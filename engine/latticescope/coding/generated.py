@@ -6,7 +6,7 @@ Some classes differ only in where their parts lie, which a single pooling cell c
 from functools import cache
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
+import scipy
 
 from latticescope.coding.training import Examples
 
@@ -25,7 +25,7 @@ def textures(count: int = 20, seed: int = 0) -> Examples:
 
 def _texture(name: str, rng: np.random.Generator) -> np.ndarray:
     def noise(width: float) -> np.ndarray:
-        field = gaussian_filter(rng.standard_normal((_SIDE, _SIDE), np.float32), width, mode="wrap")
+        field = scipy.ndimage.gaussian_filter(rng.standard_normal((_SIDE, _SIDE), np.float32), width, mode="wrap")
         return field / field.std()
 
     y, x = np.indices((_SIDE, _SIDE)) - rng.uniform(0.3, 0.7, (2, 1, 1)) * _SIDE

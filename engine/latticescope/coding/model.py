@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy
 
 from latticescope import io
 from latticescope.backend import cpu
@@ -142,7 +142,7 @@ class ImageModel:
         parts = np.broadcast_to(parts, slots.shape)
         totals = np.bincount(slots.ravel(), parts.ravel(), len(features))
         given = parts * (self.svm.evidence(features, chosen) / np.where(totals, totals, 1))[slots]
-        evidence = csr_array((given.sum(axis=0), codes.indices, codes.indptr), codes.shape).sum(axis=1)
+        evidence = scipy.sparse.csr_array((given.sum(axis=0), codes.indices, codes.indptr), codes.shape).sum(axis=1)
         return Decision(patches, scores, chosen, evidence)
 
     def save(self, path: AnyPath, *, overwrite: bool = False) -> None:

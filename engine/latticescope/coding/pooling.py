@@ -1,8 +1,10 @@
 """The spatial pyramid: the codes in each cell of a 1×1, a 2×2 and a 4×4 grid become one number for each atom."""
 
+from __future__ import annotations
+
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
 
 from latticescope.coding.codes import require_choice
 
@@ -20,14 +22,14 @@ def cells_of(places: np.ndarray) -> np.ndarray:
     return np.array(FIRST_CELLS)[:, None] + down * sides + across
 
 
-def pool(codes: ArrayLike | csr_array, places: ArrayLike, pooling: str = "max") -> np.ndarray:
+def pool(codes: ArrayLike | scipy.sparse.csr_array, places: ArrayLike, pooling: str = "max") -> np.ndarray:
     """(21, atoms). `max` takes magnitudes, as ScSPM does, and `signed-max` does not. An empty cell is 0.
 
     >>> pool([[0.5, -0.8], [0.2, 0.1]], [[0, 0], [1, 1]])[0].tolist()
     [0.5, 0.8]
     """
     require_choice("pooling", pooling, POOLINGS)
-    sparse, places = csr_array(codes), np.asarray(places, float)
+    sparse, places = scipy.sparse.csr_array(codes), np.asarray(places, float)
     if places.shape != (sparse.shape[0], 2):
         raise ValueError(f"places must be ({sparse.shape[0]}, 2), an x and a y for each code, not {places.shape}.")
     cells, atoms = cells_of(places), sparse.shape[1]
@@ -43,12 +45,12 @@ def pool(codes: ArrayLike | csr_array, places: ArrayLike, pooling: str = "max") 
     return pooled
 
 
-def features_of(codes: csr_array, cells: np.ndarray) -> np.ndarray:
+def features_of(codes: scipy.sparse.csr_array, cells: np.ndarray) -> np.ndarray:
     """(3, stored values) where each goes in the flattened pyramid."""
     return np.repeat(cells * codes.shape[1], np.diff(codes.indptr), axis=1) + codes.indices
 
 
-def pyramid_vector(codes: csr_array, places: np.ndarray, pooling: str, kernel: str) -> np.ndarray:
+def pyramid_vector(codes: scipy.sparse.csr_array, places: np.ndarray, pooling: str, kernel: str) -> np.ndarray:
     """(21·atoms,) of length 1 for a linear SVM. For intersection it is a histogram, weighted by level."""
     pooled = pool(codes, places, pooling)
     if kernel == "linear":

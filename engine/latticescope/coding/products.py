@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from latticescope.backend import cpu, formula, kernel, simd
+from latticescope.backend import cpu, formula, kernel, registers
 from latticescope.backend.lanes import (
     ALL,
     LANES,
@@ -18,7 +18,7 @@ from latticescope.backend.lanes import (
 from latticescope.operators.arrays import read_only
 
 # A tile of sums that fills the registers: 6 rows by 64 columns with AVX-512, and otherwise by 16.
-_ROWS, _PACKS = 6, 4 if simd.PACKS_AT_ONCE >= 8 else 1
+_ROWS, _PACKS = 6, 4 if registers.packs_at_once() >= 8 else 1
 _SUMS, _PANEL = _ROWS * _PACKS, _PACKS * cpu.LANES
 PADDED_TO = 4 * cpu.LANES
 _HISTOGRAMS = 8  # that share one pass over the others

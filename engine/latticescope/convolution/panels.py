@@ -5,12 +5,12 @@ It is the product of `patches.py` with no patches: taps are read in place, and t
 
 import numpy as np
 
-from latticescope.backend import cpu, formula, kernel, simd
+from latticescope.backend import cpu, formula, kernel, registers
 from latticescope.backend.lanes import ALL, LANES, multiply_add, ragged, scratch, span, spread
 from latticescope.convolution.windows import Window
 from latticescope.operators.arrays import read_only
 
-FITS_THE_REGISTERS = simd.PACKS_AT_ONCE >= 8
+FITS_THE_REGISTERS = registers.packs_at_once() >= 8
 _ROWS, _PACKS = 6, 4
 _SUMS, _PANEL = _ROWS * _PACKS, _PACKS * cpu.LANES
 _BLOCK = 192  # pixels that take their turns at one piece of a panel

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import softmax
+import scipy
 
 from latticescope.networks.layers import NORM_EPSILON, Layers
 from latticescope.networks.links import Links
@@ -46,7 +46,7 @@ class PlainLayers(Layers):
         return x.clip(0, None)
 
     def softmax(self, x: np.ndarray) -> np.ndarray:
-        return softmax(x, axis=1)
+        return scipy.special.softmax(x, axis=1)
 
     def maximum(self, x: np.ndarray) -> np.ndarray:
         return x.max(axis=1)

@@ -1,7 +1,7 @@
 """The level of the ground under each point, on plains and on hillsides. Lengths are in voxels."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from latticescope.neighbours import knn
 from latticescope.operators import checkpoint
@@ -33,7 +33,7 @@ def _false_echoes(xyz: np.ndarray) -> np.ndarray:
     reach = knn(xyz, min(_COMPANIONS + 1, len(xyz)))[1][:, -1]
     columns, usual = Columns(xyz), np.median(reach)
     lowest = columns.lowest(np.where(reach > _ISOLATED * usual, np.inf, xyz[:, 2]))
-    floor = columns.at_points(ndimage.minimum_filter(lowest, _FLOOR_CELLS))
+    floor = columns.at_points(scipy.ndimage.minimum_filter(lowest, _FLOOR_CELLS))
     return (xyz[:, 2] < floor - _DEEPEST_DIP * usual) & np.isfinite(floor)
 
 
@@ -59,10 +59,10 @@ def _trend(xyz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     cells = tuple(places.astype(np.int32))
     lowest = np.full([each.max() + 1 for each in cells], np.inf, np.float32)
     np.minimum.at(lowest.reshape(-1), np.ravel_multi_index(cells, lowest.shape), xyz[:, 2])
-    nearest = ndimage.distance_transform_edt(np.isinf(lowest), return_distances=False, return_indices=True)
+    nearest = scipy.ndimage.distance_transform_edt(np.isinf(lowest), return_distances=False, return_indices=True)
     margin = _WIDEST_OBJECT_CELLS
-    opened = ndimage.grey_opening(np.pad(lowest[tuple(nearest)], margin, "edge"), _WIDEST_OBJECT_CELLS)
-    surface = ndimage.gaussian_filter(opened, 0.7)
-    steep = ndimage.maximum_filter(np.hypot(*np.gradient(surface)) > _STEEP * cell, _WIDEST_OBJECT_CELLS)
-    trend = ndimage.map_coordinates(surface, places + np.float32(margin - 0.5), order=1)
+    opened = scipy.ndimage.grey_opening(np.pad(lowest[tuple(nearest)], margin, "edge"), _WIDEST_OBJECT_CELLS)
+    surface = scipy.ndimage.gaussian_filter(opened, 0.7)
+    steep = scipy.ndimage.maximum_filter(np.hypot(*np.gradient(surface)) > _STEEP * cell, _WIDEST_OBJECT_CELLS)
+    trend = scipy.ndimage.map_coordinates(surface, places + np.float32(margin - 0.5), order=1)
     return trend, steep[margin:, margin:][cells]
