@@ -12,6 +12,7 @@ from latticescope_app.shell.batch_dialog import open_batch_dialog
 from latticescope_app.shell.export.entries import add_export_entries
 from latticescope_app.shell.help import About, CommandSearch, ShortcutSheet
 from latticescope_app.shell.offers import Offer, in_menus, in_workspace
+from latticescope_app.shell.scripting import copy_as_python
 from latticescope_app.views.controls import in_menu
 from latticescope_app.views.focus import TabOrder
 from latticescope_app.workspaces import workspaces
@@ -47,6 +48,7 @@ def menu_bar(window: "Window") -> QMenuBar:
     undo.setShortcut(Key.Undo)
     redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
     edits.addActions([undo, redo])
+    _add(edits, "Copy as &Python", "Ctrl+Shift+C", partial(copy_as_python, window))
 
     views = bar.addMenu("&View")
     for place, workspace in enumerate(workspaces().values(), 1):
