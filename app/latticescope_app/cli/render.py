@@ -9,6 +9,7 @@ from latticescope_app.cli.display import has_display, run_on_virtual_display
 from latticescope_app.shell.export.formats import CLIPS, FIGURES, RATE, SECONDS, SIDES, VIEWS, check_format, check_size
 
 TAKES_ANY_SETTING = True
+SCRIPT = ".py"
 _FOR_CLIPS = "sweep", "seconds", "fps"
 _PASSED_ON = "view", "size", "scale", "theme", "input", "step", "device", *_FOR_CLIPS
 
@@ -19,7 +20,7 @@ def declare(parser: Parser) -> None:
         metavar="WHAT",
         help="a workspace, as its tab in lower case, a lesson, or a document, a lecture, an image or a cloud",
     )
-    parser.add_output("a figure (.png, .svg, .pdf) or a clip (.gif, .mp4)")
+    parser.add_output("a figure (.png, .svg, .pdf), a clip (.gif, .mp4) or the script of Copy as Python (.py)")
     parser.add_argument(
         "--view",
         choices=VIEWS,
@@ -70,9 +71,9 @@ def run(arguments: Namespace) -> int:
 
         arguments.set = [*as_overrides(arguments.other_settings), *arguments.set]
     suffix, size = arguments.output.suffix.lower(), _size(arguments.size)
-    if suffix not in FIGURES | CLIPS:
-        raise UsageError(f"Cannot write {arguments.output}. End its name in one of {', '.join(FIGURES | CLIPS)}.")
-    for flag in (each for each in _FOR_CLIPS if suffix in FIGURES and getattr(arguments, each) is not None):
+    if suffix not in (suffixes := [*FIGURES, *CLIPS, SCRIPT]):
+        raise UsageError(f"Cannot write {arguments.output}. End its name in one of {', '.join(suffixes)}.")
+    for flag in (each for each in _FOR_CLIPS if suffix not in CLIPS and getattr(arguments, each) is not None):
         raise UsageError(f"--{flag} is for a clip. End the name of {arguments.output} in {' or '.join(CLIPS)}.")
     check_format(suffix)
     if len(size) == 2:

@@ -10,10 +10,12 @@ from latticescope.operators import report
 from latticescope_app.cli.arguments import UsageError
 from latticescope_app.cli.overrides import overridden, split_settings
 from latticescope_app.cli.progress import progress_bar
+from latticescope_app.cli.render import SCRIPT
 from latticescope_app.document.lectures import SUFFIX as LECTURE_SUFFIX
 from latticescope_app.document.lessons import SUFFIX as LESSON_SUFFIX
 from latticescope_app.document.lessons import lesson_path, lessons
 from latticescope_app.document.overrides import with_settings
+from latticescope_app.document.script import script_of
 from latticescope_app.shell.application import application
 from latticescope_app.shell.export.clips import write_clip
 from latticescope_app.shell.export.figures import write_figure
@@ -35,6 +37,9 @@ def render(arguments: Namespace, size: tuple[int, ...]) -> None:
     with progress_bar("Rendering"), unseen_window("filter" if file else arguments.what, arguments.theme) as window:
         window.session.assesses = view == "window"  # whose status bar shows the quality
         _pose(window, file, arguments, settings)
+        if path.suffix.lower() == SCRIPT:
+            _write_script(window.session, path, arguments.overwrite)
+            return
         shot = _framed(window, view, size, arguments.scale)
         if path.suffix.lower() in CLIPS:
             first = next(map(Sweep.across, sliders_of(window)), None)
@@ -80,6 +85,14 @@ def _pose(window: Window, file: Path | None, arguments: Namespace, settings: dic
         settle_or_raise(window)
     for lane in session.lanes:
         lane.progressed.disconnect(report)
+
+
+def _write_script(session: Session, path: Path, overwrite: bool) -> None:
+    if (given := session.shown.given) is None:
+        raise OSError(f"Cannot write {path}: {session.page.source.label} is not loaded.")
+    text = script_of(session.workspace, session.page, given, session.stages, session.shown.outcome)
+    with io.replacing(path, overwrite=overwrite) as temporary:
+        temporary.write_text(text, encoding="utf-8")
 
 
 def _framed(window: Window, view: str, size: tuple[int, ...], scale: float | None) -> Shot:
