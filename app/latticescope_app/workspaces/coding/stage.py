@@ -1,6 +1,7 @@
 """The canvas: it draws the topic in view, and hands the pointer to the spots that the topic offers."""
 
 from collections.abc import Hashable
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
@@ -18,6 +19,7 @@ _SMALLEST = 480, 360  # what topics lay out in. A smaller canvas cuts them off
 
 class Stage(SteppedCanvas):
     least_width = 600
+    gestures: ClassVar = {"Click or drag": "Move the probe, or choose", "Right-drag": "Turn or pan", "Scroll": "Zoom"}
 
     def __init__(self) -> None:
         super().__init__("backdrop.frag")

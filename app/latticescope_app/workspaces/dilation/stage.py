@@ -1,5 +1,7 @@
 """The canvas: it draws the topic in view, and hands it the pointer."""
 
+from typing import ClassVar
+
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QLineEdit
@@ -22,6 +24,11 @@ _FIELD_PX = 52
 
 class Stage(SteppedCanvas):
     least_width = 600
+    gestures: ClassVar = {
+        "Click": "Pin the probe, choose, or type over a number",
+        "Drag": "Pan or move",
+        "Scroll": "Zoom",
+    }
 
     def __init__(self, editor: Editor) -> None:
         super().__init__("usage.frag")

@@ -1,6 +1,6 @@
 """The canvas under the pointer and the keys: move the point, pick a sample, orbit, pan and zoom."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
@@ -18,6 +18,12 @@ _DEGREES_PER_PX = 0.35
 
 class LatticeCanvas(Stage):
     point_moved = Signal(object, object)  # its first d coordinates, and a token that is the same throughout one drag
+    gestures: ClassVar = {
+        "Click": "Place the point, or pick a sample",
+        "Drag": "Move the point; elsewhere, orbit or pan",
+        "Right-drag": "Pan",
+        "Scroll": "Zoom",
+    }
 
     def __init__(self) -> None:
         super().__init__()
