@@ -164,3 +164,9 @@ def test_noise_follows_a_given_scale_and_spares_what_is_beyond_it(kind):
     assert noisy[1].mean() == pytest.approx(0.3, abs=0.005)
     with pytest.raises(ValueError, match="from black up to white"):
         filters.add_noise(levels, kind, 0.1, (1, 0))
+
+
+def test_tone_mapping_leaves_an_ordinary_photo_s_black_dark(on):
+    photo = np.full((64, 64, 3), 160, np.uint8)
+    photo[:, :32] = 2, 0, 1  # as JPEG leaves black
+    assert on(filters.tone_map, photo)[:, :30].max() < 0.1

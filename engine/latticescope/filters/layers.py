@@ -70,6 +70,7 @@ TEXTURE = Parameter(
 
 _DISPLAY_GAMMA = 2.2
 _DEEPEST_STOPS = 24  # below the brightest pixel
+_DEEPEST_ENCODED_STOPS = 8  # lower, an ordinary photo holds rounding errors, which would come up as garish colours
 _BASE_PERCENTILES = (1, 99.8)
 _SAMPLED_SIDE = 200
 
@@ -173,7 +174,8 @@ def _in_stops(
     is_beyond_white = summable_range(pixels, "image")[1] > 1
     gamma = 1 if (is_beyond_white if linear is None else linear) else _DISPLAY_GAMMA
     xp, light = device_of(pixels).xp, brightness(pixels)
-    light = xp.maximum(light, np.float32(max(float(light.max()) * 2 ** (-_DEEPEST_STOPS / gamma), 1e-30)))
+    deepest = _DEEPEST_STOPS if gamma == 1 else _DEEPEST_ENCODED_STOPS
+    light = xp.maximum(light, np.float32(max(float(light.max()) * 2 ** (-deepest / gamma), 1e-30)))
     stops = xp.log(light) * (gamma / math.log(2))
     across = SIGMA_AREA.check(sigma_area) / 100 * max(pixels.shape[:2])
     space = pixel_space(stops, [across, across, SIGMA_STOPS.check(sigma_stops)])
