@@ -40,8 +40,8 @@ def render(arguments: Namespace, size: tuple[int, ...]) -> None:
         if path.suffix.lower() == SCRIPT:
             _write_script(window.session, path, arguments.overwrite)
             return
-        if lack := getattr(window.session.shown.outcome, "lack", ""):
-            raise OSError(lack)
+        if (outcome := window.session.shown.outcome) and outcome.lack:
+            raise OSError(outcome.lack)
         shot = _framed(window, view, size, arguments.scale)
         if path.suffix.lower() in CLIPS:
             first = next(map(Sweep.across, sliders_of(window)), None)

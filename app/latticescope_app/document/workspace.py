@@ -33,6 +33,11 @@ class Outcome:
     is_draft: bool = False
     resolved: Mapping[str, str] = field(default_factory=dict)  # what "auto" came to, for the page to record
 
+    @property
+    def lack(self) -> str:
+        """Why there is only a placeholder to draw, if that is so."""
+        return ""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Role:

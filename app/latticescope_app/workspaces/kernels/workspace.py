@@ -43,7 +43,6 @@ class KernelsWorkspace(Workspace):
     default_view: ClassVar = DEFAULT_VIEW
     framing = tuple(DEFAULT_VIEW)
     is_aside = True
-    panel_sliders = PARAMETERS  # which a clip may sweep
 
     @property
     def sliders(self) -> tuple[Parameter, ...]:
