@@ -1,4 +1,4 @@
-"""Open, save and export: the dialogs, the questions and the list of recent files."""
+"""Open, save and export, asking first wherever work could be lost."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from latticescope.io import ASK_COLUMNS, TABLE_SUFFIXES, AmbiguousColumns, is_cloud, noticing
 from latticescope.operators import report
@@ -18,6 +18,7 @@ from latticescope_app.document.page import Document, Page, Source
 from latticescope_app.document.placement import Placement, placing
 from latticescope_app.document.workspace import Input, Workspace, hashed_if_there
 from latticescope_app.shell.further_inputs import further_suffixes, open_further
+from latticescope_app.shell.places import Places
 from latticescope_app.shell.player import Player
 from latticescope_app.shell.questions import Button, ask
 from latticescope_app.shell.reopening import Reopened, reopen
@@ -25,7 +26,6 @@ from latticescope_app.shell.session import Session
 from latticescope_app.views.columns_dialog import ask_columns
 from latticescope_app.workspaces import workspace_for, workspaces
 
-_MOST_RECENT = 10
 _DOCUMENTS: dict[str, Sequence[str]] = {"LatticeScope documents": [SUFFIX]}
 
 
@@ -37,7 +37,8 @@ class Filing(QObject):
 
     def __init__(self, window: QWidget, session: Session, player: Player, settings: QSettings) -> None:
         super().__init__(window)
-        self._window, self._session, self._player, self._settings = window, session, player, settings
+        self._window, self._session, self._player = window, session, player
+        self.places = Places(window, settings, session.complain)
         self.origin: Source | None = None  # the document's file, as this window last read or wrote it
         self._stored: Mapping[str, Page] = {}  # the pages in that file
         self._lent: Mapping[str, Page] = {}  # those of the step in front that can be had again
@@ -49,19 +50,13 @@ class Filing(QObject):
     def path(self) -> Path | None:
         return Path(self.origin.path) if self.origin else None
 
-    @property
-    def recent(self) -> list[Path]:
-        stored = self._settings.value("recent", [], list)
-        return [Path(each) for each in stored] if isinstance(stored, list) else []
-
     # Opening
 
     def choose_file(self) -> None:
         suffixes = [SUFFIX, lectures.SUFFIX, *(suffix for each in workspaces().values() for suffix in each.suffixes)]
         suffixes += further_suffixes()
-        kinds = f"{_kind('Photos, clouds, documents and lectures', suffixes)};;All files (*)"
-        if chosen := QFileDialog.getOpenFileName(self._window, "Open", str(self.folder), kinds)[0]:
-            self.open(Path(chosen), may_attach=False)
+        if path := self.places.choose_file("Open", "Photos, clouds, documents and lectures", suffixes):
+            self.open(path, may_attach=False)
 
     def open(self, path: Path, *, may_attach: bool = True) -> None:
         """Nothing changes until the file has been read whole."""
@@ -76,7 +71,7 @@ class Filing(QObject):
             return
         if (
             may_attach
-            and path not in self.recent
+            and path not in self.places.recent
             and self._session.is_ready
             and (role := self._session.workspace.role_of(path))
         ):
@@ -105,10 +100,8 @@ class Filing(QObject):
     def find_input(self) -> None:
         """Of the page in front, which keeps its settings and strokes."""
         workspace, page = self._session.workspace, self._session.page
-        kinds = f"{_kind(workspace.title, workspace.suffixes)};;All files (*)"
-        title = f"Find {page.source.label}"
-        if chosen := QFileDialog.getOpenFileName(self._window, title, str(self.folder), kinds)[0]:
-            self._read_input(workspace, replace(Source.of_file(chosen), columns=page.source.columns), is_found=True)
+        if path := self.places.choose_file(f"Find {page.source.label}", workspace.title, workspace.suffixes):
+            self._read_input(workspace, replace(Source.of_file(path), columns=page.source.columns), is_found=True)
 
     def _read_input(self, workspace: Workspace, source: Source, *, is_found: bool = False) -> None:
         def work() -> Iterator[Input | AmbiguousColumns]:
@@ -130,9 +123,8 @@ class Filing(QObject):
 
     def choose_attachment(self, role: str) -> None:
         wanted = self._session.workspace.roles[role]
-        kinds = f"{_kind(wanted.label, wanted.suffixes)};;All files (*)"
-        if chosen := QFileDialog.getOpenFileName(self._window, wanted.label, str(self.folder), kinds)[0]:
-            self.attach(role, Source.of_file(chosen))
+        if path := self.places.choose_file(wanted.label, wanted.label, wanted.suffixes):
+            self.attach(role, Source.of_file(path))
 
     def attach(self, role: str, source: Source | None) -> None:
         """To the page in front, once it has been read whole. None takes the role's attachment away."""
@@ -186,7 +178,7 @@ class Filing(QObject):
         else:
             session.history.set(replace(session.document.with_page(workspace.name, page), workspace=workspace.name))
         if given.source.path:
-            self.remember(Path(given.source.path))
+            self.places.remember(Path(given.source.path))
         return None
 
     def _open_document(self, path: Path) -> None:
@@ -292,7 +284,7 @@ class Filing(QObject):
 
     def _save_copy(self) -> bool:
         """Of a step as it stands. A lecture's data go beside it, since they last only while the lecture is open."""
-        if (path := self.choose_target("Save this step as a document", self._unused_name, _DOCUMENTS)) is None:
+        if (path := self.places.choose_target("Save this step as a document", self._unused_name, _DOCUMENTS)) is None:
             return False
         self._finish_typing()
         document, step = self._session.document, self._player.step
@@ -305,7 +297,7 @@ class Filing(QObject):
             self._session.complain(str(error))
             return False
         self.note_step_kept()
-        self.remember(path)
+        self.places.remember(path)
         self.said.emit(f"Saved {path.name}")
         return True
 
@@ -313,7 +305,7 @@ class Filing(QObject):
         title, suggestion = "Save as", self.path or self._unused_name
         if objection := self._objection:
             title, suggestion = f"Save as, since {objection}", self._unused_name
-        path = self.choose_target(title, suggestion, _DOCUMENTS)
+        path = self.places.choose_target(title, suggestion, _DOCUMENTS)
         return path is not None and self._save_to(path)
 
     def _save_to(self, path: Path) -> bool:
@@ -335,8 +327,8 @@ class Filing(QObject):
         self._finish_typing()
         page, given = session.page, session.shown.given
         tag, suffix = workspace.usual_export_tag(page), workspace.usual_export_suffix(page)
-        suggestion = self.folder / f"{self._stem}-{tag}{suffix}"
-        if (path := self.choose_target("Export", suggestion, {"Results": workspace.export_suffixes})) is None:
+        suggestion = self.places.folder / f"{self._stem}-{tag}{suffix}"
+        if (path := self.places.choose_target("Export", suggestion, {"Results": workspace.export_suffixes})) is None:
             return
         confirmed = path.exists()
 
@@ -348,32 +340,10 @@ class Filing(QObject):
 
         session.files.append(work, self.said.emit)
 
-    def choose_target(self, title: str, suggestion: Path, kinds: dict[str, Sequence[str]]) -> Path | None:
-        """A path that is free, or that the user has agreed to replace."""
-        ((name, suffixes),) = kinds.items()
-        chosen = QFileDialog.getSaveFileName(self._window, title, str(suggestion), _kind(name, suffixes))[0]
-        if not chosen or Path(chosen).suffix.lower() in suffixes:
-            return Path(chosen) if chosen else None
-        if any(Path(chosen).suffix.lower() in each.suffixes for each in workspaces().values()):
-            self._session.complain(f"Cannot write {Path(chosen).name}. End its name in one of {', '.join(suffixes)}.")
-            return None
-        # The dialog has confirmed another name than this one.
-        path = Path(chosen + suggestion.suffix)
-        question = f"{path.name} already exists. Replace it?"
-        return (
-            path
-            if not path.exists() or ask(self._window, question, Button.Yes | Button.No, Button.No) == Button.Yes
-            else None
-        )
-
     def _finish_typing(self) -> None:
         """A field hands in its text when it loses the focus."""
         if isinstance(field := self._window.focusWidget(), QLineEdit):
             field.clearFocus()
-
-    @property
-    def folder(self) -> Path:
-        return next((each.parent for each in self.recent if each.parent.is_dir()), Path.cwd())
 
     @property
     def _stem(self) -> str:
@@ -381,23 +351,15 @@ class Filing(QObject):
 
     @property
     def _unused_name(self) -> Path:
-        paths = (self.folder / f"{self._stem}{f'-{number}' * (number > 1)}{SUFFIX}" for number in count(1))
+        paths = (self.places.folder / f"{self._stem}{f'-{number}' * (number > 1)}{SUFFIX}" for number in count(1))
         return next(path for path in paths if not path.exists())
 
     def _name_document(self, origin: Source | None, stored: Mapping[str, Page]) -> None:
         self.origin, self._stored = origin, stored
         if origin:
-            self.remember(Path(origin.path))
+            self.places.remember(Path(origin.path))
         self.path_changed.emit()
-
-    def remember(self, path: Path) -> None:
-        paths = [path, *(each for each in self.recent if each != path)][:_MOST_RECENT]
-        self._settings.setValue("recent", [str(each) for each in paths])
 
 
 def _as_it_is(path: Path) -> Source:
     return hashed_if_there(Source.of_file(path))
-
-
-def _kind(name: str, suffixes: Sequence[str]) -> str:
-    return f"{name} ({' '.join(f'*{each}' for each in suffixes)})"

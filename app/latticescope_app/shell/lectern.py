@@ -148,12 +148,12 @@ class Lectern(Outline):
         if not self.steps:
             self._session.complain("The lecture has no steps to save. Capture one first.")
             return None
-        title, suggestion = "Save the lecture", self.path or self._filing.folder / f"lecture{lectures.SUFFIX}"
+        title, suggestion = "Save the lecture", self.path or self._filing.places.folder / f"lecture{lectures.SUFFIX}"
         if _stamp_of(self.path) not in (self._stamp, None):
             title = f"Save as, since {suggestion.name} has been changed elsewhere"
         elif self.path and not renames:
             return self.path
-        return self._filing.choose_target(title, suggestion, {"LatticeScope lectures": [lectures.SUFFIX]})
+        return self._filing.places.choose_target(title, suggestion, {"LatticeScope lectures": [lectures.SUFFIX]})
 
     def _saving(self, path: Path) -> tuple[Callable[[], Iterator[None]], Callable[[None], None]]:
         steps, locker = self.steps, self._locker
@@ -174,7 +174,7 @@ class Lectern(Outline):
     def _name(self, path: Path | None, saved: Steps) -> None:
         self.path, self._saved, self._stamp = path, saved, _stamp_of(path)
         if path:
-            self._filing.remember(path)
+            self._filing.places.remember(path)
 
     def _take(self, locker: Locker, steps: Steps, path: Path | None = None) -> None:
         """The old lecture's data go after any saving that has been asked for."""

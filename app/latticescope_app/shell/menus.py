@@ -98,6 +98,6 @@ def _list_devices(menu: QMenu, window: "Window") -> None:
 
 def _list_recent(menu: QMenu, window: "Window") -> None:
     menu.clear()
-    for path in window.filing.recent:
+    for path in window.filing.places.recent:
         _add(menu, in_menu(f"{path.name}  —  {path.parent}"), "", partial(window.filing.open, path))
     menu.setEnabled(not menu.isEmpty())

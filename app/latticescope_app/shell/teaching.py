@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog, QPushButton
+from PySide6.QtWidgets import QPushButton
 
 from latticescope_app.document import lectures
 from latticescope_app.document.lessons import Lesson, lessons, load_lesson
@@ -134,9 +134,8 @@ class Teaching(QObject):
     # Making a lecture
 
     def choose_lecture(self) -> None:
-        kinds = f"LatticeScope lectures (*{lectures.SUFFIX})"
-        if chosen := QFileDialog.getOpenFileName(self._window, "Open a lecture", str(self._filing.folder), kinds)[0]:
-            self._filing.open(Path(chosen), may_attach=False)
+        if path := self._filing.places.choose_file("Open a lecture", "LatticeScope lectures", [lectures.SUFFIX]):
+            self._filing.open(path, may_attach=False)
 
     def edit(self) -> None:
         self._is_editing = True

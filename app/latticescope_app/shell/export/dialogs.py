@@ -141,7 +141,7 @@ class ExportDialog(QDialog):
         filing, session = self._window.filing, self._window.session
         name = f"{Path(session.page.source.label).stem}-{session.workspace.name}{self.suffix}"
         kinds: dict[str, Sequence[str]] = {self.suffix[1:].upper(): [self.suffix]}
-        return filing.choose_target(self.windowTitle(), filing.folder / name, kinds)
+        return filing.places.choose_target(self.windowTitle(), filing.places.folder / name, kinds)
 
     @contextmanager
     def _running(self) -> Iterator[None]:

@@ -4,17 +4,13 @@ from collections.abc import Hashable
 from typing import ClassVar
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QHelpEvent, QImage, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
-from latticescope_app.views.lettering import draw_typeset, typeset
 from latticescope_app.views.stepped_canvas import SteppedCanvas
 from latticescope_app.workspaces.coding.drawing import Drawing, Spot
 from latticescope_app.workspaces.coding.topics.topic import Topic
-
-_HEADER, _FOOTER, _MARGIN = 90, 50, 16
-_SMALLEST = 480, 360  # what topics lay out in. A smaller canvas cuts them off
 
 
 class Stage(SteppedCanvas):
@@ -36,20 +32,13 @@ class Stage(SteppedCanvas):
         self.topic, self.notice = topic, notice
         self.update()
 
-    @property
-    def area(self) -> QRectF:
-        """What the caption, the buttons and the margins leave free."""
-        width, height = self.width() - 2 * _MARGIN, self.height() - _HEADER - _FOOTER
-        return QRectF(_MARGIN, _HEADER, max(width, _SMALLEST[0]), max(height, _SMALLEST[1]))
-
     def prepare(self) -> bool:
         return True
 
     def annotate(self, painter: QPainter) -> None:
         drawing = Drawing(painter, self.theme, self.area, self._layers)
         if self.topic:
-            caption = typeset(self.topic.caption, self.area.width(), small=False)
-            draw_typeset(painter, QPointF(_MARGIN, 46), caption, self.theme["text"])
+            self.write_caption(painter, self.topic.caption)
             self.topic.draw(drawing)
             drawing.labels.write(painter, self.theme["canvas"])
         if self.notice:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QLineEdit
 from latticescope.operators import Parameter
 from latticescope_app.views.canvas import CLICK_SLACK_PX
 from latticescope_app.views.editing import set_typed
-from latticescope_app.views.lettering import draw_typeset, typeset
 from latticescope_app.views.panel import Editor
 from latticescope_app.views.stepped_canvas import SteppedCanvas
 from latticescope_app.workspaces.dilation.drawing import Drawing
@@ -17,13 +16,12 @@ from latticescope_app.workspaces.dilation.panes import PanePass
 from latticescope_app.workspaces.dilation.paths import has_cells, trace_cells
 from latticescope_app.workspaces.dilation.topics.topic import Drag, Topic
 
-_HEADER, _FOOTER, _MARGIN = 100, 46, 16
-_SMALLEST = 360, 320  # what topics lay out in. A smaller canvas cuts them off
 _FIELD_PX = 52
 
 
 class Stage(SteppedCanvas):
     least_width = 600
+    header, footer, smallest = 100, 46, (360, 320)
     gestures: ClassVar = {
         "Click": "Pin the probe, choose, or type over a number",
         "Drag": "Pan or move",
@@ -49,12 +47,6 @@ class Stage(SteppedCanvas):
         self.topic = topic
         self.redraw()
 
-    @property
-    def area(self) -> QRectF:
-        """What the caption, the buttons and the margins leave free."""
-        width, height = self.width() - 2 * _MARGIN, self.height() - _HEADER - _FOOTER
-        return QRectF(_MARGIN, _HEADER, max(width, _SMALLEST[0]), max(height, _SMALLEST[1]))
-
     def prepare(self) -> bool:
         return self.topic is not None
 
@@ -72,10 +64,8 @@ class Stage(SteppedCanvas):
 
     def annotate(self, painter: QPainter) -> None:
         assert self.topic is not None
-        drawing, caption = Drawing(painter, self.theme, self.area), self.topic.caption
-        draw_typeset(
-            painter, QPointF(_MARGIN, 46), typeset(caption, self.area.width(), small=False), self.theme["text"]
-        )
+        drawing = Drawing(painter, self.theme, self.area)
+        self.write_caption(painter, self.topic.caption)
         self.topic.draw(drawing)
         if self.pointer is not None:
             self.topic.point_at(drawing, self.pointer)

@@ -2,18 +2,14 @@
 
 from typing import ClassVar, Protocol
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from latticescope_app.views.lettering import draw_typeset, typeset
 from latticescope_app.views.notes import Notes
 from latticescope_app.views.sketch import Sketch
 from latticescope_app.views.stepped_canvas import SteppedCanvas
 from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.methods.settings import HUES
-
-_CAPTION_TOP, _HEADER, _FOOTER, _MARGIN = 44, 86, 44, 14
-_SMALLEST = 320, 240
 
 
 class Topic(Protocol):
@@ -33,6 +29,7 @@ class Topic(Protocol):
 
 class Stage(SteppedCanvas):
     least_width = 560
+    header, footer, margin, smallest = 88, 44, 14, (320, 240)
     gestures: ClassVar = {"Click": "Pin the probe, or choose a square of the map", "← or →": "The last or next method"}
 
     def __init__(self) -> None:
@@ -43,18 +40,12 @@ class Stage(SteppedCanvas):
         self.topic = topic
         self.update()
 
-    @property
-    def area(self) -> QRectF:
-        width, height = self.width() - 2 * _MARGIN, self.height() - _HEADER - _FOOTER
-        return QRectF(_MARGIN, _HEADER, max(width, _SMALLEST[0]), max(height, _SMALLEST[1]))
-
     def prepare(self) -> bool:
         return True
 
     def annotate(self, painter: QPainter) -> None:
         if self.topic:
-            caption = typeset(self.topic.caption, self.area.width(), small=False)
-            draw_typeset(painter, QPointF(_MARGIN, _CAPTION_TOP), caption, self.theme["text"])
+            self.write_caption(painter, self.topic.caption)
             self.topic.draw(Sketch(painter, self.theme, self.area))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
