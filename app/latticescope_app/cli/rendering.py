@@ -22,6 +22,7 @@ from latticescope_app.shell.export.figures import write_figure
 from latticescope_app.shell.export.formats import CLIPS, RATE
 from latticescope_app.shell.export.motions import Stages, Sweep, parameters_of, sliders_of
 from latticescope_app.shell.export.shot import Shot, extent_of, lay_out
+from latticescope_app.shell.session import Session
 from latticescope_app.shell.snapshot import settle_or_raise, unseen_window
 from latticescope_app.shell.window import Window
 from latticescope_app.workspaces import workspaces
