@@ -20,12 +20,13 @@ from latticescope_app.shell.status import Status
 from latticescope_app.shell.teach_menu import add_teach_menu
 from latticescope_app.shell.teaching import Teaching
 from latticescope_app.views.controls import button, column, holding, label, row
-from latticescope_app.views.theme import PADDING, Theme, icon
+from latticescope_app.views.theme import PADDING, Theme, font, icon
 from latticescope_app.workspaces import workspaces
 
 
 class Window(QMainWindow):
     def __init__(self, settings: QSettings, workspace: str = "filter") -> None:
+        QApplication.setFont(font())  # first, as a styled widget keeps the features of the font that it was made with
         super().__init__()
         self._settings, self._has_panels, self._notice = settings, True, ""
         self.session = Session(workspace, self)

@@ -42,7 +42,6 @@ class Theme:
         for role, token in _PALETTE_ROLES.items():
             palette.setColor(QPalette.ColorRole[role], self[token])
         application.setPalette(palette)
-        application.setFont(font())
         sheet = Template("".join(each.read_text(encoding="utf-8") for each in sorted(FOLDER.glob("*.qss"))))
         families = ", ".join(f'"{family}"' for family in TOKENS["fonts"])
         styles = sheet.substitute(self._tokens, families=families, icons=(FOLDER / "icons").as_posix())
