@@ -22,7 +22,7 @@ PICTURES = {
     "dilation-gridding.png": f"dilation topic=gridding {_LIGHT}",
     "dilation-network.webp": "dilation --input=chelsea topic=network",
     "dilation-stack.png": "dilation",
-    "filter-denoisers.webp": "filter filter=denoisers-side-by-side compare=result zoom=2.6 centre=0.44,0.27 probe=83656",
+    "filter-denoisers.webp": "filter filter=denoisers-side-by-side compare=result zoom=2.6 centre=0.44,0.3 probe=83656",
     "kernels.webp": "kernels",
     "lattice-convolution.png": f"lattice --input=portrait topic=convolution {_EDGE_TAPS}",
     "lattice-embedding.png": "lattice",
