@@ -3,7 +3,6 @@
 A document must be refused in one line, or else open and survive being saved again, within a second.
 """
 
-import json
 import random
 import shutil
 import sys
@@ -17,38 +16,9 @@ from pathlib import Path
 
 from latticescope_app.document.files import load_document, save_document
 from latticescope_app.shell.reopening import reopen
+from tests.io import damage
 
 SAVED = Path(__file__).with_name("saved")
-VALUES = [
-    None, True, 0, -1, 1, 2, 0.5, 2**31, 2**63, 10**400, 1e308, float("nan"), float("-inf"), "", "town", "1", "\0",
-    "\ud800", "a" * 5000, ".", "..", "inputs", "inputs/photo.png", "inputs/points.txt", [], [[]], [0, 0], ["x"],
-    [None], {}, {"sample": "coffee"}, {"path": 1}, json.loads("[" * 300 + "]" * 300),
-]  # fmt: skip
-
-
-def places_in(value):
-    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
-        yield value, key
-        yield from places_in(value[key])
-
-
-def damaged(content, chance):
-    """Mostly as sound JSON, which gets further."""
-    if chance.random() < 0.15:
-        start = chance.randrange(len(content))
-        return content[:start] + chance.randbytes(chance.randrange(3)) + content[start + chance.choice([0, 1, 9999]) :]
-    stored = json.loads(content)
-    places = list(places_in(stored))
-    texts = [json.dumps(owner[key]) for owner, key in chance.sample(places, 9)]
-    for owner, key in chance.sample(places, chance.choice([1, 1, 2, 4])):
-        value = json.loads(chance.choice(texts)) if chance.random() < 0.25 else chance.choice(VALUES)
-        if isinstance(owner, dict) and chance.random() < 0.2:
-            owner[chance.choice([*owner, "", "filter", "truth", "columns", "attachments", "origin"])] = owner.pop(
-                key, 0
-            )
-        else:
-            owner[key] = value
-    return json.dumps(stored).encode()
 
 
 @cache
@@ -85,7 +55,7 @@ def trials(folder, seed):
         path.write_bytes(content)
         assert check(path)
     for number in count():
-        path.write_bytes(damaged(chance.choice(originals), chance))
+        path.write_bytes(damage.in_json(chance.choice(originals), chance))
         began = time.thread_time()
         try:
             with warnings.catch_warnings(action="error"):

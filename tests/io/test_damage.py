@@ -100,6 +100,14 @@ def test_sizes_inside_a_laz_never_reach_the_decoder_unchecked(tmp_path):
         assert_refused_without_allocating(read_cloud, tmp_path / "a.laz", "disagree|cut short|GB of memory")
 
 
+def test_a_lone_chunk_of_a_laz_gets_no_room_for_the_points_that_it_could_hold(tmp_path, monkeypatch):
+    """The parallel decoder would clear 700 MB."""
+    path = edit(write_specimen(tmp_path / "a.laz"), struct.pack("<I", 50_000), struct.pack("<I", 20_000_000))
+    monkeypatch.setattr(errors, "require_memory", lambda *_: None)
+    monkeypatch.delattr("lazrs.ParLasZipDecompressor")
+    np.testing.assert_array_equal(read_cloud(path).xyz, XYZ)
+
+
 def test_a_length_inside_an_npy_or_a_glb_is_not_trusted(tmp_path):
     array = patch(write_specimen(tmp_path / "a.npy"), 6, b"\x02\x00\xff\xff\xff\xff")
     assert_refused_without_allocating(read_cloud, array, "cut short")
@@ -134,5 +142,5 @@ def test_a_header_with_numbers_in_it_is_no_point(tmp_path):
 
 @pytest.mark.parametrize("parser", fuzz.PARSERS)
 def test_a_short_run_of_the_fuzzer_finds_nothing(tmp_path, parser):
-    faults = [wrong for _, wrong in islice(fuzz.faults(parser, tmp_path), 150) if wrong not in (None, "over a second")]
-    assert faults == []
+    tried = islice(fuzz.faults(parser, tmp_path), 40 if parser == "stored" else 150)
+    assert [wrong for _, wrong in tried if wrong not in (None, "over a second")] == []

@@ -71,7 +71,7 @@ def test_arrays_that_are_not_labels_are_refused(tmp_path, array, cause):
 def test_a_truncated_array_is_refused(tmp_path):
     write_labels(tmp_path / "a.npy", np.arange(100))
     (tmp_path / "a.npy").write_bytes((tmp_path / "a.npy").read_bytes()[:-8])
-    with pytest.raises(OSError, match="damaged"):
+    with pytest.raises(OSError, match="cut short"):
         read_labels(tmp_path / "a.npy")
 
 

@@ -178,30 +178,33 @@ PLAIN = [(0, "sky", None), (1, "dining table", None)]
 NUMBERED = [(3, "sky", None), (11, "dining table", None)]
 COLOURED = [(0, "sky", (1, 2, 3)), (1, "dining table", (192, 128, 0))]
 BOTH = [(3, *COLOURED[0][1:]), (11, *COLOURED[1][1:])]
+CLASS_LISTS = [
+    ("a.txt", "sky\ndining table\n", PLAIN),
+    ("a.txt", "\ufeffsky \r\n\r\ndining table", PLAIN),
+    ("a.txt", "__ignore__\nsky\ndining table\n", PLAIN),
+    ("a.csv", 'name\n"sky"\n"dining table"\n', PLAIN),
+    ("a.txt", "Zone 1\nZone 2\n", [(0, "Zone 1", None), (1, "Zone 2", None)]),
+    ("a.txt", "wall\nbuilding, edifice\n", [(0, "wall", None), (1, "building, edifice", None)]),
+    ("a.txt", "3 sky\n11 dining table\n", NUMBERED),
+    ("a.txt", "3: sky\n11: dining table\n", NUMBERED),
+    ("a.csv", "Class ID;Name;Pixels\n3;sky;70\n11;dining table;9\n", NUMBERED),
+    ("a.txt", "1 2 3\tsky\n192 128 0\t\tdining table\n", COLOURED),
+    ("a.csv", "name, r, g, b\nsky, 1, 2, 3\ndining table, 192, 128, 0\n", COLOURED),
+    ("a.txt", "# label:color_rgb:parts:actions\nsky:1,2,3::\ndining table:192,128,0::\n", COLOURED),
+    ("a.csv", "3,sky,#010203\n11,dining table,#C08000\n", BOTH),
+    ("a.json", json.dumps(["sky", "dining table"]), PLAIN),
+    ("a.json", json.dumps({"id2label": {3: "sky", 11: "dining table"}, "depth": 4}), NUMBERED),
+    ("a.json", json.dumps({"sky": [1, 2, 3], "dining table": [192, 128, 0]}), COLOURED),
+    ("a.json", json.dumps([{"id": n, "name": name, "color": colour} for n, name, colour in BOTH]), BOTH),
+    ("a.json", json.dumps([[3, "sky"], [11, "dining table"]]), NUMBERED),
+    ("a.json", json.dumps({number: {"name": name, "color": colour} for number, name, colour in BOTH}), BOTH),
+    ("a.json", json.dumps({"sky": {"id": 3}, "dining table": {"id": 11}}), NUMBERED),
+    ("a.json", json.dumps({"labels": ["a"], "id2label": {3: "sky", 11: "dining table"}, "classes": 2}), NUMBERED),
+    ("a.json", '["a,]", "b",]', [(0, "a,]", None), (1, "b", None)]),
+]
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "expected"),
-    [
-        ("a.txt", "sky\ndining table\n", PLAIN),
-        ("a.txt", "\ufeffsky \r\n\r\ndining table", PLAIN),
-        ("a.txt", "__ignore__\nsky\ndining table\n", PLAIN),
-        ("a.csv", 'name\n"sky"\n"dining table"\n', PLAIN),
-        ("a.txt", "Zone 1\nZone 2\n", [(0, "Zone 1", None), (1, "Zone 2", None)]),
-        ("a.txt", "wall\nbuilding, edifice\n", [(0, "wall", None), (1, "building, edifice", None)]),
-        ("a.txt", "3 sky\n11 dining table\n", NUMBERED),
-        ("a.txt", "3: sky\n11: dining table\n", NUMBERED),
-        ("a.csv", "Class ID;Name;Pixels\n3;sky;70\n11;dining table;9\n", NUMBERED),
-        ("a.txt", "1 2 3\tsky\n192 128 0\t\tdining table\n", COLOURED),
-        ("a.csv", "name, r, g, b\nsky, 1, 2, 3\ndining table, 192, 128, 0\n", COLOURED),
-        ("a.txt", "# label:color_rgb:parts:actions\nsky:1,2,3::\ndining table:192,128,0::\n", COLOURED),
-        ("a.csv", "3,sky,#010203\n11,dining table,#C08000\n", BOTH),
-        ("a.json", json.dumps(["sky", "dining table"]), PLAIN),
-        ("a.json", json.dumps({"id2label": {3: "sky", 11: "dining table"}, "depth": 4}), NUMBERED),
-        ("a.json", json.dumps({"sky": [1, 2, 3], "dining table": [192, 128, 0]}), COLOURED),
-        ("a.json", json.dumps([{"id": n, "name": name, "color": colour} for n, name, colour in BOTH]), BOTH),
-    ],
-)
+@pytest.mark.parametrize(("name", "text", "expected"), CLASS_LISTS)
 def test_class_names_load_as_data_sets_ship_them(tmp_path, name, text, expected):
     (tmp_path / name).write_bytes(text.encode())
     assert list(read_class_names(tmp_path / name)) == expected

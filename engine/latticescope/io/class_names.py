@@ -1,17 +1,19 @@
 """Files that name a data set's classes, and may give their numbers and colours."""
 
-import json
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from latticescope.io.errors import AnyPath, Unreadable, reading
 from latticescope.io.labels import Colour
-from latticescope.io.text import SPACES, cells_of, from_text_cell, is_blank, read_text
+from latticescope.io.text import SPACES, cells_of, from_text_cell, is_blank, json_in, read_text, whole_letters
 
 NAME_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".names")
 
+_MOST_CLASSES = 65_536
+_LARGEST_NUMBER = 2**31 - 1
 _SEPARATORS = ("\t", ";", ",", "|", SPACES)
 _HEADINGS = {
     "name": ("name", "names", "class", "classes", "classname", "classnames", "label", "labels", "labelname"),
@@ -36,26 +38,33 @@ def read_class_names(path: AnyPath) -> tuple[NamedClass, ...]:
     path = Path(path)
     with reading(path, NAME_SUFFIXES):
         text = read_text(path)
-        classes = _of_json(json.loads(text)) if path.suffix.lower() == ".json" else _of_lines(text.splitlines())
+        classes = _of_json(json_in(text)) if path.suffix.lower() == ".json" else _of_lines(text.splitlines())
         if not classes:
             raise Unreadable("it names no class. Put one name on each line.")
-        numbers = [each.number for each in classes]
-        for number in (each for each in numbers if numbers.count(each) > 1):
-            raise Unreadable(f"two classes have the number {number}. Give each its own.")
+        if (commonest := Counter(each.number for each in classes).most_common(1)[0])[1] > 1:
+            raise Unreadable(f"two classes have the number {commonest[0]}. Give each its own.")
         return tuple(classes)
 
 
 def _of_json(stored: Any) -> list[NamedClass]:
-    if isinstance(stored, dict):
-        for key in {"id2label", "names", "classes", "labels", "categories"} & stored.keys():
+    if isinstance(stored, list):
+        return [_of_entry(place, [], each) for place, each in enumerate(stored)]
+    if not isinstance(stored, dict):
+        raise Unreadable('it must hold a list of names, or names by their numbers, as in {"0": "sky"}.')
+    for key in ("id2label", "names", "classes", "labels", "categories"):
+        if isinstance(stored.get(key), list | dict):
             return _of_json(stored[key])
-        return [_of_cells(place, [key, *_texts(value)]) for place, (key, value) in enumerate(stored.items())]
-    return [
-        _of_record(place, list(each), [" ".join(_texts(value)) for value in each.values()])
-        if isinstance(each, dict)
-        else NamedClass(place, str(each))
-        for place, each in enumerate(stored)
-    ]
+    return [_of_entry(place, [key], each) for place, (key, each) in enumerate(stored.items())]
+
+
+def _of_entry(place: int, keys: list[str], entry: Any) -> NamedClass:
+    """`keys` has its key, if it is in a mapping. That is its name or its number, unless it states them itself."""
+    if isinstance(entry, dict):
+        cells = [" ".join(_texts(value)) for value in entry.values()]
+        return _of_record(place, [*entry, "label"], cells + keys)
+    if keys or isinstance(entry, list):
+        return _of_cells(place, keys + _texts(entry))
+    return _named(place, str(entry), [])
 
 
 def _texts(value: Any) -> list[str]:
@@ -63,6 +72,8 @@ def _texts(value: Any) -> list[str]:
 
 
 def _of_lines(given: Sequence[str]) -> list[NamedClass]:
+    if len(given) > 2 * _MOST_CLASSES:  # with an empty line after each
+        raise Unreadable(f"it has {len(given):,} lines, and so is not a list of classes. Choose another.")
     # labelme lists the label −1 first.
     lines = [line.strip() for line in given if not is_blank(line) and not re.match(r"\s*(# |//|__ignore__|sep=)", line)]
     lines = [re.sub(r"^(\d+):|:(?=\d+,\d+,\d+:*$)|(?<=\d):+$", r"\1,", line) for line in lines]  # YAML's, and CVAT's
@@ -77,7 +88,7 @@ def _of_lines(given: Sequence[str]) -> list[NamedClass]:
                 return classes
     names = [cells_of(line, "\t")[0].rstrip(",;") for line in lines]
     names = names[1:] if names and _role_of(names[0]) == "name" else names
-    return [NamedClass(place, from_text_cell(name)) for place, name in enumerate(names)]
+    return [_named(place, name, []) for place, name in enumerate(names)]
 
 
 def _role_of(heading: str) -> str:
@@ -90,7 +101,12 @@ def _numbers_in(cell: str) -> list[int]:
     if found := _HEX.fullmatch(cell):
         return [int(each, 16) for each in found.groups()]
     parts = re.split(r"[\s,]+", cell.strip("()[] "))
-    return [int(float(each)) for each in parts] if all(map(_WHOLE.fullmatch, parts)) else []
+    return [_whole(each) for each in parts] if all(map(_WHOLE.fullmatch, parts)) else []
+
+
+def _whole(text: str) -> int:
+    """Any that is too large stays so."""
+    return int(min(max(float(text), -_LARGEST_NUMBER - 1), _LARGEST_NUMBER + 1))
 
 
 def _has_numbers(cells: Sequence[str]) -> bool:
@@ -119,5 +135,7 @@ def _named(place: int, name: str, numbers: list[int]) -> NamedClass:
         or (len(numbers) > 1 and not all(0 <= n < 256 for n in numbers[-3:]))
     ):
         raise Unreadable(f"class {place + 1} is not a name with a number, an RGB colour or both. Correct its line.")
+    if numbers and abs(numbers[0]) > _LARGEST_NUMBER:
+        raise Unreadable(f"the number of class {place + 1} is beyond {_LARGEST_NUMBER:,}. Correct its line.")
     colour = (numbers[-3], numbers[-2], numbers[-1]) if len(numbers) > 1 else None
-    return NamedClass(numbers[0] if len(numbers) in (1, 4) else place, from_text_cell(name), colour)
+    return NamedClass(numbers[0] if len(numbers) in (1, 4) else place, from_text_cell(whole_letters(name)), colour)

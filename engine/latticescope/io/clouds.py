@@ -13,6 +13,7 @@ from types import ModuleType
 import numpy as np
 from numpy.typing import ArrayLike
 
+from latticescope.io.arranged import MeshCloud, SensorCloud
 from latticescope.io.atomic import check_writable, replacing
 from latticescope.io.columns import storable
 from latticescope.io.errors import AnyPath, Unreadable, output_suffix, reading
@@ -70,6 +71,10 @@ def _tell_what_is_left_out(path: Path, cloud: Cloud) -> None:
         notify(f"{path.name} is plain {path.suffix[1:].upper()}, without the index of a COPC file.")
     if kind != "tables" and (texts := getattr(cloud, "texts", None)):
         notify(f"{path.name} lacks the columns of text ({', '.join(texts)}). A CSV would keep them.")
+    if isinstance(cloud, MeshCloud):
+        notify(f"{path.name} has the mesh's vertices, in their order, and none of its faces.")
+    if kind != "pcd" and isinstance(cloud, SensorCloud) and cloud.rows > 1:
+        notify(f"{path.name} lacks the points' grid of {len(cloud) // cloud.rows} × {cloud.rows}. A PCD would keep it.")
 
 
 def check_cloud_output(path: AnyPath, cloud: Cloud, codes: Iterable[int] = ()) -> None:

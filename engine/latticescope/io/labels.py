@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from latticescope.io.atomic import CheckedFile, replacing
-from latticescope.io.errors import AnyPath, Unreadable, output_suffix, reading, require_room
+from latticescope.io.errors import AnyPath, Unreadable, output_suffix, reading
 from latticescope.io.images import TIFF_SUFFIXES, decoder_for
 from latticescope.io.values import whole_numbers
 from latticescope.operators.arrays import as_numbers
@@ -29,11 +29,17 @@ def read_labels(path: AnyPath) -> np.ndarray:
 
 
 def read_array(path: Path) -> np.ndarray:
-    mapped = np.lib.format.open_memmap(path, mode="r")  # refuses pickles, and allocates nothing
-    if mapped.size == 0:
+    from latticescope.io import npy
+
+    return native_numbers(npy.array_in(path))
+
+
+def native_numbers(values: np.ndarray) -> np.ndarray:
+    if values.size == 0:
         raise Unreadable("its array is empty. Export it again.")
-    require_room(mapped.nbytes, f"An array of shape {mapped.shape}")
-    return np.array(as_numbers(mapped, "Labels"), mapped.dtype.newbyteorder("="))
+    if values.dtype.kind not in "biuf":
+        raise Unreadable(f"its array holds {values.dtype}. Save plain numbers.")
+    return values.astype(values.dtype.newbyteorder("="), copy=False)
 
 
 def stored_samples(path: Path) -> np.ndarray:

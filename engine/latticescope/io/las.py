@@ -63,13 +63,12 @@ def read(path: Path) -> Cloud:
             require_bytes(file, header.point_count * header.point_format.size)
         waveforms, stored = _read_waveforms(file, header), las_records.stored_records(file, header)
     require_room_for_points(header.point_count, header.point_format.size)
-    if header.are_points_compressed:
-        with path.open("rb") as plain:
-            check_chunks(plain, header)
+    with path.open("rb") as plain:
+        chunks = check_chunks(plain, header) if header.are_points_compressed else 0
     is_copc = any(each.user_id == "copc" for each in header.vlrs)
     for records in (header.vlrs, header.evlrs or []):  # these describe a layout that saving does not keep
         records[:] = [each for each in records if each.user_id not in ("copc", "laszip encoded")]
-    source = Source(header, _read_points(path, header), header_bytes, stored, is_copc, waveforms)
+    source = Source(header, _read_points(path, header, chunks), header_bytes, stored, is_copc, waveforms)
     return Cloud(*las_points.unpack(source.points), source=source)
 
 
@@ -89,7 +88,7 @@ def _read_waveforms(file: BinaryIO, header: laspy.LasHeader) -> bytes:
     return file.read()
 
 
-def _read_points(path: Path, header: laspy.LasHeader) -> Points:
+def _read_points(path: Path, header: laspy.LasHeader, chunks: int) -> Points:
     points = Points.zeros(header.point_count, header=header)
     records = las_points.as_bytes(points)
     if not header.are_points_compressed:
@@ -99,7 +98,9 @@ def _read_points(path: Path, header: laspy.LasHeader) -> Points:
                 report("Reading", start / len(points))
                 file.readinto(records[start : start + 20 * _BATCH_POINTS].data)
         return points
-    with laspy.open(path, read_evlrs=False) as reader:
+    # The parallel decoder clears room for a full chunk, whose size nothing bounds if there is only one.
+    backend = laspy.LazBackend.LazrsParallel if chunks > 1 else laspy.LazBackend.Lazrs
+    with laspy.open(path, read_evlrs=False, laz_backend=backend) as reader:
         for start in range(0, len(points), _BATCH_POINTS):
             report("Reading", start / len(points))
             records[start : start + _BATCH_POINTS] = las_points.as_bytes(reader.read_points(_BATCH_POINTS))

@@ -15,7 +15,8 @@ _LAYERS = {10: 9, 11: 1, 12: 2, 13: 1}  # by the type of item; extra bytes have 
 _ITEMS_OFFSET = 34
 
 
-def check_chunks(file: BinaryIO, header: laspy.LasHeader) -> None:
+def check_chunks(file: BinaryIO, header: laspy.LasHeader) -> int:
+    """Returns how many there are."""
     found = header.vlrs.get("LasZipVlr")
     if not found:
         raise Unreadable(_DAMAGED)
@@ -24,7 +25,7 @@ def check_chunks(file: BinaryIO, header: laspy.LasHeader) -> None:
     if vlr.item_size() != size:
         raise Unreadable(_DAMAGED)
     if compressor == _UNCHUNKED:
-        return
+        return 1
     start, chunks = header.offset_to_point_data + 8, _chunks(file, header, vlr)
     most = sum(points for points, _ in chunks)
     last = 0 if vlr.uses_variable_size_chunks() else vlr.chunk_size() - 1  # how many the last chunk may lack
@@ -32,7 +33,7 @@ def check_chunks(file: BinaryIO, header: laspy.LasHeader) -> None:
         raise Unreadable(_DAMAGED)
     require_room(2 * size * max(points for points, _ in chunks), "One chunk of its points")
     if compressor != _LAYERED:
-        return
+        return len(chunks)
     items = struct.iter_unpack("<3H", stored[_ITEMS_OFFSET:][: 6 * stored[_ITEMS_OFFSET - 2]])
     layers, count = sum(_LAYERS.get(kind, item_bytes) for kind, item_bytes, _ in items), 0
     for _, chunk_bytes in (each for each in chunks if each[0]):
@@ -43,6 +44,7 @@ def check_chunks(file: BinaryIO, header: laspy.LasHeader) -> None:
         start, count = start + chunk_bytes, count + points
     if count != header.point_count:
         raise Unreadable(_DAMAGED)
+    return len(chunks)
 
 
 def _chunks(file: BinaryIO, header: laspy.LasHeader, vlr: lazrs.LazVlr) -> list[tuple[int, int]]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from latticescope.io.arranged import MeshCloud, of_mesh
 from latticescope.io.columns import AXES, CHANNELS, NORMALS, cloud_from
 from latticescope.io.errors import CUT_SHORT, Unreadable, require_room
 from latticescope.io.limits import require_room_for_points
@@ -41,7 +42,7 @@ def _obj(path: Path) -> Cloud:
     has_colour = len(lines[0].split()) >= 6 and len(lines[-1].split()) >= 6
     if not has_colour and not text.endswith("\n") and len(lines[-1].split()) < len(lines[0].split()):
         raise Unreadable(CUT_SHORT)
-    return _cloud(lines, (*AXES, *CHANNELS) if has_colour else AXES)
+    return of_mesh(_cloud(lines, (*AXES, *CHANNELS) if has_colour else AXES), bool(re.search(r"\n[ \t]*f\s", text)))
 
 
 def _off(path: Path) -> Cloud:
@@ -55,7 +56,8 @@ def _off(path: Path) -> Cloud:
         vertices = list(islice(lines, count))
         if len(vertices) < count or sum(1 for _ in lines) < face_count:
             raise Unreadable(CUT_SHORT)
-    return _cloud(vertices, AXES + NORMALS * bool(start[2]) + CHANNELS * bool(start[1] or start[3]))
+    names = AXES + NORMALS * bool(start[2]) + CHANNELS * bool(start[1] or start[3])
+    return of_mesh(_cloud(vertices, names), face_count > 0)
 
 
 def _stl(path: Path) -> Cloud:
@@ -75,7 +77,7 @@ def _stl(path: Path) -> Cloud:
     with np.errstate(invalid="ignore"):  # a signalling NaN would warn
         corners = np.concatenate(solids) + 0  # so that −0 is 0
         firsts = np.unique(corners.view(f"V{corners[0].nbytes}"), return_index=True)[1]
-        return Cloud(corners[np.sort(firsts)])
+        return MeshCloud(corners[np.sort(firsts)])
 
 
 def _glb(path: Path) -> Cloud:
@@ -95,6 +97,8 @@ def _glb(path: Path) -> Cloud:
         parts = trimesh.load_scene(content, file_type="glb", process=False, skip_materials=True).dump()
     require_room_for_points(sum(len(each.vertices) for each in parts), 28)
     xyz = np.concatenate([each.vertices for each in parts])
-    if not all(getattr(each.visual, "kind", None) == "vertex" for each in parts):
-        return Cloud(xyz)
-    return Cloud(xyz, np.concatenate([each.visual.vertex_colors[:, :3] for each in parts]))
+    has_colour = all(
+        getattr(each.visual, "kind", None) == "vertex" and len(each.visual.vertex_colors) for each in parts
+    )
+    rgb = np.concatenate([each.visual.vertex_colors[:, :3] for each in parts]) if has_colour else None
+    return of_mesh(Cloud(xyz, rgb), any(hasattr(each, "faces") for each in parts))

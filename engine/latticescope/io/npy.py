@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import IO
@@ -53,6 +53,27 @@ def _load(file: Path | IO[bytes]) -> np.ndarray:
         return np.load(file)
 
 
+def array_in(path: Path) -> np.ndarray:
+    shape, dtype = _described(path)
+    require_room(math.prod(shape) * dtype.itemsize, f"An array of shape {shape}")
+    return _load(path)
+
+
+def arrays_in(path: Path, preferred: Collection[str] = ()) -> Columns:
+    """Those of an NPZ, or only the first whose name is one of `preferred`."""
+    arrays = {}
+    with ZipFile(path) as archive:
+        members = [each for each in archive.infolist() if each.filename.endswith(".npy")]
+        members = [each for each in members if each.filename[:-4].lower() in preferred][:1] or members
+        require_room(sum(each.file_size for each in members) * (1 if preferred else 3), "Unpacking it")
+        for member in members:
+            with archive.open(member) as file:
+                _header(file, member.file_size)
+                file.seek(0)
+                arrays[member.filename.removesuffix(".npy")] = _load(file)
+    return arrays
+
+
 def holds_points(path: Path) -> bool:
     """Records, or a table too narrow to be a photo."""
     shape, dtype = _described(path)
@@ -95,7 +116,7 @@ def write_array(path: Path, array: np.ndarray) -> None:
 
 def read(path: Path, chosen: Sequence[str] = ()) -> Cloud:
     if path.suffix.lower() == ".npz":
-        return _of_archive(_arrays_in(path), chosen)
+        return _of_archive(arrays_in(path), chosen)
     shape, dtype = _described(path)
     count = math.prod(shape if dtype.names else shape[1:] if _is_transposed(shape) else shape[:-1])
     require_room_for_points(count, math.prod(shape) * dtype.itemsize // max(count, 1))
@@ -119,19 +140,6 @@ def _of_array(array: np.ndarray, chosen: Sequence[str]) -> Cloud:
     except AmbiguousColumns as doubt:
         doubt.names, doubt.rows = ("",) * table.shape[1], table[:PREVIEWED_ROWS].astype(str).tolist()
         raise
-
-
-def _arrays_in(path: Path) -> Columns:
-    arrays = {}
-    with ZipFile(path) as archive:
-        members = [each for each in archive.infolist() if each.filename.endswith(".npy")]
-        require_room(3 * sum(each.file_size for each in members), "Unpacking it")
-        for member in members:
-            with archive.open(member) as file:
-                _header(file, member.file_size)
-                file.seek(0)
-                arrays[member.filename.removesuffix(".npy")] = _load(file)
-    return arrays
 
 
 def _of_archive(arrays: Columns, chosen: Sequence[str]) -> Cloud:

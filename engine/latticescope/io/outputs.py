@@ -10,7 +10,7 @@ import numpy as np
 from latticescope.io.atomic import CheckedFile, replacing
 from latticescope.io.errors import AnyPath, Unreadable, output_suffix, reading, require_room
 from latticescope.io.images import TIFF_SUFFIXES
-from latticescope.io.labels import Colour, read_array, stored_samples
+from latticescope.io.labels import Colour, native_numbers, read_array, stored_samples
 from latticescope.io.masks import VOID, Mask, mask_of, palette_of
 from latticescope.io.values import whole_numbers
 from latticescope.operators.arrays import as_numbers, full_scale, require_finite
@@ -159,14 +159,12 @@ def _stored(path: Path) -> tuple[np.ndarray, dict[int, Colour], bool]:
 
 
 def _only_array(path: Path) -> np.ndarray:
-    with np.load(path) as archive:  # which refuses pickles
-        require_room(sum(each.file_size for each in archive.zip.infolist()), "Its arrays")
-        names = [name for name in archive.files if name.lower() in _ARRAY_NAMES][:1]
-        names = names or [name for name in archive.files if archive[name].ndim >= 2]
-        if len(names) != 1:
-            raise Unreadable(f"it holds {', '.join(archive.files) or 'nothing'}. Name the network's output prob.")
-        values = as_numbers(archive[names[0]], "A network's output")
-        return values.astype(values.dtype.newbyteorder("="), copy=False)
+    from latticescope.io.npy import arrays_in
+
+    arrays = arrays_in(path, _ARRAY_NAMES)
+    if len(maps := [each for each in arrays.values() if each.ndim >= 2]) != 1:
+        raise Unreadable(f"it holds {', '.join(arrays) or 'nothing'}. Name the network's output prob.")
+    return native_numbers(maps[0])
 
 
 def write_probabilities(path: AnyPath, probabilities: np.ndarray, *, overwrite: bool = False) -> None:

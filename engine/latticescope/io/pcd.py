@@ -2,7 +2,8 @@
 
 import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO
@@ -10,6 +11,7 @@ from typing import BinaryIO
 import numpy as np
 
 from latticescope.io import records
+from latticescope.io.arranged import SensorCloud
 from latticescope.io.columns import (
     CHANNELS,
     Columns,
@@ -24,11 +26,13 @@ from latticescope.io.values import quantised
 from latticescope.points.cloud import Cloud
 
 _Fields = list[tuple[str, np.dtype, int]]  # each one's name, type and number of values
+_UNMOVED = 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0  # a viewpoint: a place, and a quaternion
 
 
 def read(path: Path) -> Cloud:
     with path.open("rb") as file:
-        fields, count, encoding = _read_header(file)
+        header = {keyword: values for keyword, *values in records.header_lines(file, "DATA")}
+        fields, count, encoding = _layout_of(header)
         decoded = (
             _decompressed(file, fields, count)
             if encoding == "binary_compressed"
@@ -39,12 +43,23 @@ def read(path: Path) -> Cloud:
         values = stored if width > 1 else stored[:, 0]
         if name != "_":  # padding
             columns[name] = records.as_declared(name, values, dtype) if encoding == "ascii" else values
-    return cloud_from(_unpacked(columns))
+    return _as_sensed(cloud_from(_unpacked(columns)), header)
 
 
-def _read_header(file: BinaryIO) -> tuple[_Fields, int, str]:
+def _as_sensed(cloud: Cloud, header: Mapping[str, list[str]]) -> Cloud:
+    """The points need neither their grid nor their viewpoint, so one that makes no sense is passed over."""
+    rows, viewpoint = 1, _UNMOVED
+    with suppress(KeyError, ValueError):
+        width, height = map(int, header["WIDTH"] + header["HEIGHT"])
+        rows = height if height > 0 and width * height == len(cloud) else rows
+    with suppress(KeyError, ValueError):
+        pose = tuple(map(float, header["VIEWPOINT"]))
+        viewpoint = pose if len(pose) == len(_UNMOVED) else viewpoint
+    return cloud if (rows, viewpoint) == (1, _UNMOVED) else SensorCloud(cloud, rows, viewpoint)
+
+
+def _layout_of(header: Mapping[str, list[str]]) -> tuple[_Fields, int, str]:
     """pypcd4 takes no header without COUNT or POINTS, and no name with a bracket or a slash."""
-    header = {keyword: values for keyword, *values in records.header_lines(file, "DATA")}
     names, encoding = header["FIELDS"], header["DATA"][0].lower()
     if encoding not in ("ascii", "binary", "binary_compressed"):
         raise ValueError(f"unknown encoding {encoding!r}")
@@ -111,9 +126,9 @@ def writer(cloud: Cloud, fields: Columns) -> Callable[[Path], None]:
     kinds, sizes, widths = zip(
         *((each.dtype.kind.upper(), each.itemsize, each[0].size) for each in columns.values()), strict=True
     )
-    metadata = MetaData(
-        fields=tuple(columns), type=kinds, size=sizes, count=widths, width=len(cloud), points=len(cloud)
-    )
+    rows, viewpoint = (cloud.rows, cloud.viewpoint) if isinstance(cloud, SensorCloud) else (1, _UNMOVED)
+    grid = {"width": len(cloud) // rows, "height": rows, "points": len(cloud), "viewpoint": viewpoint}
+    metadata = MetaData(fields=tuple(columns), type=kinds, size=sizes, count=widths, **grid)
     record = metadata.build_dtype()
     parts = [part for name, values in columns.items() for part in flattened(name, values).values()]
     return lambda path: PointCloud(metadata, np.rec.fromarrays(parts, dtype=record)).save(path)

@@ -10,6 +10,7 @@ from typing import BinaryIO, Literal
 import numpy as np
 
 from latticescope.io import records
+from latticescope.io.arranged import of_mesh
 from latticescope.io.columns import (
     AXES,
     CHANNELS,
@@ -51,7 +52,7 @@ def read(path: Path) -> Cloud:
                 deque(records.text_lines(file, element.count), maxlen=0)
             else:
                 _skip_binary(file, element, _BYTE_ORDERS[encoding])
-    return cloud_from(columns)
+    return of_mesh(cloud_from(columns), any(each.count and each.length_types for each in elements.values()))
 
 
 def _read_header(file: BinaryIO) -> tuple[str, dict[str, _Element]]:

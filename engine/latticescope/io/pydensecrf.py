@@ -2,6 +2,7 @@
 
 import ast
 import textwrap
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -49,10 +50,7 @@ def read_pydensecrf(path: AnyPath) -> dict[str, float]:
     """`dense_crf`'s parameters, from calls whose arguments are numbers, or names that are given one number."""
     path = Path(path)
     with reading(path, (*SCRIPT_SUFFIXES, ".txt")):
-        try:
-            nodes = list(ast.walk(ast.parse(textwrap.dedent(read_text(path)))))
-        except SyntaxError as error:
-            raise Unreadable(f"line {error.lineno} is not Python. Give the script that calls pydensecrf.") from None
+        nodes = _nodes_in(read_text(path))
         calls = [
             (node.func.attr, node)
             for node in nodes
@@ -72,6 +70,17 @@ def read_pydensecrf(path: AnyPath) -> dict[str, float]:
     return {"weight": 0, "weight_smooth": 0, "temperature": 1} | found
 
 
+def _nodes_in(text: str) -> list[ast.AST]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of a Windows path's backslashes, say
+            tree = ast.parse(textwrap.dedent(text))
+            ast.unparse(tree)  # so that any part can be quoted later
+    except (SyntaxError, ValueError, MemoryError, RecursionError) as error:  # the last two, if it is nested too deep
+        place = f"line {line}" if (line := getattr(error, "lineno", None)) else "it"
+        raise Unreadable(f"{place} is not Python. Give the script that calls pydensecrf.") from None
+    return list(ast.walk(tree))
+
+
 def _bindings(nodes: list[ast.AST]) -> dict[str, list[ast.expr]]:
     """All that each name is given, by assignment or as a default. `self.x` counts as `x`."""
     pairs: list[tuple[str, ast.expr]] = []
@@ -80,7 +89,10 @@ def _bindings(nodes: list[ast.AST]) -> dict[str, list[ast.expr]]:
             pairs += [(_name_of(target), node.value) for target in node.targets]
         elif isinstance(node, ast.arguments):
             pairs += [(each.arg, value) for each, value in zip(node.args[::-1], node.defaults[::-1], strict=False)]
-    return {name: [value for own, value in pairs if own == name != _name_of(value)] for name, _ in pairs}
+    bindings: dict[str, list[ast.expr]] = {}
+    for name, value in pairs:
+        bindings.setdefault(name, []).extend([value] * (name != _name_of(value)))
+    return bindings
 
 
 def _name_of(node: ast.expr) -> str:
@@ -105,7 +117,7 @@ def _settings_of(name: str, call: ast.Call, bindings: Mapping[str, list[ast.expr
 
 
 def _number(node: ast.expr, bindings: Mapping[str, list[ast.expr]]) -> float:
-    if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
+    if isinstance(node, ast.Constant) and isinstance(node.value, int | float) and node.value < 1e300:
         return float(node.value)
     others = {name: values for name, values in bindings.items() if name != _name_of(node)}
     parts = node.elts if isinstance(node, ast.Tuple | ast.List) else bindings.get(_name_of(node), [])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from latticescope import io
 from latticescope.backend import cpu
 from latticescope.coding.folders import files_under, read_classes
-from latticescope.io.errors import AnyPath
+from latticescope.io.errors import AnyPath, reading
 from latticescope.io.text import read_text
 from latticescope.operators import report
 from latticescope.tuning.batch import digest_of
@@ -184,8 +184,9 @@ def _listed(items: Sequence[Item], path: Path) -> set[str]:
         whole = PurePath(item.name.casefold())
         for key in whole.as_posix(), whole.with_suffix("").as_posix(), whole.name, whole.stem:
             by_name[key].add(item.name)
-    names = set()
-    for line in read_text(path).casefold().replace("\\", "/").splitlines():
+    with reading(path, [path.suffix.lower()]):
+        text, names = read_text(path), set()
+    for line in text.casefold().replace("\\", "/").splitlines():
         starts = (PurePath(each.strip('" ')) for each in (line, line.split(",")[0], *line.split()[:1]))
         keys = (key for each in starts for key in (each.as_posix(), "/".join(each.parts[-2:]), each.name, each.stem))
         names |= next((by_name[key] for key in keys if key in by_name), set())

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from latticescope.tuning.stored import record_of
 from latticescope.tuning.tasks import Settings
 from latticescope.tuning.verdict import Verdict
 
@@ -41,5 +42,4 @@ class Findings:
     @classmethod
     def of_json(cls, stored: dict[str, Any]) -> "Findings":
         """From `dataclasses.asdict`."""
-        verdict = stored["verdict"] and Verdict.of_json(stored["verdict"])
-        return cls([Trial(*each) for each in stored["trials"]], stored["importance"], verdict)
+        return record_of(cls, stored)

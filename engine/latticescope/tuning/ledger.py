@@ -24,14 +24,17 @@ class Entry(NamedTuple):
         return self.source_place == other.source_place or self.source_content == other.source_content
 
 
+_COLUMNS = ", ".join(Entry._fields)
+
+
 class Ledger:
     def __init__(self, database: sqlite3.Connection, folder: Path, staging: Path) -> None:
         self._database, self.folder = database, folder
         self.staging = staging  # where this run's workers write
 
     def entries(self, name: str) -> frozenset[Entry]:
-        found = self._database.execute("SELECT * FROM outputs WHERE name = ?", [os.fsencode(name)])
-        return frozenset(Entry(*row[1:]) for row in found)
+        found = self._database.execute(f"SELECT {_COLUMNS} FROM outputs WHERE name = ?", [os.fsencode(name)])
+        return frozenset(Entry(*row) for row in found)
 
     def publish(self, name: str, staged: Path, entry: Entry) -> None:
         """The new entry is recorded first and the old ones go last, so whatever a kill leaves there is on record."""
@@ -63,7 +66,7 @@ def ledger_of(folder: Path) -> Iterator[Ledger]:
             # With an exclusive lock, the write-ahead log needs no shared memory, which network drives lack.
             database.executescript(
                 "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                f"CREATE TABLE IF NOT EXISTS outputs (name, {', '.join(Entry._fields)},"
+                f"CREATE TABLE IF NOT EXISTS outputs (name, {_COLUMNS},"
                 " PRIMARY KEY (name, content, origin)) WITHOUT ROWID"
             )
             _clear_staging(home)
@@ -72,11 +75,13 @@ def ledger_of(folder: Path) -> Iterator[Ledger]:
                 yield Ledger(database, folder, staging)
             finally:
                 _clear_staging(home)
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+    except sqlite3.DatabaseError as error:
+        if (code := getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)) == sqlite3.SQLITE_BUSY:
             raise OSError(f"Another batch is writing to {folder}. Wait for it, or choose another folder.") from None
-        raise OSError(f"Cannot keep the batch's record in {home}: {error}. Check the disk and its access.") from None
-    except sqlite3.DatabaseError:
+        if isinstance(error, sqlite3.OperationalError) and code not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR):
+            raise OSError(
+                f"Cannot keep the batch's record in {home}: {error}. Check the disk and its access."
+            ) from None
         raise OSError(f"The batch's record is damaged. Delete {home}, and run again with --overwrite.") from None
 
 

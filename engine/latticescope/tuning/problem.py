@@ -12,6 +12,7 @@ from latticescope.operators.parameters import one_of
 from latticescope.tuning.cases import Options
 from latticescope.tuning.collection import Item
 from latticescope.tuning.scores import SCORES, Score
+from latticescope.tuning.stored import record_of
 from latticescope.tuning.tasks import TASKS, Settings, Task
 
 # Their far ends only trade time for accuracy, and would make one trial take hours.
@@ -39,6 +40,8 @@ class Problem:
             parameter = self.parameters[one_of("A range's parameter", name, self.parameters)]
             if name in self.fixed or not parameter.check(low) < parameter.check(high):
                 raise ValueError(f"The range of {name} must rise, and {name} must not be fixed as well.")
+        if any(len(each.paths) != len(self.task.roles) for each in self.items):
+            raise ValueError(f"Each item needs a path for each of {', '.join(self.task.roles)}.")
         if not self.searched_items:
             raise ValueError("There is no item to search on. Hold fewer out.")
 
@@ -109,10 +112,7 @@ class Problem:
 
     @classmethod
     def of_json(cls, stored: dict[str, Any]) -> "Problem":
-        items = tuple(Item(**each | {"paths": tuple(each["paths"])}) for each in stored["items"])
-        colours = tuple((number, tuple(colour)) for number, colour in stored["options"]["colours"])
-        rest = {name: each for name, each in stored.items() if name not in ("items", "options")}
-        return cls(items=items, options=Options(**stored["options"])._replace(colours=colours), **rest)
+        return record_of(cls, stored)
 
 
 def _digest(plain: object) -> str:

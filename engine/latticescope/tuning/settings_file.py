@@ -18,8 +18,10 @@ from latticescope.io.text import (
     from_text_cell,
     is_blank,
     is_comment,
+    json_in,
     number_in,
     read_text,
+    whole_letters,
 )
 
 OPERATOR = "operator"  # the setting that says whose parameters the rest are
@@ -27,6 +29,7 @@ SETTINGS_WRITE_SUFFIXES = (".toml", ".json", ".txt")
 SETTINGS_SUFFIXES = (*SETTINGS_WRITE_SUFFIXES, ".csv", ".tsv", ".yaml", ".yml", ".ini", ".cfg", ".conf", "", ".py")
 
 _MOST_BYTES = 1 << 20
+_LONGEST_LINE = 2000
 _NAME = r"[^\W\d][\w-]*(?: [^\W\d][\w-]*)*"
 _HEADING = re.compile(r"(name|key|setting|param|parameter|option|flag)s? (value|setting|best)s?", re.IGNORECASE)
 _ORNAMENT = re.compile(r"\[.*\]|-{3,}|\.{3}|;.*|sep=.")  # sections, YAML's rules, INI's comments, Excel's hint
@@ -65,7 +68,7 @@ def read_settings(path: AnyPath) -> dict[str, str]:
         for typed, value in _pairs(read_text(path), is_json=path.suffix.lower() == ".json"):
             if not value:
                 raise Unreadable(f"{typed} has no value. Give it one, or remove it.")
-            if (first := settings.setdefault(setting_name(typed), value)) != value:
+            if (first := settings.setdefault(setting_name(whole_letters(typed)), whole_letters(value))) != value:
                 raise Unreadable(f"{typed} is both {first} and {value}. Keep one.")
         if not settings:
             raise Unreadable("it holds no setting. Put one on each line, as in sigma_space = 4.")
@@ -81,6 +84,8 @@ def _pairs(text: str, *, is_json: bool) -> Iterator[tuple[str, str]]:
     every = ["" if is_blank(line) or is_comment(line) else line.rstrip() for line in text.splitlines()]
     if is_json or "".join(every).lstrip().startswith("{"):
         return _of_json("\n".join(every))
+    for number in (number for number, line in enumerate(every, 1) if len(line) > _LONGEST_LINE):
+        raise Unreadable(f"line {number} has over {_LONGEST_LINE:,} characters. Put one setting on each line.")
     lines = {number: line for number, line in enumerate(every, 1) if line and not _ORNAMENT.fullmatch(line.strip())}
     for (number, line), following in zip(list(lines.items()), list(lines.values())[1:], strict=False):
         if re.fullmatch(rf"\s*{_NAME}:", line) and _indent(following) > _indent(line):  # a section of YAML
@@ -94,15 +99,7 @@ def _indent(line: str) -> int:
 
 
 def _of_json(text: str) -> Iterator[tuple[str, str]]:
-    """Also with a comma after the last entry, or in single quotes, as Python prints it."""
-    try:
-        stored = json.loads(
-            re.sub(r",(?=\s*})", "", text if '"' in text else text.replace("'", '"')), object_pairs_hook=tuple
-        )
-    except json.JSONDecodeError as error:
-        raise Unreadable(
-            f"line {error.lineno} is not JSON ({error.msg}). Correct it; a number there takes a decimal point."
-        ) from None
+    stored = json_in(text, object_pairs_hook=tuple)
     if not isinstance(stored, tuple):
         raise Unreadable('it must hold names and values, as in {"sigma_space": 4}.')
     return _flattened(stored)

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 from latticescope.io import check_writable, replacing
 from latticescope.tuning.findings import Findings, Trial
 from latticescope.tuning.problem import Problem
-from latticescope.tuning.verdict import Verdict
+from latticescope.tuning.stored import record_of
+from latticescope.tuning.verdict import NOTHING, TUNED, Verdict
 
 if TYPE_CHECKING:
     from optuna import Study
@@ -26,8 +27,8 @@ _FEWEST_FOR_IMPORTANCE = 12
 
 def read_study(path: Path) -> tuple[Problem, Findings]:
     """A search may be writing it meanwhile."""
-    with _opened(path) as study:
-        return Problem.of_json(study.user_attrs["problem"]), findings_of(study)
+    with _opened(path) as (_, problem, found):
+        return problem, found
 
 
 @contextmanager
@@ -47,15 +48,14 @@ def writing_study(path: Path, problem: Problem, *, overwrite: bool = False) -> I
             _create(path, problem)
         if not path.exists():
             _create(path, problem)
-        with _opened(path) as study:
-            if Problem.of_json(study.user_attrs["problem"]).items != problem.items:  # the files have moved
+        with _opened(path) as (study, stored, _):
+            if stored.items != problem.items:  # the files have moved
                 study.set_user_attr("problem", problem.as_json())
             yield study
 
 
 def _require_same(path: Path, problem: Problem) -> None:
-    with _opened(path) as study:
-        stored = Problem.of_json(study.user_attrs["problem"])
+    stored = read_study(path)[0]
     for aspect, digest in problem.aspects.items():
         if stored.aspects[aspect] != digest:
             raise ValueError(f"{path} is a study with {aspect}. Name a new study, or replace it with --overwrite.")
@@ -69,7 +69,7 @@ def findings_of(study: "Study") -> Findings:
     stored = study.user_attrs.get("verdict")
     is_current = stored and found.best and stored["settings"] == found.best.settings
     importance = {name: float(share) for name, share in get_param_importances(study).items()} if has_spread else {}
-    return Findings(found.trials, importance, Verdict.of_json(stored) if stored and is_current else None)
+    return Findings(found.trials, importance, record_of(Verdict, stored) if stored and is_current else None)
 
 
 def trial_of(trial: "FrozenTrial") -> Trial:
@@ -121,7 +121,7 @@ def _create(path: Path, problem: Problem) -> None:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator["Study"]:
+def _opened(path: Path) -> Iterator[tuple["Study", Problem, Findings]]:
     """Optuna would add its tables to any database, so it meets only one that is known to be a study."""
     from optuna.exceptions import StorageInternalError
 
@@ -131,7 +131,7 @@ def _opened(path: Path) -> Iterator["Study"]:
         with closing(_connection(path)) as database:
             found = [database.execute(f"PRAGMA {each}").fetchone()[0] for each in ("application_id", "user_version")]
             is_whole = database.execute("PRAGMA quick_check").fetchone()[0] == "ok"
-    except sqlite3.DatabaseError:
+    except (sqlite3.DatabaseError, UnicodeDecodeError):
         found, is_whole = [], False
     if not is_whole or found[0] != _APPLICATION:
         raise OSError(f"Cannot open {path}: it is damaged, or not a LatticeScope study. Name another.")
@@ -140,11 +140,30 @@ def _opened(path: Path) -> Iterator["Study"]:
             f"Cannot open {path}: its format is version {found[1]}, and this release reads {VERSION}. "
             "Upgrade LatticeScope."
         )
-    try:
-        with _stored(path) as study:
-            yield study
-    except StorageInternalError as error:
-        raise OSError(f"Cannot write {path}: {getattr(error.__cause__, 'orig', error)}. Check the disk.") from None
+    with ExitStack() as stack:
+        try:
+            contents = _contents(study := stack.enter_context(_stored(path)))
+        except Exception as error:  # Optuna, SQLAlchemy and JSON raise every kind there is
+            raise OSError(
+                f"Cannot open {path}: it is damaged, or another program has changed it "
+                f"({type(error).__name__}: {' '.join(str(error).split()):.120}). Name another."
+            ) from None
+        try:
+            yield study, *contents
+        except StorageInternalError as error:
+            raise OSError(f"Cannot write {path}: {getattr(error.__cause__, 'orig', error)}. Check the disk.") from None
+
+
+def _contents(study: "Study") -> tuple[Problem, Findings]:
+    if len({frozenset(each.distributions.items()) for each in study.get_trials(deepcopy=False)}) > 1:
+        raise ValueError("its trials have different ranges")
+    problem, found = Problem.of_json(study.user_attrs["problem"]), findings_of(study)
+    for trial in found.trials:
+        if record_of(Trial, [*trial]).settings.keys() != problem.parameters.keys():
+            raise ValueError(f"trial {trial.number} has other settings")
+    if found.verdict and not ({NOTHING, TUNED} <= found.verdict.scores.keys() and NOTHING in found.verdict.gains):
+        raise ValueError("its verdict is not whole")
+    return problem, found
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from latticescope.operators import report, resolve
 from latticescope.tuning.evaluation import Bench
@@ -48,11 +48,6 @@ class Verdict:
     @property
     def regressions(self) -> list[Change]:
         return [each for each in self.changes if each.after < each.before]
-
-    @classmethod
-    def of_json(cls, stored: dict[str, Any]) -> "Verdict":
-        scores, gains = ({name: Estimate(*each) for name, each in stored[key].items()} for key in ("scores", "gains"))
-        return cls(stored["settings"], scores, gains, [Change(*each) for each in stored["changes"]])
 
 
 def judge(problem: Problem, settings: Settings, bench: Bench | None = None) -> Verdict | None:
