@@ -129,6 +129,15 @@ def test_a_tiff_taller_than_its_strips_is_not_filled_with_black(tmp_path, compre
     assert_refused_without_allocating(read_image, tmp_path / "a.tif", "cut short")
 
 
+def test_a_png_that_is_cut_short_never_reaches_the_decoder(tmp_path, monkeypatch):
+    """It would leak the file's bytes and its pixels, for each such file in a batch."""
+    write_image(path := tmp_path / "a.png", RGB.reshape(6, 7, 3))
+    path.write_bytes(path.read_bytes()[:-40])
+    monkeypatch.setattr("imagecodecs.png_decode", None)
+    with pytest.raises(OSError, match="cut short"):
+        read_image(path)
+
+
 def test_a_pcd_type_that_only_numpy_knows_is_refused(tmp_path):
     with pytest.raises(OSError, match="unknown type"):
         read_cloud(edit(write_specimen(tmp_path / "a.pcd"), b"TYPE F", b"TYPE A"))

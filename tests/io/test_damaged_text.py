@@ -37,7 +37,7 @@ def held_out(path):
         (read_settings, "a.py", b"x = 1\0", "is not Python"),
         (read_settings, "a.py", b"d.addPairwiseGaussian(" + b"9" * 400 + b", 3)", "is not one number"),
         (read_class_names, "a.csv", b'1,"' + b"a" * 140_000 + b'"', "is no row"),
-        (read_class_names, "a.txt", b"a\n" * 200_000, "200,000 lines"),
+        (read_class_names, "a.txt", b"a\n" * 200_000, "over 131,072 lines"),
         (read_class_names, "a.json", b'["sky"\n"road"]', "line 2 is not JSON"),
         (read_class_names, "a.json", b"3", "must hold a list"),
         (read_class_names, "a.json", b"[" * 9000, "nested too deep"),

@@ -192,6 +192,15 @@ CLASS_LISTS = [
     ("a.csv", "name, r, g, b\nsky, 1, 2, 3\ndining table, 192, 128, 0\n", COLOURED),
     ("a.txt", "# label:color_rgb:parts:actions\nsky:1,2,3::\ndining table:192,128,0::\n", COLOURED),
     ("a.csv", "3,sky,#010203\n11,dining table,#C08000\n", BOTH),
+    ("a.csv", "Survey of 2027\n\nid,name\n3,sky\n11,dining table\n", NUMBERED),
+    ("a.csv", "My classes;\n3;sky\n11;dining table\n", NUMBERED),
+    ("a.txt", "My classes\n\f\n3 sky\n11 dining table\n", NUMBERED),
+    ("a.txt", "2\nsky\ndining table\n", PLAIN),
+    ("a.txt", "sky\nRoute 66\nArea 51\n", [PLAIN[0], (1, "Route 66", None), (2, "Area 51", None)]),
+    ("a.txt", "sky\nblue label\nred\n", [PLAIN[0], (1, "blue label", None), (2, "red", None)]),
+    ("a.csv", "```csv\nid,name\n3.0e+00,sky\n1.1e+01,dining table\n```\n", NUMBERED),
+    ("a.csv", "name,colour\nsky,1 2 3 255\ndining table,192 128 0 255\n", COLOURED),
+    ("a.json", '// mine\n[" sky ", "dining table"]', PLAIN),
     ("a.json", json.dumps(["sky", "dining table"]), PLAIN),
     ("a.json", json.dumps({"id2label": {3: "sky", 11: "dining table"}, "depth": 4}), NUMBERED),
     ("a.json", json.dumps({"sky": [1, 2, 3], "dining table": [192, 128, 0]}), COLOURED),
@@ -212,7 +221,13 @@ def test_class_names_load_as_data_sets_ship_them(tmp_path, name, text, expected)
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("\n\n", "no class"), ("1 sky\n1 road\n", "number 1"), ("sky,1,2\nroad,3,4\n", "class 1 is not")],
+    [
+        ("\n\n", "no class"),
+        ("1 sky\n1 road\n", "number 1"),
+        ("sky,1,2\nroad,3,4\n", "class 1 is not"),
+        ("id,name,r,g,b\n7,sky,,2,3\n", "class 1 is not"),
+        ("id,name\n7,sky\nn/a,road\n", "'road' has no number"),
+    ],
 )
 def test_unclear_class_names_are_refused(tmp_path, text, cause):
     (tmp_path / "a.txt").write_text(text)

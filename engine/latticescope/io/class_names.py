@@ -13,6 +13,7 @@ from latticescope.io.text import SPACES, cells_of, from_text_cell, is_blank, jso
 NAME_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".names")
 
 _MOST_CLASSES = 65_536
+_MOST_TITLES = 5  # lines above the headings
 _LARGEST_NUMBER = 2**31 - 1
 _SEPARATORS = ("\t", ";", ",", "|", SPACES)
 _HEADINGS = {
@@ -23,8 +24,9 @@ _HEADINGS = {
     "blue": ("b", "blue"),
     "colour": ("color", "colour", "rgb", "hex"),
 }
-_WHOLE = re.compile(r"-?\d+(\.0)?")
+_WHOLE = re.compile(r"-?\d+(\.0+|(\.\d+)?e\+\d+)?", re.IGNORECASE)
 _HEX = re.compile(r"#([0-9a-f]{2})([0-9a-f]{2})([0-9a-f]{2})", re.IGNORECASE)
+_REMARK = re.compile(r"\s*(# |//|```|sep=|__ignore__)")  # labelme lists the label −1 first
 
 
 class NamedClass(NamedTuple):
@@ -33,62 +35,92 @@ class NamedClass(NamedTuple):
     colour: Colour | None = None
 
 
+class _Entry(NamedTuple):
+    """A class as its file gives it."""
+
+    name: str
+    number: Sequence[int] = ()  # one or none
+    colour: Sequence[int] = ()  # three or none
+
+
 def read_class_names(path: AnyPath) -> tuple[NamedClass, ...]:
     """A line for each class, with its name and perhaps a number and a colour; or JSON. Numbers count from 0."""
     path = Path(path)
     with reading(path, NAME_SUFFIXES):
-        text = read_text(path)
-        classes = _of_json(json_in(text)) if path.suffix.lower() == ".json" else _of_lines(text.splitlines())
-        if not classes:
+        lines = ["" if _REMARK.match(line) else line for line in read_text(path).split("\n")]
+        entries = _of_json(json_in("\n".join(lines))) if path.suffix.lower() == ".json" else _of_lines(lines)
+        if not entries:
             raise Unreadable("it names no class. Put one name on each line.")
-        if (commonest := Counter(each.number for each in classes).most_common(1)[0])[1] > 1:
-            raise Unreadable(f"two classes have the number {commonest[0]}. Give each its own.")
-        return tuple(classes)
+        is_numbered = any(each.number for each in entries)
+        classes = tuple(_checked(place, each, is_numbered) for place, each in enumerate(entries))
+        ((number, uses),) = Counter(each.number for each in classes).most_common(1)
+        if uses > 1:
+            raise Unreadable(f"two classes have the number {number}. Give each its own.")
+        return classes
 
 
-def _of_json(stored: Any) -> list[NamedClass]:
+def _checked(place: int, entry: _Entry, is_numbered: bool) -> NamedClass:
+    name, numbers, colour = entry
+    if not name.strip() or len(numbers) > 1 or len(colour) not in (0, 3) or not all(0 <= n < 256 for n in colour):
+        raise Unreadable(f"class {place + 1} is not a name with a number, an RGB colour or both. Correct its line.")
+    if is_numbered and not numbers:
+        raise Unreadable(f"{name[:40]!r} has no number, and other classes have. Give it one.")
+    if abs(number := numbers[0] if numbers else place) > _LARGEST_NUMBER:
+        raise Unreadable(f"the number of class {place + 1} is beyond {_LARGEST_NUMBER:,}. Correct its line.")
+    rgb = (colour[0], colour[1], colour[2]) if colour else None
+    return NamedClass(number, from_text_cell(whole_letters(name.strip())), rgb)
+
+
+def _of_json(stored: Any) -> list[_Entry]:
     if isinstance(stored, list):
-        return [_of_entry(place, [], each) for place, each in enumerate(stored)]
+        return [_of_item([], each) for each in stored]
     if not isinstance(stored, dict):
         raise Unreadable('it must hold a list of names, or names by their numbers, as in {"0": "sky"}.')
     for key in ("id2label", "names", "classes", "labels", "categories"):
         if isinstance(stored.get(key), list | dict):
             return _of_json(stored[key])
-    return [_of_entry(place, [key], each) for place, (key, each) in enumerate(stored.items())]
+    return [_of_item([key], each) for key, each in stored.items()]
 
 
-def _of_entry(place: int, keys: list[str], entry: Any) -> NamedClass:
+def _of_item(keys: list[str], item: Any) -> _Entry:
     """`keys` has its key, if it is in a mapping. That is its name or its number, unless it states them itself."""
-    if isinstance(entry, dict):
-        cells = [" ".join(_texts(value)) for value in entry.values()]
-        return _of_record(place, [*entry, "label"], cells + keys)
-    if keys or isinstance(entry, list):
-        return _of_cells(place, keys + _texts(entry))
-    return _named(place, str(entry), [])
+    if isinstance(item, dict):
+        return _of_record([*item, "label"], [" ".join(_texts(value)) for value in item.values()] + keys)
+    return _of_cells(keys + _texts(item)) if keys or isinstance(item, list) else _Entry(*_texts(item))
 
 
 def _texts(value: Any) -> list[str]:
-    return [str(each) for each in value] if isinstance(value, list) else [str(value)]
+    return ["" if each is None else str(each) for each in (value if isinstance(value, list) else [value])]
 
 
-def _of_lines(given: Sequence[str]) -> list[NamedClass]:
+def _of_lines(given: Sequence[str]) -> list[_Entry]:
     if len(given) > 2 * _MOST_CLASSES:  # with an empty line after each
-        raise Unreadable(f"it has {len(given):,} lines, and so is not a list of classes. Choose another.")
-    # labelme lists the label −1 first.
-    lines = [line.strip() for line in given if not is_blank(line) and not re.match(r"\s*(# |//|__ignore__|sep=)", line)]
+        raise Unreadable(f"it has over {2 * _MOST_CLASSES:,} lines, and so is not a list of classes. Choose another.")
+    lines = [line.strip() for line in given if not is_blank(line.strip())]
+    if len(lines) > 1 and lines[0].rstrip(",;") == str(len(lines) - 1):  # a count
+        del lines[0]
     lines = [re.sub(r"^(\d+):|:(?=\d+,\d+,\d+:*$)|(?<=\d):+$", r"\1,", line) for line in lines]  # YAML's, and CVAT's
     for separator in _SEPARATORS:
-        rows = [cells_of(line, separator) for line in lines]
-        has_heading = bool(rows) and sum(bool(_role_of(cell)) for cell in rows[0]) > 1 and not _has_numbers(rows[0])
-        if has_heading:
-            return [_of_record(place, rows[0], row) for place, row in enumerate(rows[1:])]
-        if rows and all(map(_has_numbers, rows)):
-            classes = [_of_cells(place, row) for place, row in enumerate(rows)]
-            if separator != SPACES or len({each.name for each in classes}) == len(classes):  # unlike "Zone 1"
-                return classes
+        if (entries := _of_rows([cells_of(line, separator) for line in lines], separator)) is not None:
+            return entries
     names = [cells_of(line, "\t")[0].rstrip(",;") for line in lines]
-    names = names[1:] if names and _role_of(names[0]) == "name" else names
-    return [_named(place, name, []) for place, name in enumerate(names)]
+    return [_Entry(name) for name in (names[1:] if names and _role_of(names[0]) == "name" else names)]
+
+
+def _of_rows(rows: list[list[str]], separator: str) -> list[_Entry] | None:
+    """None if they are only names. Titles are known by the headings or the numbers under them."""
+    for place, row in enumerate(rows[: _MOST_TITLES + 1]):
+        if _has_numbers(row) and separator != SPACES:
+            break
+        roles = set(map(_role_of, row)) - {""}
+        if len(roles) > 1 and not _has_numbers(row) and (not place or any(map(_has_numbers, rows[place:]))):
+            return [_of_record(row, each) for each in rows[place + 1 :]]
+    has_title = len(rows) > 2 and not _has_numbers(rows[0]) and (separator != SPACES or rows[1][0].isdecimal())
+    if rows and all(map(_has_numbers, rows[has_title:])):
+        entries = list(map(_of_cells, rows[has_title:]))
+        if separator != SPACES or len({each.name for each in entries}) == len(entries):  # unlike "Zone 1"
+            return entries
+    return None
 
 
 def _role_of(heading: str) -> str:
@@ -97,45 +129,28 @@ def _role_of(heading: str) -> str:
 
 
 def _numbers_in(cell: str) -> list[int]:
-    """One, or a colour's three; or none if it is a name."""
+    """One, or a colour's three; or none if it is a name. Any that is too large stays so."""
     if found := _HEX.fullmatch(cell):
         return [int(each, 16) for each in found.groups()]
-    parts = re.split(r"[\s,]+", cell.strip("()[] "))
-    return [_whole(each) for each in parts] if all(map(_WHOLE.fullmatch, parts)) else []
-
-
-def _whole(text: str) -> int:
-    """Any that is too large stays so."""
-    return int(min(max(float(text), -_LARGEST_NUMBER - 1), _LARGEST_NUMBER + 1))
+    parts, beyond = re.split(r"[\s,]+", cell.strip("()[] ")), _LARGEST_NUMBER + 1
+    return [int(min(max(float(each), -beyond), beyond)) for each in parts] if all(map(_WHOLE.fullmatch, parts)) else []
 
 
 def _has_numbers(cells: Sequence[str]) -> bool:
     return any(map(_numbers_in, cells)) and not all(map(_numbers_in, cells))
 
 
-def _of_record(place: int, headings: Sequence[str], cells: Sequence[str]) -> NamedClass:
+def _of_record(headings: Sequence[str], cells: Sequence[str]) -> _Entry:
     known: dict[str, str] = {}
     for heading, cell in zip(headings, cells, strict=False):
         is_number = _role_of(heading) == "name" and heading.lower() != "name" and _WHOLE.fullmatch(cell)
         known.setdefault("number" if is_number else _role_of(heading), cell)
-    numbers = [known.get(role, "") for role in ("number", "red", "green", "blue", "colour")]
-    return _named(place, known.get("name", ""), [each for cell in numbers for each in _numbers_in(cell)])
+    number, *channels, colour = (_numbers_in(known.get(role, "")) for role in _HEADINGS if role != "name")
+    return _Entry(known.get("name", ""), number, [n for each in channels for n in each] or colour[:3])
 
 
-def _of_cells(place: int, cells: Sequence[str]) -> NamedClass:
+def _of_cells(cells: Sequence[str]) -> _Entry:
+    """Its numbers are the class's, its colour, or both in that order."""
     name = " ".join(cell for cell in cells if cell and not _numbers_in(cell))
-    return _named(place, name, [each for cell in cells for each in _numbers_in(cell)])
-
-
-def _named(place: int, name: str, numbers: list[int]) -> NamedClass:
-    """`numbers` are a class's number, its colour, or both in that order."""
-    if (
-        not name
-        or len(numbers) not in (0, 1, 3, 4)
-        or (len(numbers) > 1 and not all(0 <= n < 256 for n in numbers[-3:]))
-    ):
-        raise Unreadable(f"class {place + 1} is not a name with a number, an RGB colour or both. Correct its line.")
-    if numbers and abs(numbers[0]) > _LARGEST_NUMBER:
-        raise Unreadable(f"the number of class {place + 1} is beyond {_LARGEST_NUMBER:,}. Correct its line.")
-    colour = (numbers[-3], numbers[-2], numbers[-1]) if len(numbers) > 1 else None
-    return NamedClass(numbers[0] if len(numbers) in (1, 4) else place, from_text_cell(whole_letters(name)), colour)
+    numbers = [each for cell in cells for each in _numbers_in(cell)]
+    return _Entry(name, numbers) if len(numbers) < 3 else _Entry(name, numbers[:-3], numbers[-3:])

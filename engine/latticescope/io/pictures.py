@@ -15,7 +15,7 @@ import numpy as np
 from PIL import Image
 
 from latticescope.io.atomic import CheckedFile
-from latticescope.io.errors import Unreadable
+from latticescope.io.errors import CUT_SHORT, Unreadable
 from latticescope.io.limits import require_room_for_pixels
 from latticescope.io.pixels import ORIENTATION_TAG, Encoding, stretched, upright
 
@@ -30,6 +30,7 @@ _LABEL_MODES = ("P", "1", "L", "I;16")
 _BAND_PIXELS = 1 << 16
 _PNG_DEPTH_OFFSET = 24
 _PNG_HEADER_BYTES = 33  # the signature and the IHDR chunk
+_PNG_END = b"\0\0\0\0IEND"
 _opening = Lock()
 
 
@@ -123,6 +124,8 @@ def _colour_mode(picture: Image.Image) -> str:
 
 
 def _decode_png(picture: Image.Image, content: bytes) -> tuple[np.ndarray, Image.Exif]:
+    if content.rfind(_PNG_END) < 0:  # imagecodecs never frees the bytes or the pixels of a PNG that it fails on
+        raise Unreadable(CUT_SHORT)
     # Looking for EXIF after the pixels makes Pillow decode them too, so ask only if there is some.
     exif = picture.getexif() if b"eXIf" in content else Image.Image.getexif(picture)
     return _codecs().png_decode(content), exif
