@@ -4,21 +4,19 @@ It knows no workspace by name, and uses the widgets that it finds.
 """
 
 import gc
-import logging
 import random
+import re
 import sys
 import tempfile
 import time
-import traceback
-import warnings
 from collections import Counter, deque
-from contextlib import ExitStack, chdir, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QHelpEvent, QShortcut
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -34,6 +32,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QWidget,
 )
+from shiboken6 import isValid
 
 import latticescope as ls
 from latticescope.operators import Stages
@@ -42,11 +41,13 @@ from latticescope_app.shell.application import application
 from latticescope_app.views.canvas import Canvas
 from latticescope_app.workspaces import workspaces
 from tests.app import driver, markup
+from tests.app.enclosure import enclosed_in
+from tests.app.faults import watching
 from tests.app.markup import NAME
 
 Key = Qt.Key
 
-TEXTS = ["0", "1", "2", "3", "7", "0,5", "0.02", "40", "255", "-1", "1e9", "nan", "", "1, 2, 5", "é", NAME]
+TEXTS = ["0", "1", "2", "3", "7", "0,5", "0.02", "40", "255", "-1", "1e9", "nan", "", "1, 2, 5", "é", "s", NAME]
 KEYS = [
     *(Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_PageUp, Key.Key_PageDown, Key.Key_Home),
     *(Key.Key_End, Key.Key_Space, Key.Key_Delete, Key.Key_Escape, Key.Key_Return, Key.Key_Tab, Key.Key_1, Key.Key_2),
@@ -55,6 +56,7 @@ BUTTONS = [driver.LEFT] * 4 + [driver.RIGHT, Qt.MouseButton.MiddleButton]
 SIZES = [(1280, 720)] * 3 + [(1024, 700), (1500, 900), (700, 480)]
 PATIENCE_SECONDS = 0.5  # for a result, before the user cancels or moves on
 HANG_SECONDS = 120  # for one action, or for work to stop once it is cancelled
+_DEEPEST = 5  # menus and dialogs, each of which opens the next
 
 
 def make_inputs(folder):
@@ -88,15 +90,15 @@ class Monkey:
         (folder / "inputs").mkdir()
         self.inputs = make_inputs(folder / "inputs")
         self.faults = {}  # what went wrong, and the actions before it first did
-        self.counts, self.messages, self._trail = Counter(), Counter(), deque(maxlen=8)
+        self.counts, self.dialogs, self.messages, self._trail = Counter(), Counter(), Counter(), deque(maxlen=12)
         self._weights = {
-            self.use_control: 52, self.use_canvas: 22, self.press_key: 8, self.undo: 5, self.use_menu: 5,
+            self.use_control: 49, self.use_canvas: 22, self.press_key: 8, self.undo: 5, self.use_menu: 8,
             self.drop_file: 4, self.change_tab: 3, self.resize: 1,
         }  # fmt: skip
         self.session.failed.connect(lambda message: self.messages.update([message]))
 
     def run(self, count):
-        with self._watching(), self._answering():
+        with watching(self._fault), self._answering():
             for _ in range(count):
                 self.counts[self.session.workspace.name] += 1
                 began = time.monotonic()
@@ -135,10 +137,15 @@ class Monkey:
     # Actions
 
     def use_control(self):
+        if not self._use_one_in(self.window):
+            self.use_menu()
+
+    def _use_one_in(self, top):
+        """Returns whether it has any control."""
         kinds = QAbstractButton, QComboBox, QAbstractSlider, QLineEdit, QAbstractItemView
-        found = [each for each in self._usable() if isinstance(each, kinds) or _takes_the_mouse(each)]
+        found = [each for each in _usable_in(top) if isinstance(each, kinds) or _takes_the_mouse(each)]
         if not found:
-            return self.use_menu()
+            return False
         widget = self.random.choices(found, [4 if isinstance(each, QComboBox) else 1 for each in found])[0]
         self._note(type(widget).__name__, widget.accessibleName() or getattr(widget, "text", str)())
         if isinstance(widget, QComboBox):
@@ -149,16 +156,17 @@ class Monkey:
             QTest.mouseClick(widget, driver.LEFT, pos=QPoint(8, widget.height() // 2))
         else:
             self._point_at(widget.viewport() if isinstance(widget, QAbstractItemView) else widget)
-            if isinstance(editor := self.window.focusWidget(), QLineEdit) and widget.isAncestorOf(editor):
+            if isValid(widget) and isinstance(editor := top.focusWidget(), QLineEdit) and widget.isAncestorOf(editor):
                 self._type(editor)
-        return None
+        return True
 
     def use_canvas(self):
         if (canvas := self.window.desk.panel.canvas).isVisible():
             self._point_at(canvas)
 
     def press_key(self):
-        key = self.random.choice([*KEYS, *(each.key() for each in self.window.desk.findChildren(QShortcut))])
+        shortcuts = filter(_is_live, self.window.findChildren(QShortcut))
+        key = self.random.choice([*KEYS, *(each.key() for each in shortcuts)])
         self._note("key", key)
         if self.random.random() < 0.6:
             self.window.desk.panel.canvas.setFocus()
@@ -170,14 +178,7 @@ class Monkey:
         QTest.keySequence(self.window, keys)
 
     def use_menu(self):
-        menu = self.random.choice(self.window.menus.actions()).menu()
-        while menu:
-            menu.aboutToShow.emit()
-            if not (entries := [each for each in menu.actions() if each.isEnabled() and each.text() not in _NEVER]):
-                return
-            menu = (entry := self.random.choice(entries)).menu()
-        self._note("menu", entry.text())
-        entry.trigger()
+        self._take_entry(self.random.choice(self.window.menus.actions()).menu())
 
     def drop_file(self):
         path = self._some_file()
@@ -188,8 +189,10 @@ class Monkey:
         """To the one that has had the fewest actions."""
         name = min(workspaces(), key=self.counts.__getitem__)
         self._note("tab", name)
-        place = self.window.tabs.tabRect(list(workspaces()).index(name)).center()
-        QTest.mouseClick(self.window.tabs, driver.LEFT, pos=place)
+        if (tabs := self.window.tabs).isVisible():
+            QTest.mouseClick(tabs, driver.LEFT, pos=tabs.tabRect(list(workspaces()).index(name)).center())
+        else:
+            self.session.switch_to(name)
         if not self.window.desk.inputs.isVisible():
             self.window.toggle_panels()
 
@@ -199,9 +202,14 @@ class Monkey:
 
     # Hands
 
-    def _usable(self):
-        found = [*self.window.desk.findChildren(QWidget), self.window.status.cancel]
-        return [each for each in found if each.isVisible() and each.isEnabled() and not isinstance(each, Canvas)]
+    def _take_entry(self, menu):
+        while menu:
+            menu.aboutToShow.emit()
+            if not (entries := [each for each in menu.actions() if each.isEnabled() and each.text()]):
+                return
+            menu = (entry := self.random.choice(entries)).menu()
+        self._note("menu", entry.text())
+        entry.trigger()
 
     def _pick(self, dropdown):
         if dropdown.count():
@@ -239,15 +247,54 @@ class Monkey:
                 QTest.mouseDClick(widget, button, pos=start)
 
     def _leave_popups(self):
-        """Take an entry of any menu that has opened. Close dialogs, as theirs is work for other processes."""
-        if popup := QApplication.activePopupWidget():
-            popup.close()
-            if isinstance(popup, QMenu) and popup.actions():
-                self.random.choice(popup.actions()).trigger()
-        for dialog in self.window.findChildren(QDialog):
-            if dialog.isVisible():
-                dialog.close()
-                self.window.activateWindow()
+        """Take an entry of any menu that has opened, and work in any dialog."""
+        for _ in range(_DEEPEST):
+            if isinstance(popup := QApplication.activePopupWidget(), QMenu):
+                popup.close()
+                self._take_entry(popup)
+            elif dialogs := self._dialogs():
+                self._work_in(dialogs[-1])
+            else:
+                return
+        for each in self._dialogs():
+            each.close()
+
+    def _dialogs(self):
+        """Also those that are only a popup."""
+        found = (each for each in QApplication.topLevelWidgets() if each.isVisible() and each is not self.window)
+        return [each for each in found if isinstance(each, QDialog) or each is QApplication.activePopupWidget()]
+
+    def _work_in(self, dialog):
+        """Mostly to its end. What it has started in another process is stopped, as that would run on."""
+
+        def is_open():
+            return isValid(dialog) and dialog.isVisible()
+
+        self._note("dialog", name := type(dialog).__name__)
+        self.dialogs[name] += 1
+        for _ in range(self.random.randrange(10)):
+            if is_open() and self.random.random() < 0.8:
+                self._use_one_in(dialog)
+            elif is_open():
+                self._note("key", key := self.random.choice(KEYS))
+                QTest.keyClick(dialog.focusWidget() or dialog, key)
+            QCoreApplication.processEvents()
+        if is_open() and self.random.random() < 0.6:
+            self._note("key", Key.Key_Return)
+            QTest.keyClick(dialog.focusWidget() or dialog, Key.Key_Return)
+            QTest.qWait(100)
+        if is_open():
+            for each in _usable_in(dialog):
+                if isinstance(each, QAbstractButton) and each.text() == "Stop":
+                    each.click()
+            dialog.close()
+        self.window.activateWindow()
+
+    def _run_dialog(self, dialog):
+        """In place of `exec`."""
+        dialog.show()
+        self._work_in(dialog)
+        return isValid(dialog) and dialog.result()
 
     def _wait(self, seconds):
         deadline, session = time.monotonic() + seconds, self.session
@@ -275,10 +322,10 @@ class Monkey:
         )
         return path
 
-    def _target(self, _parent, _title, suggestion, *_):
-        suffix = Path(suggestion).suffix
-        if suffix != SUFFIX and self.random.random() < 0.4:
-            suffix = self.random.choice(self.session.workspace.export_suffixes)
+    def _target(self, _parent, _title, suggestion, kinds="", *_):
+        suffix, offered = Path(suggestion).suffix, re.findall(r"\*(\.\w+)", kinds)
+        if offered and (not suffix or self.random.random() < 0.4):
+            suffix = self.random.choice(offered)
         self._note("save as", suffix)
         return str(self.folder / f"{NAME}{self.random.randrange(2)}{suffix}"), ""
 
@@ -289,24 +336,23 @@ class Monkey:
 
     @contextmanager
     def _answering(self):
-        """For the user, and with no way out of the folder or on to the network."""
+        """For the user, who never quits."""
         folders = [each for each in self.inputs if each.is_dir()] + [self.folder / "inputs"]
         with (
-            chdir(self.folder),
-            patch("huggingface_hub.hf_hub_download", side_effect=OSError("No network")),
-            patch("socket.socket.connect", side_effect=OSError("No network")),
-            patch("socket.getaddrinfo", side_effect=OSError("No network")),
+            enclosed_in(self.folder, self._fault),
             patch.object(QFileDialog, "getOpenFileName", lambda *given: (str(self._some_file(given[3])), "")),
             patch.object(QFileDialog, "getSaveFileName", self._target),
             patch.object(QFileDialog, "getExistingDirectory", lambda *_: str(self.random.choice(folders))),
             patch.object(QMessageBox, "exec", lambda box: self._answer(box)),
-            patch.object(QDialog, "exec", lambda dialog: getattr(dialog, "confirm", dialog).isEnabled()),
+            patch.object(QDialog, "exec", lambda dialog: self._run_dialog(dialog)),
         ):
+            self.window.installEventFilter(doorstop := _Doorstop())
             timer = QTimer(interval=1000)  # a menu may run an event loop of its own
             timer.timeout.connect(lambda: (popup := QApplication.activePopupWidget()) and popup.close())
             timer.start()
             yield
             timer.stop()
+            self.window.removeEventFilter(doorstop)
 
     # Faults
 
@@ -316,23 +362,21 @@ class Monkey:
     def _fault(self, text):
         self.faults.setdefault(text, list(self._trail))
 
-    @contextmanager
-    def _watching(self):
-        """Exceptions on any thread, warnings, and names that reach the typesetter as markup."""
-        handler, logger = logging.Handler(logging.ERROR), logging.getLogger()
-        handler.emit = lambda record: self._fault(handler.format(record))
-        with ExitStack() as stack:
-            logger.addHandler(handler)
-            stack.callback(logger.removeHandler, handler)
-            stack.enter_context(warnings.catch_warnings(action="error"))
-            stack.enter_context(markup.watching_rich_text(self._fault))
-            stack.enter_context(
-                patch.object(sys, "excepthook", lambda *error: self._fault("".join(traceback.format_exception(*error))))
-            )
-            yield
+
+class _Doorstop(QObject):
+    def eventFilter(self, _, event):
+        if is_closing := event.type() == QEvent.Type.Close:
+            event.ignore()
+        return is_closing
 
 
-_NEVER = ("", "&Quit", "The GPU, through CUDA")
+def _is_live(shortcut):
+    return shortcut.isEnabled() and shortcut.parent().isVisible()
+
+
+def _usable_in(top):
+    found = (each for each in top.findChildren(QWidget) if each.isVisible() and each.isEnabled())
+    return [each for each in found if each.window() is top and not isinstance(each, Canvas)]
 
 
 def _takes_the_mouse(widget):

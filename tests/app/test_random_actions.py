@@ -1,4 +1,7 @@
+import pytest
+
 from latticescope_app.workspaces import workspaces
+from tests.app.enclosure import enclosed_in
 from tests.app.monkey import Monkey
 
 
@@ -10,3 +13,14 @@ def test_a_random_user_meets_no_fault_in_any_workspace(window, tmp_path):
     window.banner.hide()
     assert monkey.faults == {}
     assert monkey.counts.keys() == workspaces().keys()
+
+
+def test_the_random_user_cannot_write_outside_its_folder(tmp_path):
+    (folder := tmp_path / "own").mkdir()
+    with enclosed_in(folder, (reports := []).append):
+        (folder / "a").write_text("kept")
+        for write in (tmp_path / "b").touch, (tmp_path / "c").mkdir, lambda: (folder / "a").rename("../a"):
+            with pytest.raises(PermissionError):
+                write()
+    assert len(reports) == 3
+    assert list(tmp_path.iterdir()) == [folder]

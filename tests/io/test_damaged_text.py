@@ -93,6 +93,7 @@ def changed(path, statement):
         "UPDATE trials SET state = 'x'",
         "UPDATE trials SET datetime_start = 0.5",
         "DELETE FROM trial_params WHERE param_id = 1",
+        "UPDATE trial_params SET param_value = -1",
         "DELETE FROM trial_user_attributes WHERE trial_id = 2",
         "UPDATE trial_user_attributes SET value_json = '\"x\"' WHERE key = 'seconds'",
         "UPDATE trial_user_attributes SET value_json = '{}' WHERE key = 'settings'",

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from latticescope.io import check_writable, replacing
 from latticescope.tuning.findings import Findings, Trial
@@ -155,8 +155,12 @@ def _opened(path: Path) -> Iterator[tuple["Study", Problem, Findings]]:
 
 
 def _contents(study: "Study") -> tuple[Problem, Findings]:
-    if len({frozenset(each.distributions.items()) for each in study.get_trials(deepcopy=False)}) > 1:
-        raise ValueError("its trials have different ranges")
+    trials = study.get_trials(deepcopy=False)
+    for each in trials:
+        ranges: dict[str, Any] = each.distributions
+        is_within = all(ranges[name].low <= value <= ranges[name].high for name, value in each.params.items())
+        if not is_within or ranges != trials[0].distributions:
+            raise ValueError(f"trial {each.number} has other ranges")
     problem, found = Problem.of_json(study.user_attrs["problem"]), findings_of(study)
     for trial in found.trials:
         if record_of(Trial, [*trial]).settings.keys() != problem.parameters.keys():
