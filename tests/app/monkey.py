@@ -3,19 +3,18 @@
 It knows no workspace by name, and uses the widgets that it finds.
 """
 
-import gc
 import random
 import re
 import sys
 import tempfile
 import time
+import traceback
 from collections import Counter, deque
 from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-import psutil
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QHelpEvent, QShortcut
 from PySide6.QtTest import QTest
@@ -35,12 +34,12 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 import latticescope as ls
-from latticescope.operators import Stages
 from latticescope_app.document.files import SUFFIX, load_document, save_document
+from latticescope_app.document.page import Source
 from latticescope_app.shell.application import application
 from latticescope_app.views.canvas import Canvas
 from latticescope_app.workspaces import workspaces
-from tests.app import driver, markup
+from tests.app import driver, markup, memory
 from tests.app.enclosure import enclosed_in
 from tests.app.faults import watching
 from tests.app.markup import NAME
@@ -56,6 +55,7 @@ BUTTONS = [driver.LEFT] * 4 + [driver.RIGHT, Qt.MouseButton.MiddleButton]
 SIZES = [(1280, 720)] * 3 + [(1024, 700), (1500, 900), (700, 480)]
 PATIENCE_SECONDS = 0.5  # for a result, before the user cancels or moves on
 HANG_SECONDS = 120  # for one action, or for work to stop once it is cancelled
+_WARMING_ACTIONS = 2000  # by which most libraries and kernels are loaded
 _DEEPEST = 5  # menus and dialogs, each of which opens the next
 
 
@@ -102,8 +102,11 @@ class Monkey:
             for _ in range(count):
                 self.counts[self.session.workspace.name] += 1
                 began = time.monotonic()
-                self.random.choices(list(self._weights), self._weights.values())[0]()
-                self._leave_popups()
+                try:
+                    self.random.choices(list(self._weights), self._weights.values())[0]()
+                    self._leave_popups()
+                except Exception:  # which an event filter passes on to the sender
+                    self._fault(traceback.format_exc())
                 if time.monotonic() - began > HANG_SECONDS:
                     self._fault("The window hung")
                 self._wait(self.random.choice([0, 0, PATIENCE_SECONDS]))
@@ -119,6 +122,20 @@ class Monkey:
             _turn(0.005)
         if self.session.is_busy:
             self._fault("Work went on after Cancel")
+
+    def tidy(self):
+        """Show each workspace's first sample afresh, so that the window holds the same each time. Undo keeps all."""
+        session, front = self.session, self.session.workspace.name
+        with watching(self._fault), self._answering():
+            self.window.resize(*SIZES[0])
+            for name, workspace in workspaces().items():
+                session.open_page(name, Source(sample=workspace.samples[0]), lambda page: page)
+                self._wait(HANG_SECONDS, may_cancel=False)
+                self.rest()
+                self.window.grab()
+            session.switch_to(front)
+            self._wait(HANG_SECONDS, may_cancel=False)
+            self.rest()
 
     def inspect(self):
         """The document can be saved and comes back the same, and no name is shown as markup."""
@@ -296,12 +313,12 @@ class Monkey:
         self._work_in(dialog)
         return isValid(dialog) and dialog.result()
 
-    def _wait(self, seconds):
+    def _wait(self, seconds, *, may_cancel=True):
         deadline, session = time.monotonic() + seconds, self.session
         _turn()
         while session.is_busy and time.monotonic() < deadline + 2 * (not session.is_ready) and not self._is_current():
             _turn(0.002)
-        if seconds and session.files.is_busy and self.random.random() < 0.3:
+        if seconds and may_cancel and session.files.is_busy and self.random.random() < 0.3:
             session.cancel()
 
     def _is_current(self):
@@ -391,23 +408,29 @@ def _turn(seconds=0):
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
-def roam(folder, count, seed):
-    """Prints the memory in use as it goes. The cache of stages is kept small, so that it hides no growth."""
+def roam(folder, count, seed, caches):
+    """Returns how many faults it met, counting growth in memory as one."""
     application()
     window = driver.open_window(folder)
-    window.session.stages = Stages(256 << 20)
-    monkey = Monkey(window, folder, seed)
-    for done in range(500, count + 1, 500):
-        monkey.run(500)
-        gc.collect()
-        megabytes, widgets = psutil.Process().memory_info().rss >> 20, len(window.findChildren(QWidget))
-        print(f"{done:,} actions, {len(monkey.faults)} faults, {megabytes:,} MB, {widgets:,} widgets", flush=True)
+    monkey, readings, step = Monkey(window, folder, seed), [], max(count // 20, 1)
+    for done in range(step, count + 1, step):
+        monkey.run(step)
+        monkey.tidy()
+        readings.append(memory.reading_of(caches))
+        sizes = ", ".join(f"{size:,} MB {name}" for name, size in readings[-1]._asdict().items())
+        widgets = len(QApplication.allWidgets())
+        print(f"{done:,} actions, {len(monkey.faults)} faults, {sizes}, {widgets:,} widgets", flush=True)
     window.session.close()
+    print(f"Actions: {dict(monkey.counts)}\nDialogs: {dict(monkey.dialogs)}")
     for fault, trail in monkey.faults.items():
         print(fault, *trail, sep="\n    ")
-    return len(monkey.faults)
+    if count < _WARMING_ACTIONS * 2:
+        print("Too few actions to judge memory")
+        return len(monkey.faults)
+    print(f"Memory {'GREW' if memory.has_grown(readings) else 'is steady'}, in MB: {memory.growth_of(readings)}")
+    return len(monkey.faults) + memory.has_grown(readings)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(roam(Path(scratch), int(sys.argv[1]), int([*sys.argv, 0][2])))
+    with tempfile.TemporaryDirectory() as scratch, memory.small_caches() as caches:
+        sys.exit(roam(Path(scratch), int(sys.argv[1]), int([*sys.argv, 0][2]), caches))
