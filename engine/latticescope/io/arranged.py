@@ -12,7 +12,12 @@ class SensorCloud(Cloud):
 
     def __init__(self, cloud: Cloud, rows: int, viewpoint: tuple[float, ...]) -> None:
         super().__init__(cloud.xyz, cloud.rgb, cloud.fields)
-        self.rows, self.viewpoint = rows, viewpoint
+        self._rows, self._count, self.viewpoint = rows, len(cloud), viewpoint
+
+    @property
+    def rows(self) -> int:
+        """1 once points have been added or removed."""
+        return self._rows if len(self) == self._count else 1
 
 
 def of_mesh(cloud: Cloud, has_faces: bool) -> Cloud:

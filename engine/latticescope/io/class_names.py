@@ -86,7 +86,7 @@ def _of_item(keys: list[str], item: Any) -> _Entry:
     """`keys` has its key, if it is in a mapping. That is its name or its number, unless it states them itself."""
     if isinstance(item, dict):
         return _of_record([*item, "label"], [" ".join(_texts(value)) for value in item.values()] + keys)
-    return _of_cells(keys + _texts(item)) if keys or isinstance(item, list) else _Entry(*_texts(item))
+    return _of_cells(keys + _texts(item)) if keys or isinstance(item, list) else _Entry(_texts(item)[0])
 
 
 def _texts(value: Any) -> list[str]:

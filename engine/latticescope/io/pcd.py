@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from latticescope.io.values import quantised
 from latticescope.points.cloud import Cloud
 
 _Fields = list[tuple[str, np.dtype, int]]  # each one's name, type and number of values
-_UNMOVED = 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0  # a viewpoint: a place, and a quaternion
+_UNMOVED: tuple[float, ...] = 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0  # a viewpoint: a place, and a quaternion
 
 
 def read(path: Path) -> Cloud:
@@ -127,7 +127,7 @@ def writer(cloud: Cloud, fields: Columns) -> Callable[[Path], None]:
         *((each.dtype.kind.upper(), each.itemsize, each[0].size) for each in columns.values()), strict=True
     )
     rows, viewpoint = (cloud.rows, cloud.viewpoint) if isinstance(cloud, SensorCloud) else (1, _UNMOVED)
-    grid = {"width": len(cloud) // rows, "height": rows, "points": len(cloud), "viewpoint": viewpoint}
+    grid: dict[str, Any] = {"width": len(cloud) // rows, "height": rows, "points": len(cloud), "viewpoint": viewpoint}
     metadata = MetaData(fields=tuple(columns), type=kinds, size=sizes, count=widths, **grid)
     record = metadata.build_dtype()
     parts = [part for name, values in columns.items() for part in flattened(name, values).values()]
