@@ -143,6 +143,12 @@ def test_a_pcd_type_that_only_numpy_knows_is_refused(tmp_path):
         read_cloud(edit(write_specimen(tmp_path / "a.pcd"), b"TYPE F", b"TYPE A"))
 
 
+def test_a_huge_number_in_a_first_column_gives_no_warning(tmp_path):
+    np.save(tmp_path / "a.npy", [[1e300, 0.5, 0.5, 1], [3, 0.5, 0.5, 1]])
+    with pytest.raises(OSError, match="first column may be x"):
+        read_cloud(tmp_path / "a.npy")
+
+
 def test_a_header_with_numbers_in_it_is_no_point(tmp_path):
     (tmp_path / "a.csv").write_text("x,y,z,red,3.375,207,235,31\n-2.125,-3.375,")
     with pytest.raises(OSError, match="no points"):
