@@ -115,7 +115,9 @@ def _may_number_the_points(columns: list[np.ndarray]) -> bool:
     first = columns[0]
     is_counting = len(first) > 2 and first[0] in (0, 1) and (first[1:] > first[:-1]).all()
     fractions = [not _are_whole(each) for each in columns[:4]]
-    return len(first) > 1 and not fractions[0] and bool(is_counting or (all(fractions[1:3]) and first.min() < first.max()))
+    return (
+        len(first) > 1 and not fractions[0] and bool(is_counting or (all(fractions[1:3]) and first.min() < first.max()))
+    )
 
 
 def _free_triples(roles: list[str]) -> list[int]:
