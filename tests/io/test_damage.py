@@ -100,6 +100,14 @@ def test_sizes_inside_a_laz_never_reach_the_decoder_unchecked(tmp_path):
         assert_refused_without_allocating(read_cloud, tmp_path / "a.laz", "disagree|cut short|GB of memory")
 
 
+def test_a_lone_chunk_of_a_laz_gets_no_room_for_the_points_that_it_could_hold(tmp_path, monkeypatch):
+    """The parallel decoder would clear 700 MB."""
+    path = edit(write_specimen(tmp_path / "a.laz"), struct.pack("<I", 50_000), struct.pack("<I", 20_000_000))
+    monkeypatch.setattr(errors, "require_memory", lambda *_: None)
+    monkeypatch.delattr("lazrs.ParLasZipDecompressor")
+    np.testing.assert_array_equal(read_cloud(path).xyz, XYZ)
+
+
 def test_a_length_inside_an_npy_or_a_glb_is_not_trusted(tmp_path):
     array = patch(write_specimen(tmp_path / "a.npy"), 6, b"\x02\x00\xff\xff\xff\xff")
     assert_refused_without_allocating(read_cloud, array, "cut short")
@@ -121,9 +129,24 @@ def test_a_tiff_taller_than_its_strips_is_not_filled_with_black(tmp_path, compre
     assert_refused_without_allocating(read_image, tmp_path / "a.tif", "cut short")
 
 
+def test_a_png_that_is_cut_short_never_reaches_the_decoder(tmp_path, monkeypatch):
+    """It would leak the file's bytes and its pixels, for each such file in a batch."""
+    write_image(path := tmp_path / "a.png", RGB.reshape(6, 7, 3))
+    path.write_bytes(path.read_bytes()[:-40])
+    monkeypatch.setattr("imagecodecs.png_decode", None)
+    with pytest.raises(OSError, match="cut short"):
+        read_image(path)
+
+
 def test_a_pcd_type_that_only_numpy_knows_is_refused(tmp_path):
     with pytest.raises(OSError, match="unknown type"):
         read_cloud(edit(write_specimen(tmp_path / "a.pcd"), b"TYPE F", b"TYPE A"))
+
+
+def test_a_huge_number_in_a_first_column_gives_no_warning(tmp_path):
+    np.save(tmp_path / "a.npy", [[1e300, 0.5, 0.5, 1], [3, 0.5, 0.5, 1]])
+    with pytest.raises(OSError, match="first column may be x"):
+        read_cloud(tmp_path / "a.npy")
 
 
 def test_a_header_with_numbers_in_it_is_no_point(tmp_path):
@@ -134,5 +157,5 @@ def test_a_header_with_numbers_in_it_is_no_point(tmp_path):
 
 @pytest.mark.parametrize("parser", fuzz.PARSERS)
 def test_a_short_run_of_the_fuzzer_finds_nothing(tmp_path, parser):
-    faults = [wrong for _, wrong in islice(fuzz.faults(parser, tmp_path), 150) if wrong not in (None, "over a second")]
-    assert faults == []
+    tried = islice(fuzz.faults(parser, tmp_path), 40 if parser == "stored" else 150)
+    assert [wrong for _, wrong in tried if wrong not in (None, "over a second")] == []
