@@ -217,6 +217,15 @@ def test_refuses_a_damaged_or_later_model(tmp_path, model, change, message):
         StrokeModel.load(path)
 
 
+def test_refuses_a_coefficient_that_would_overflow(tmp_path, model):
+    model.save(path := tmp_path / "a.lsmodel")
+    stored = json.loads(path.read_text())
+    stored["classifiers"][0]["coefficients"][0][0] = 1e308
+    path.write_text(json.dumps(stored))
+    with pytest.raises(OSError, match="damaged"):
+        StrokeModel.load(path)
+
+
 def test_a_model_tells_of_a_tile_that_is_far_sparser(town, strokes, stages):
     model = StrokeModel.taught(town, SEGMENT_CLOUD.run(town, strokes, stages=stages), stages=stages)
     corner = town.xyz[(town.xyz[:, :2] > 10).all(axis=1)]

@@ -36,6 +36,7 @@ _EXAMPLES = 24_000
 _PENALTY, _STEPS = 0.005, 60
 _BALANCE = 0.7  # 1 would weigh all classes alike, and 0 all nodes
 _BYTES_A_NODE = 900
+_HUGE = 1e20  # for a coefficient, which is used in float32
 _WIDEST_GAP = 3  # in voxels. It is about 1 in the cloud that taught the model
 
 
@@ -145,7 +146,7 @@ class StrokeModel:
             for each in stored["classifiers"]
         )
         arrays, voxel = [each.coefficients for each in classifiers], float(stored["voxel_metres"])
-        is_sound = all(each.ndim == 2 and len(each) == len(classes) and np.isfinite(each).all() for each in arrays)
+        is_sound = all(each.ndim == 2 and len(each) == len(classes) and abs(each).max() < _HUGE for each in arrays)
         if not (is_sound and classifiers[-1].clues == (SHAPE,) and 0 < voxel < np.inf):
             raise ValueError(stored)
         values = resolve(PARAMETERS, {name: stored["smoothing"][name] for name in _SMOOTHING})
