@@ -97,7 +97,7 @@ class ImageView(Canvas):
 
     @property
     def image_area(self) -> QRectF:
-        size, (across, down) = self._image_size * self.scale, self._view["centre"]
+        size, (across, down) = self._image_size * self.scale, (min(max(each, 0), 1) for each in self._view["centre"])
         left, top = self.width() / 2 - across * size.width(), self.height() / 2 - down * size.height()
         return QRectF(QPointF(round(left), round(top)), size)
 
