@@ -73,7 +73,8 @@ class FilterCanvas(PartView):
 
     def show_alone(self, part: Part, picture: Picture) -> None:
         self._tiled = 0
-        self.show_part(part, picture, part, picture)
+        for view in self, *self.tiles:  # a hidden tile would keep the last photo's pictures alive
+            view.show_part(part, picture, part, picture)
         self._arrange()
 
     def show_outcome(self, outcome: FilteredPhoto, chosen: str) -> None:
