@@ -6,8 +6,10 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+import tifffile
+from PIL import Image
 
-from latticescope.io import read_labels
+from latticescope.io import read_cloud, read_labels
 from latticescope.io.class_names import read_class_names
 from latticescope.io.masks import read_mask
 from latticescope.io.outputs import read_output
@@ -70,6 +72,33 @@ def test_an_output_that_is_cut_short_is_closed(tmp_path):
     (tmp_path / "a.npz").write_bytes(b"PK\3\4")
     with pytest.raises(OSError, match="damaged"):
         read_output(tmp_path / "a.npz")
+
+
+@pytest.mark.parametrize("options", [{}, {"compression": "zlib"}, {"metadata": None, "bigtiff": True}])
+def test_a_stack_of_scores_that_is_cut_anywhere_is_refused_or_whole(tmp_path, rng, options):
+    tifffile.imwrite(path := tmp_path / "a.tif", scores := rng.random((5, 6, 7), np.float32), **options)
+    content, refused = path.read_bytes(), 0
+    np.testing.assert_array_equal(read_output(path).values, scores)
+    for size in range(1, len(content), 7):
+        path.write_bytes(content[:size])
+        try:
+            np.testing.assert_array_equal(read_output(path).values, scores)
+        except OSError:
+            refused += 1
+    assert refused > len(content) / 8
+
+
+def test_a_bitmap_that_claims_more_than_it_holds_is_cut_short(tmp_path):
+    Image.new("RGB", (7, 6)).save(path := tmp_path / "a.bmp")
+    edit(path, b"\7\0\0\0\6", b"\7\0\0\x09\6")
+    with pytest.raises(OSError, match="cut short"):
+        read_mask(path)
+
+
+def test_a_signalling_nan_among_unnamed_columns_gives_no_warning(tmp_path, rng):
+    (points := rng.random((9, 6))).view(np.uint64)[4, 4] = 0x7FF0000000000001
+    np.save(tmp_path / "a.npy", points)
+    np.testing.assert_array_equal(read_cloud(tmp_path / "a.npy").xyz, points[:, :3])
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from latticescope.io.atomic import CheckedFile, replacing
-from latticescope.io.errors import AnyPath, Unreadable, output_suffix, reading, require_room
+from latticescope.io.errors import AnyPath, Unreadable, output_suffix, reading
 from latticescope.io.images import TIFF_SUFFIXES
 from latticescope.io.labels import Colour, native_numbers, read_array, stored_samples
 from latticescope.io.masks import VOID, Mask, mask_of, palette_of
@@ -146,15 +146,10 @@ def _stored(path: Path) -> tuple[np.ndarray, dict[int, Colour], bool]:
     if suffix in (".npy", ".npz"):
         return read_array(path) if suffix == ".npy" else _only_array(path), {}, False
     if suffix in TIFF_SUFFIXES:
-        from tifffile import TiffFile
+        from latticescope.io.tiff import read_stack
 
-        with TiffFile(path) as file:
-            first, pages = file.pages.first, len(file.pages)
-            has_bands = first.ndim > 2 and (np.dtype(first.dtype).kind == "f" or first.shape[2] > 4)
-            if pages > 1 or has_bands:
-                require_room(pages * first.nbytes, f"A stack of {pages} pages")
-                whole = file.series[0].asarray() if len(file.series) == 1 else file.asarray(key=slice(None))
-                return as_numbers(whole, "A network's output"), {}, False
+        if (stack := read_stack(path)) is not None:
+            return as_numbers(stack, "A network's output"), {}, False
     return stored_samples(path), palette_of(path), True
 
 

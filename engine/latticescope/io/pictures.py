@@ -1,5 +1,6 @@
 """PNG, JPEG and the other formats that Pillow opens. PNG's pixels go through libpng, which keeps 16 bits."""
 
+import math
 import re
 import struct
 import warnings
@@ -88,6 +89,9 @@ def read_encoding(path: Path) -> Encoding:
 def read_samples(path: Path, *, as_labels: bool = False) -> np.ndarray:
     """The upright first frame as grey or RGB, with any alpha. `as_labels` gives a palette's indices."""
     with _opened(path) as picture:
+        is_unpacked = picture.format == "BMP" and picture.tile[0].codec_name == "raw"
+        if is_unpacked and math.prod(picture.size) > 8 * path.stat().st_size:
+            raise Unreadable(CUT_SHORT)
         channels = Image.getmodebands(_colour_mode(picture))
         require_room_for_pixels(picture.height, picture.width, channels, _encoding(picture, path).dtype.itemsize)
         if as_labels and picture.mode in _LABEL_MODES:

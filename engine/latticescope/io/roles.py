@@ -125,7 +125,7 @@ def _free_triples(roles: list[str]) -> list[int]:
 
 
 def _are_normals(triple: list[np.ndarray]) -> bool:
-    with np.errstate(over="ignore"):
+    with np.errstate(over="ignore", invalid="ignore"):
         lengths = np.linalg.norm(triple, axis=0)
     known = lengths[lengths > 0]  # one that could not be estimated is 0 or NaN
     return bool(len(known) and (abs(known - 1) < 0.02).all())

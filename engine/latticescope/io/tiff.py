@@ -7,7 +7,7 @@ import numpy as np
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage, imwrite
 
 from latticescope.io.atomic import CheckedFile
-from latticescope.io.errors import CUT_SHORT, Unreadable
+from latticescope.io.errors import CUT_SHORT, Unreadable, require_room
 from latticescope.io.limits import require_room_for_pixels
 from latticescope.io.pixels import ORIENTATION_TAG, Encoding, upright
 from latticescope.io.values import unit_colours
@@ -49,12 +49,32 @@ def _decode(page: TiffPage, file_bytes: int) -> np.ndarray:
         raise Unreadable("it holds no flat picture. Export one slice of it.")
     channels = 3 if page.photometric == PHOTOMETRIC.PALETTE else page.samplesperpixel
     require_room_for_pixels(page.imagelength, page.imagewidth, channels, np.dtype(page.dtype).itemsize)
-    ends = [start + size for start, size in zip(page.dataoffsets, page.databytecounts, strict=True)]
-    is_short = page.nbytes > file_bytes if page.is_contiguous else len(ends) < math.prod(page.chunked)
-    if not ends or max(ends) > file_bytes or is_short:  # tifffile would fill what is missing with black
-        raise Unreadable(CUT_SHORT)
+    _require_whole(page, file_bytes)
     samples = as_numbers(page.asarray(), "A picture")
     return np.moveaxis(samples, 0, 2) if page.axes == "SYX" else np.atleast_3d(samples)
+
+
+def read_stack(path: Path) -> np.ndarray | None:
+    """All the pages or bands, or None if it is one ordinary picture."""
+    with TiffFile(path) as file:
+        first, pages, handle = file.pages.first, len(file.pages), file.filehandle
+        handle.seek(file.pages.next_page_offset)
+        if handle.read(file.tiff.offsetsize) != bytes(file.tiff.offsetsize):  # tifffile would leave the rest out
+            raise Unreadable(CUT_SHORT)
+        if pages == 1 and not (first.ndim > 2 and (np.dtype(first.dtype).kind == "f" or first.shape[2] > 4)):
+            return None
+        require_room(pages * first.nbytes, f"A stack of {pages} pages")
+        for page in file.pages:
+            _require_whole(page.aspage(), handle.size)
+        return file.series[0].asarray() if len(file.series) == 1 else file.asarray(key=slice(None))
+
+
+def _require_whole(page: TiffPage, file_bytes: int) -> None:
+    """tifffile would fill what is missing with black."""
+    ends = [start + size for start, size in zip(page.dataoffsets, page.databytecounts, strict=True)]
+    is_short = page.nbytes > file_bytes if page.is_contiguous else len(ends) < math.prod(page.chunked)
+    if not ends or max(ends) > file_bytes or is_short:
+        raise Unreadable(CUT_SHORT)
 
 
 def _colours(samples: np.ndarray, page: TiffPage) -> np.ndarray:
