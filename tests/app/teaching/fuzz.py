@@ -19,7 +19,8 @@ from pathlib import Path
 
 from latticescope_app.document.lectures import INDEX, open_lecture, save_lecture
 from latticescope_app.workspaces import workspaces
-from tests.app.fuzz import SAVED, damaged, read
+from tests.app.fuzz import SAVED, read
+from tests.io import damage
 
 ORIGINAL = SAVED / "version-1.lslecture"
 NAMES = [
@@ -53,7 +54,7 @@ def damaged_lecture(members, chance):
     members, kind = dict(members), chance.random()
     name = chance.choice(list(members))
     if kind < 0.55:
-        members[INDEX] = damaged(members[INDEX], chance)
+        members[INDEX] = damage.in_json(members[INDEX], chance)
     elif kind < 0.65:
         members[name] = spoiled(members[name], chance)
     elif kind < 0.8:
