@@ -171,6 +171,11 @@ def test_withheld_points_play_no_part(shipped, block):
         model.run(ls.Cloud(xyz, fields={"withheld": np.ones(len(xyz), bool)}))
 
 
+def test_a_river_with_few_returns_is_not_taken_for_a_scanner_on_the_ground(shipped, rng):
+    land, river = rng.uniform(0, [24, 60, 1], (70_000, 3)), rng.uniform([24, 0, 0], [60, 60, 0], (8_000, 3))
+    assert shipped("splatnet").run(ls.Cloud(np.vstack([land, river]))).notice is None
+
+
 def test_a_cloud_unlike_the_training_data_is_told_so(shipped, town, rng):
     model, bearings, ranges = shipped("splatnet"), rng.uniform(0, 7, 50_000), 2 / np.tan(rng.uniform(0.03, 0.5, 50_000))
     from_a_car = np.column_stack([ranges * np.cos(bearings), ranges * np.sin(bearings), 0 * ranges])

@@ -13,17 +13,27 @@ _PATCH_VOXELS = 8
 _SLACK = (4.0, 2.0, 4.0)  # how many times beyond the training range each measure may lie
 _VIEW_CELLS, _VIEW_NODES = 32, 20_000
 _SIDE_VIEW_RATIO = 2
+_CROWDED_SHARE = 0.15  # of the plan, with half of the points in it
 
 
 def measures_of(survey: Survey) -> tuple[float, ...]:
     """The diagonal of the plan and the usual gap between points, in voxels; and how uneven the points' density is."""
-    plan = survey.nodes.xyz * np.array([1, 1, 0], np.float32)
-    patches = voxels_of(plan, _PATCH_VOXELS)
-    counts = np.bincount(patches.owners, np.bincount(survey.owners[survey.used]))
-    width = np.hypot(*np.ptp(plan[:, :2], axis=0))
+    counts, width = _patch_counts(survey), np.hypot(*np.ptp(survey.nodes.xyz[:, :2], axis=0))
     # The mean over points of their patch's count, over the median patch's. A scanner on the ground crowds its feet.
     unevenness = np.square(counts).sum() / counts.sum() / np.median(counts)
     return float(width), float(unevenness), float(_PATCH_VOXELS / np.sqrt(np.median(counts)))
+
+
+def _patch_counts(survey: Survey) -> np.ndarray:
+    """The points in each square of the plan that has any."""
+    patches = voxels_of(survey.nodes.xyz * np.array([1, 1, 0], np.float32), _PATCH_VOXELS)
+    return np.bincount(patches.owners, np.bincount(survey.owners[survey.used]))
+
+
+def _is_crowded(survey: Survey) -> bool:
+    """Water returns few points, so an airborne scan of a river is uneven too. But its land is no small place."""
+    totals = np.sort(_patch_counts(survey))[::-1].cumsum()
+    return bool(np.searchsorted(totals, totals[-1] / 2) < _CROWDED_SHARE * len(totals))
 
 
 def usual_ranges(measures: Sequence[tuple[float, ...]]) -> tuple[tuple[float, float], ...]:
@@ -47,7 +57,7 @@ def notice_of(survey: Survey, measures: tuple[float, ...], description: Descript
     widths, evenness, spacings = description.usual
     if width < widths[0] / _SLACK[0]:
         reason = f"it is only {width * metres:.2g} m across" if width else "its points are all in one spot"
-    elif unevenness > evenness[1] * _SLACK[1]:
+    elif unevenness > evenness[1] * _SLACK[1] and _is_crowded(survey):
         reason = "its points crowd into a few places, as they do around a scanner on the ground"
     elif not spacings[0] / _SLACK[2] <= spacing <= min(spacings[1] * _SLACK[2], max(spacings[1], _PATCH_VOXELS - 1)):
         reason = (
