@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from latticescope import io
-from latticescope_app.document.files import SUFFIX
+from latticescope_app.document import files, lectures
 from latticescope_app.document.page import Document
 from latticescope_app.document.workspace import Workspace
 
@@ -23,7 +23,8 @@ def workspace_for(path: Path, preferred: str) -> Workspace:
     if path.suffix.lower() == ".npy":  # it goes where others of its kind do
         able = [each for each in able if (".ply" if io.is_cloud(path) else ".png") in each.suffixes]
     if not able:
-        kinds = " ".join({SUFFIX: 0} | {suffix: 0 for each in workspaces().values() for suffix in each.suffixes})
+        inputs = (suffix for each in workspaces().values() for suffix in each.suffixes)
+        kinds = " ".join(dict.fromkeys([files.SUFFIX, lectures.SUFFIX, *inputs]))
         if path.is_dir():
             raise OSError(
                 f"Cannot open {path}: it is a folder. Drop it on the Tune workspace, or use File ▸ Apply to a folder."

@@ -4,7 +4,7 @@ import pytest
 
 from latticescope_app.cli import main
 from latticescope_app.document.lessons import lesson_path, load_lesson
-from latticescope_app.workspaces import workspaces
+from latticescope_app.workspaces import workspace_for, workspaces
 from tests.app import fuzz
 
 
@@ -18,6 +18,18 @@ def test_a_step_is_a_fresh_page_with_its_own_settings_alone(tour):
     assert (first.source.sample, first.parameters["sigma_space"]) == ("chelsea", 4)
     assert (first.view["centre"], first.probe) == ([0.25, 0.5], 5)
     assert second.parameters["sigma_space"] != 4 and second.parameters["sigma_color"] == 0.05
+
+
+def test_a_switch_takes_true_and_false(tour):
+    step = 'title = "A"\ntext = "B"\nworkspace = "cloud"\nset = { shuffle = true, position_in_values = false }'
+    tour.write_text(f'title = "Switches"\n[[step]]\n{step}')
+    parameters = page_of(load_lesson(tour).steps[0]).parameters
+    assert (parameters["shuffle"], parameters["position_in_values"]) == (1, 0)
+
+
+def test_a_file_of_another_type_is_told_of_lectures(tmp_path):
+    with pytest.raises(OSError, match=r"Choose one of \.lscope \.lslecture"):
+        workspace_for(tmp_path / "talk.pptx", "filter")
 
 
 def test_a_file_from_notepad_reads_the_same(tour):

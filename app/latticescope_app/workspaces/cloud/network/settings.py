@@ -10,6 +10,9 @@ from latticescope.networks.settings import MOST_NEIGHBOURS, Settings, Transforme
 from latticescope.operators import Parameter
 from latticescope_app.document.page import Page
 
+_SWITCHED = "off", "on"
+_ALSO_SWITCHED = {"0": 0, "false": 0, "1": 1, "true": 1}  # as lessons and commands may say it
+
 
 @dataclass(frozen=True, kw_only=True)
 class Option(Parameter):
@@ -18,6 +21,8 @@ class Option(Parameter):
     names: tuple[str, ...]
 
     def parse(self, text: str) -> float:
+        if self.names == _SWITCHED and text.lower() in _ALSO_SWITCHED:
+            return _ALSO_SWITCHED[text.lower()]
         if text not in self.names:
             raise ValueError(f"{self.name} must be one of {', '.join(self.names)}, not {text!r}.")
         return self.names.index(text)
@@ -33,7 +38,7 @@ def _option(name: str, label: str, names: tuple[str, ...], default: int, help: s
 
 
 def _switch(name: str, label: str, default: bool, help: str) -> Option:
-    return _option(name, label, ("off", "on"), int(default), help)
+    return _option(name, label, _SWITCHED, int(default), help)
 
 
 def _width(name: str, label: str, symbol: str, unit: str, ends: tuple[float, float, float], help: str) -> Parameter:
