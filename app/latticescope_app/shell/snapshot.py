@@ -24,7 +24,7 @@ def unseen_window(workspace: str, theme: str) -> Iterator[Window]:
     with tempfile.TemporaryDirectory() as folder:
         settings = QSettings(str(Path(folder, "window.ini")), QSettings.Format.IniFormat)
         settings.setValue("theme", theme)
-        window = Window(settings, workspace)
+        window = Window(settings, workspace, QCoreApplication.processEvents)
         try:
             window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             window.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)

@@ -1,6 +1,6 @@
 """The window: a tab for each workspace, with one document behind them all."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSignalBlocker, Qt
@@ -25,7 +25,10 @@ from latticescope_app.workspaces import workspaces
 
 
 class Window(QMainWindow):
-    def __init__(self, settings: QSettings, workspace: str = "filter") -> None:
+    def __init__(
+        self, settings: QSettings, workspace: str = "filter", pause: Callable[[], object] = lambda: None
+    ) -> None:
+        """pause: called after each tab is built, for a window that is made while another is in use."""
         QApplication.setFont(font())  # first, as a styled widget keeps the features of the font that it was made with
         super().__init__()
         self._settings, self._has_panels, self._notice = settings, True, ""
@@ -35,7 +38,10 @@ class Window(QMainWindow):
         self.recovery = Recovery(self, self.session, self.filing, home / "unsaved")
         self.lectern = Lectern(self, self.session, self.filing, home / "lectures")
         self.status = Status(self.session)
-        self.desks = {name: Desk(each, self.session, self.filing) for name, each in workspaces().items()}
+        self.desks: dict[str, Desk] = {}
+        for name, each in workspaces().items():
+            self.desks[name] = Desk(each, self.session, self.filing)
+            pause()
         self.tabs, self._stack = (
             QTabBar(drawBase=False, expanding=False),
             QStackedWidget(),

@@ -7,6 +7,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 from latticescope_app.shell.export.dialogs import ClipDialog, FigureDialog
+from latticescope_app.shell.export.shot import Shot
+from latticescope_app.shell.snapshot import twin_of
 from tests.app import driver
 from tests.app.export import readers
 from tests.app.lattice.conftest import no_quiet_moment  # noqa: F401
@@ -57,6 +59,26 @@ def test_a_figure_and_a_copy(window, answers, tmp_path):
     QGuiApplication.clipboard().image().save(str(tmp_path / "copied.png"))
     QGuiApplication.clipboard().clear()
     assert np.array_equal(readers.pixels(tmp_path / "copied.png"), readers.pixels(path))
+
+
+def test_a_figure_can_be_cancelled_before_it_is_painted(window, answers, tmp_path, monkeypatch):
+    monkeypatch.setattr(Shot, "pixels", lambda _: pytest.fail("It was painted."))
+    dialog, timer = opened(window, FigureDialog, "Ctrl+Shift+E"), QTimer(window, interval=0)
+    timer.timeout.connect(lambda: dialog.message.text() == "Drawing the figure" and click(dialog.cancel))
+    timer.start()
+    answers.append(tmp_path / "out.png")
+    click(dialog.start)
+    timer.stop()
+    assert "Cancelled" in dialog.message.text() and not (tmp_path / "out.png").exists()
+
+
+def test_events_go_on_while_a_clips_window_is_built(window):
+    beats, timer = [], QTimer(window, interval=0)
+    timer.timeout.connect(lambda: beats.append(None))
+    timer.start()
+    with twin_of(window):
+        timer.stop()
+    assert len(beats) >= len(window.desks)
 
 
 def test_a_clip_can_be_cancelled_and_leaves_the_document_alone(window, answers, tmp_path):

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF
+from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QPoint, QRect, QSizeF
 from PySide6.QtGui import QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -15,7 +15,7 @@ from latticescope import io
 from latticescope_app.shell.export.background import awaited
 from latticescope_app.shell.export.formats import Progress, check_size
 from latticescope_app.shell.export.shot import Shot
-from latticescope_app.shell.snapshot import settle_or_raise
+from latticescope_app.shell.snapshot import Tick, settle_or_raise
 from latticescope_app.views.theme import TOKENS
 from latticescope_app.views.tracing import Tracer
 
@@ -30,11 +30,14 @@ _DEFAULTS = {"fill-opacity": "1", "stroke-opacity": "1", "transform": "matrix(1,
 def write_figure(shot: Shot, path: Path, progress: Progress, *, overwrite: bool) -> None:
     suffix, (least, most) = path.suffix.lower(), _EMBEDDED_RATIOS
     check_size(suffix, *shot.size.toTuple())
-    drawing, writing = partial(progress, "Drawing", 0), partial(progress, f"Writing {path.name}", 0.6)
-    settle_or_raise(shot.window, drawing)
+    shading, writing = partial(progress, "Drawing the picture", 0.1), partial(progress, f"Writing {path.name}", 0.6)
+    _announce(shading)
+    settle_or_raise(shot.window, shading)
     with io.replacing(path, overwrite=overwrite) as temporary, ThreadPoolExecutor(1, "export") as thread:
-        with shot.focused(shot.scale if suffix == ".png" else min(max(shot.scale, least), most), drawing):
-            drawing()
+        with shot.focused(shot.scale if suffix == ".png" else min(max(shot.scale, least), most), shading):
+            if shot.view != "explanation":
+                shot.window.desk.panel.canvas.catch_up()
+            _announce(partial(progress, "Drawing the figure", 0.35))
             if suffix == ".png":
                 write: Callable[[], object] = partial(io.write_image, temporary, shot.pixels()[..., :3], overwrite=True)
             elif suffix == ".svg":
@@ -43,6 +46,13 @@ def write_figure(shot: Shot, path: Path, progress: Progress, *, overwrite: bool)
                 write = partial(temporary.write_bytes, _as_pdf(shot))
         awaited(thread.submit(write), writing)
         writing()
+
+
+def _announce(report: Tick) -> None:
+    """Only the interface thread can draw, so the progress is shown, and Cancel heard, before each long part."""
+    report()
+    QCoreApplication.processEvents()
+    report()
 
 
 def _as_pdf(shot: Shot) -> bytes:
