@@ -22,7 +22,6 @@ from latticescope_app.shell.export.figures import write_figure
 from latticescope_app.shell.export.formats import CLIPS, RATE
 from latticescope_app.shell.export.motions import Stages, Sweep, parameters_of, sliders_of
 from latticescope_app.shell.export.shot import Shot, extent_of, lay_out
-from latticescope_app.shell.session import Session
 from latticescope_app.shell.snapshot import settle_or_raise, unseen_window
 from latticescope_app.shell.window import Window
 from latticescope_app.workspaces import workspaces
@@ -39,7 +38,7 @@ def render(arguments: Namespace, size: tuple[int, ...]) -> None:
         window.session.assesses = view == "window"  # whose status bar shows the quality
         _pose(window, file, arguments, settings)
         if path.suffix.lower() == SCRIPT:
-            _write_script(window.session, path, arguments.overwrite)
+            _write_script(window, path, arguments.overwrite)
             return
         if (outcome := window.session.shown.outcome) and outcome.lack:
             raise OSError(outcome.lack)
@@ -90,10 +89,11 @@ def _pose(window: Window, file: Path | None, arguments: Namespace, settings: dic
         lane.progressed.disconnect(report)
 
 
-def _write_script(session: Session, path: Path, overwrite: bool) -> None:
+def _write_script(window: Window, path: Path, overwrite: bool) -> None:
+    session, archive = window.session, window.lectern.archive_of(window.session.page)
     if (given := session.shown.given) is None:
         raise OSError(f"Cannot write {path}: {session.page.source.label} is not loaded.")
-    text = script_of(session.workspace, session.page, given, session.stages, session.shown.outcome)
+    text = script_of(session.workspace, session.page, given, session.stages, session.shown.outcome, archive)
     with io.replacing(path, overwrite=overwrite) as temporary:
         temporary.write_text(text, encoding="utf-8")
 

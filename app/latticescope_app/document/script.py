@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from string import Template
 from textwrap import dedent, fill
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,10 +21,22 @@ from latticescope_app.document.workspace import Input, Outcome, Workspace
 _WIDTH = 100
 _ALIASES = {"ls": "latticescope as ls", "np": "numpy as np"}
 _ON_THE_GPU = "# The window used the GPU. A function with no `device` does too if it is given CuPy arrays."
+_UNPACKING = """
+    import os, shutil, tempfile
+    unpacked = tempfile.TemporaryDirectory()
+    shutil.unpack_archive($lecture, unpacked.name, "zip")
+"""
 
 
 class Code(str):
     """Text that goes into a script as it is. Never make one of a user's text."""
+
+
+class Archive(NamedTuple):
+    """A ZIP file, and the folder that holds its members only while it is open."""
+
+    path: Path
+    folder: Path
 
 
 def literal(value: Any) -> str:
@@ -101,12 +113,30 @@ class Script:
         return "\n\n".join(filter(None, [title, *groups, _ON_THE_GPU * (self.device == "cuda"), body])) + "\n"
 
 
-def script_of(workspace: Workspace, page: Page, given: Input, stages: Stages, shown: Outcome | None = None) -> str:
+def script_of(
+    workspace: Workspace,
+    page: Page,
+    given: Input,
+    stages: Stages,
+    shown: Outcome | None = None,
+    archive: Archive | None = None,
+) -> str:
     """Raises `ValueError` if the workspace has no script, or the page no result. It may compute, so use a worker."""
     if (module := workspace.module("script")) is None:
         raise ValueError(f"The {workspace.title} workspace has no Python script. File ▸ Export saves its result.")
-    module.write(script := Script(workspace, page, given, stages, shown), page, given)
-    return script.text()
+    script = Script(workspace, page, given, stages, shown)
+    if archive:
+        script.add(_UNPACKING, lecture=archive.path)
+    module.write(script, page, given)
+    return _reading_unpacked(script.text(), archive.folder) if archive else script.text()
+
+
+def _reading_unpacked(text: str, folder: Path) -> str:
+    values = (each.value for each in ast.walk(ast.parse(text)) if isinstance(each, ast.Constant))
+    for value in {each for each in values if isinstance(each, str) and Path(each).is_relative_to(folder)}:
+        member = literal(Path(value).relative_to(folder).as_posix())
+        text = text.replace(literal(value), f"os.path.join(unpacked.name, {member})")
+    return text
 
 
 def _group_of(line: str) -> int:

@@ -11,6 +11,8 @@ from latticescope.operators import report
 from latticescope_app.document import lectures
 from latticescope_app.document.gathering import check_unchanged, gathered
 from latticescope_app.document.lessons import Lesson, Step
+from latticescope_app.document.page import Page
+from latticescope_app.document.script import Archive
 from latticescope_app.shell.filing import Filing
 from latticescope_app.shell.lane import Lane
 from latticescope_app.shell.locker import Locker
@@ -51,6 +53,15 @@ class Lectern(Outline):
     def is_current(self) -> bool:
         """Whether a crash now would lose nothing."""
         return not self._delay.isActive() and not self.lane.is_busy
+
+    def archive_of(self, page: Page) -> Archive | None:
+        """Where a script finds the page's files once the lecture has been closed, if any are the lecture's."""
+        held = {each for each in page.paths if Path(each).is_relative_to(self._locker.folder)}
+        if not held:
+            return None
+        if self.path is None or not held <= {path for each in self._saved if each.page for path in each.page.paths}:
+            raise ValueError("Save the lecture first, since the script reads this step's data from its file.")
+        return Archive(self.path, self._locker.folder)
 
     def capture(self, *, updates: bool = False) -> None:
         """What is in front becomes a step after the chosen one, or else `updates` that one."""

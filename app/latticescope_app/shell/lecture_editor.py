@@ -54,10 +54,10 @@ class LectureEditor(QWidget):
             made.setToolTip(tip)
             made.setFixedWidth(76)
             grid.addWidget(made, *divmod(place, 3))
-        heading = row(self.title, self.highlight, spacing=4)
-        heading.setStretchFactor(self.title, 2)  # type: ignore[attr-defined]
-        heading.setStretchFactor(self.highlight, 1)  # type: ignore[attr-defined]
-        self._words = holding(column(heading, self.text, self.to_try, spacing=4))
+        trying = row(self.to_try, self.highlight, spacing=4)
+        trying.setStretchFactor(self.to_try, 2)  # type: ignore[attr-defined]
+        trying.setStretchFactor(self.highlight, 1)  # type: ignore[attr-defined]
+        self._words = holding(column(self.title, self.text, trying, spacing=4))
         self._words.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         inner = holding(row(self.list, self._words, column(grid, None, self.holds), spacing=PADDING), "editor")
         inner.setContentsMargins(PADDING, 9, PADDING, 8)

@@ -20,11 +20,15 @@ def copy_as_python(window: "Window") -> None:
         field.clearFocus()  # so that it hands in its text
     workspace, page, given, shown = session.workspace, session.page, session.shown.given, session.shown.outcome
     assert given is not None
+    try:
+        archive = window.lectern.archive_of(page)
+    except ValueError as error:
+        return session.complain(str(error))
 
     def work() -> Iterator[str]:
         report("Writing the script", 0)
         with placing(Placement(session.device_choice)):
-            text = script_of(workspace, page, given, session.stages, shown)
+            text = script_of(workspace, page, given, session.stages, shown, archive)
         yield text
 
     def receive(text: str) -> None:

@@ -5,10 +5,12 @@ import shutil
 import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 import latticescope as ls
 from latticescope_app.document.files import load_document
 from latticescope_app.document.strokes import Strokes
+from latticescope_app.shell.scripting import copy_as_python
 from latticescope_app.shell.snapshot import pixels_of, settle
 from tests.app import driver, markup
 from tests.app.teaching import fuzz
@@ -72,6 +74,31 @@ def test_one_file_opens_where_the_originals_are_not(window, inputs, answers, tmp
         assert student.close()
         student.deleteLater()
     assert not load_document(home / "mine.lscope").pages["filter"].source.is_missing
+
+
+def test_a_steps_script_outlasts_the_window_and_the_originals(start, inputs, answers, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    window, wanted = start(files=[inputs / "photo.png"]), ls.bilateral(ls.read_image(inputs / "photo.png"), 3)
+    capture(window, "One", 3)
+    driver.click(window.teaching.editor.buttons["Play"])
+    copy_as_python(window)
+    assert "Save the lecture first" in driver.take_message(window)
+    answers += [tmp_path / "talk", "Discard"]
+    command(window, Key.Key_S)
+    copy_as_python(window)
+    settle(window)
+    assert window.close()
+    shutil.rmtree(inputs)
+    exec(QApplication.clipboard().text(), names := {})
+    QApplication.clipboard().clear()
+    names["unpacked"].cleanup()
+    assert np.array_equal(names["result"], wanted)
+
+
+def test_tab_goes_from_the_title_to_the_caption(window):
+    capture(window, "One", 3)
+    key(window, Key.Key_Tab)
+    assert window.focusWidget() is window.teaching.editor.text
 
 
 def test_an_unsaved_lecture_is_asked_about_and_outlasts_a_crash(start, inputs, answers, tmp_path, qtbot):
