@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QGridLayout, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from latticescope_app.document.lessons import Lesson
@@ -33,6 +34,8 @@ class Chooser(QDialog):
         grid.setSpacing(8)
         for place, card in enumerate(self.cards):
             grid.addWidget(card, *divmod(place, _COLUMNS))
+        for key, by in (Qt.Key.Key_Up, -_COLUMNS), (Qt.Key.Key_Down, _COLUMNS):  # Qt would go along the row
+            QShortcut(QKeySequence(key), self).activated.connect(partial(self._go, by))
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setWidget(cards := holding(column(grid, None), "panel"))
@@ -61,6 +64,12 @@ class Chooser(QDialog):
         card.ensurePolished()
         card.setMinimumSize(_CARD_SIZE[0], max(_CARD_SIZE[1], inside.heightForWidth(_CARD_SIZE[0])))
         return card
+
+    def _go(self, by: int) -> None:
+        for place, card in enumerate(self.cards):
+            if card.hasFocus() and place + by >= 0:
+                self.cards[min(place + by, len(self.cards) - 1)].setFocus(Qt.FocusReason.TabFocusReason)
+                break
 
     def _take(self, action: Callable[[], object]) -> None:
         self.accept()

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 Key = Qt.Key
 ARROWS: dict[int, int] = {Key.Key_Left: -1, Key.Key_Up: -1, Key.Key_Right: 1, Key.Key_Down: 1}
 _PAGES: dict[int, int] = {Key.Key_PageUp: -1, Key.Key_PageDown: 1}
+_SIDEWAYS = Key.Key_Left, Key.Key_Right
 _BLANKS = Key.Key_B, Key.Key_Period
 _WITH_COMMAND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 
@@ -28,15 +29,15 @@ class Clicker(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
             return False
-        if event.modifiers() & _WITH_COMMAND or (action := self._action_for(event.key())) is None:
+        if event.modifiers() & _WITH_COMMAND or (action := self._action_for(event)) is None:
             return False
         event.accept()
         if event.type() == QEvent.Type.KeyPress:
             action()
         return True
 
-    def _action_for(self, key: int) -> Callable[[], object] | None:
-        window, presenter = self._window, self._window.presenter
+    def _action_for(self, event: QKeyEvent) -> Callable[[], object] | None:
+        window, presenter, key = self._window, self._window.presenter, event.key()
         if presenter.blank.isVisible():
             return presenter.blank.hide
         magnifier = presenter.magnifier
@@ -44,8 +45,19 @@ class Clicker(QObject):
             return None
         if key in _PAGES and window.player.lesson:
             return partial(window.teaching.go, _PAGES[key])
-        if key in _BLANKS and magnifier:
-            focused = window.focusWidget()
-            is_typing = focused and focused.testAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)
-            return None if is_typing else presenter.go_blank
-        return None
+        if key in ARROWS and self._has_arrows and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            return partial(window.teaching.advance if key in _SIDEWAYS else window.teaching.go, ARROWS[key])
+        return presenter.go_blank if key in _BLANKS and magnifier and not self._is_typing else None
+
+    @property
+    def _has_arrows(self) -> bool:
+        """While presenting, even from a slider that has just been dragged."""
+        window = self._window
+        if window.teaching.caption.isHidden() or window.desk.pointer.isVisible() or self._is_typing:
+            return False
+        return window.presenter.is_presenting or window.focusWidget() is window.desk.panel.canvas
+
+    @property
+    def _is_typing(self) -> bool:
+        focused = self._window.focusWidget()
+        return bool(focused) and focused.testAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)

@@ -12,6 +12,7 @@ from latticescope_app.shell.caption import Caption
 from latticescope_app.shell.chooser import Chooser
 from latticescope_app.shell.highlight import Ring, control_names
 from latticescope_app.shell.lecture_editor import LectureEditor
+from latticescope_app.shell.stages import stage_key
 from latticescope_app.views.controls import button
 
 if TYPE_CHECKING:
@@ -75,6 +76,17 @@ class Teaching(QObject):
     def go(self, steps: int) -> None:
         if (lesson := self._player.lesson) and 0 <= (index := self._player.index + steps) < len(lesson.steps):
             self.play(lesson, index)
+
+    def advance(self, by: int) -> None:
+        """Through the picture's stages, and past their end to another step."""
+        session, panel = self._window.session, self._window.desk.panel
+        if self._has_arrived and session.is_ready and (press := stage_key(panel.canvas, by)):
+            before = session.page.view
+            if not (hasattr(panel, "is_at_end") and panel.is_at_end(by)):
+                press()
+            if session.page.view != before:
+                return
+        self.go(by)
 
     def leave(self) -> None:
         if self._may_move():

@@ -37,7 +37,8 @@ class Editor(Protocol):
 class Panel(Protocol):
     """Built from an `Editor`. It keeps no state that matters: it shows what it is given, in this order.
 
-    It may also have `leading`, widgets that go above the sliders.
+    It may also have `leading`, widgets that go above the sliders. If → or ← would go round or leave the topic,
+    `is_at_end(1 or -1)` says so, and a lesson then changes its step.
     """
 
     canvas: Canvas

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import QPoint, QPointF, QRect, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QPushButton, QSlider
 
 from latticescope_app.document.files import load_document
 from latticescope_app.document.lessons import Lesson, Step
@@ -59,8 +59,10 @@ def test_a_lesson_plays_with_live_controls_and_gives_the_own_work_back(
     assert caption.title.text() == "Width"
     key(window, Key.Key_PageDown, Key.Key_PageDown, Key.Key_PageDown)
     assert (session.workspace.name, caption.count.text(), caption.next.isEnabled()) == ("lattice", "3 of 3", False)
+    driver.click(window.desk.panel.strips.topics.buttons["Basis"])
+    window.desk.panel.canvas.setFocus()
     key(window, Key.Key_Right)  # the picture has stages, so they have the arrows
-    assert (session.page.view["topic"], window.player.index) == ("Basis", 2)
+    assert (session.page.view["basis"], window.player.index) == ("From above", 2)
     key(window, Key.Key_Space)
     driver.click(caption.leave)
     assert not window.desks["lattice"].panel.strips.player.timer.isActive()
@@ -79,6 +81,17 @@ def test_a_lesson_plays_with_live_controls_and_gives_the_own_work_back(
     assert (window.player.lesson, session.history.is_lent, sigma(window)) == (None, False, 4)
 
 
+def test_down_goes_to_the_lesson_below(window):
+    driver.click(window.teaching.button)
+    (chooser := window.findChild(Chooser)).activateWindow()
+    assert QTest.qWaitForWindowActive(chooser)
+    chooser.cards[1].setFocus()
+    for sent, place in (Key.Key_Down, 4), (Key.Key_Up, 1), (Key.Key_Up, 1):
+        QTest.keyClick(chooser.windowHandle(), sent)
+        assert chooser.cards[place].hasFocus()
+    chooser.reject()
+
+
 def test_long_words_scroll_a_far_control_is_brought_into_view_and_a_bad_step_is_passed(start, qtbot):
     window = start("lattice")
     long = Step(workspace="lattice", title="W" * 300, text="word\n" * 300, to_try="x" * 900, highlight="Export…")
@@ -91,6 +104,26 @@ def test_long_words_scroll_a_far_control_is_brought_into_view_and_a_bad_step_is_
     assert "Cannot show step 2" in driver.take_message(window)
     key(window, Key.Key_Down)
     assert window.player.index == 2
+
+
+def test_a_clicker_with_only_left_and_right_goes_on_past_the_last_stage(start):
+    window = start("lattice")
+    steps = (
+        Step(workspace="lattice", settings={"topic": "One point", "step": "Vertices"}),
+        Step(workspace="methods", settings={"method": "KD-tree"}),
+        Step(workspace="kernels"),
+        Step(workspace="lattice", settings={"topic": "Signal"}),
+    )
+    window.teaching.play(Lesson(title="Stages", steps=steps))
+    key(window, Key.Key_F5)
+    for index in 0, 1, 1, 2, 3:
+        next(iter(window.desk.findChildren(QSlider))).setFocus()  # as after a drag
+        key(window, Key.Key_Right)
+        assert window.player.index == index
+    key(window, Key.Key_Left, Key.Key_Left)
+    probe = window.session.page.probe
+    key(window, Key.Key_Right, modifier=Qt.KeyboardModifier.ShiftModifier)
+    assert window.player.index == 2 and window.session.page.probe > probe
 
 
 @pytest.mark.parametrize(("size", "text_px"), [((1920, 1080), 18), ((3840, 2160), 36), ((1280, 720), 13)])

@@ -1,19 +1,18 @@
 """What moves in a clip: a workspace's stages, or a slider. Time is counted in frames, and never read from a clock."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QScrollArea
 
 from latticescope.operators import Parameter
 from latticescope_app.shell.snapshot import Tick, settle_or_raise
+from latticescope_app.shell.stages import stage_key
 from latticescope_app.shell.window import Window
 from latticescope_app.views.slider import ParameterSlider
-from latticescope_app.views.stepped_canvas import SteppedCanvas
 
 _SWEEP_SECONDS = 4
 _STAGE_SECONDS, _LONGEST_SECONDS = 1.6, 24  # many stages share the longest
@@ -68,23 +67,14 @@ class Stages:
 
 
 def can_step(window: Window) -> bool:
-    return hasattr(window.desk.panel, "stages") or bool(_key(window, 1))
-
-
-def _key(window: Window, by: int) -> Callable[[], object] | None:
-    """What → does, or for −1 what ← does."""
-    canvas, key = window.desk.panel.canvas, QKeySequence(Qt.Key.Key_Right if by > 0 else Qt.Key.Key_Left)
-    if isinstance(canvas, SteppedCanvas):
-        return lambda: canvas.stepped.emit(by)
-    shortcuts = (each for each in canvas.findChildren(QShortcut) if each.key() == key and each.isEnabled())
-    return next((each.activated.emit for each in shortcuts), None)
+    return hasattr(window.desk.panel, "stages") or bool(stage_key(window.desk.panel.canvas, 1))
 
 
 def _stepped_through(window: Window, tick: Tick) -> list[Mapping[str, Any]]:
     """The views from the first stage to the last, or all round stages that go in a circle."""
 
     def walk(by: int) -> list[Mapping[str, Any]]:
-        views, press = [window.session.page.view], _key(window, by)
+        views, press = [window.session.page.view], stage_key(window.desk.panel.canvas, by)
         while press and len(views) < _MOST_STAGES:
             press()
             settle_or_raise(window, tick)

@@ -14,7 +14,14 @@ from latticescope_app.views.theme import Theme
 from latticescope_app.workspaces.lattice.controls import Controls
 from latticescope_app.workspaces.lattice.gestures import LatticeCanvas
 from latticescope_app.workspaces.lattice.notes import Notes
-from latticescope_app.workspaces.lattice.settings import COORDINATES, FREE, FURTHEST_SIGMAS, stages_to_play
+from latticescope_app.workspaces.lattice.settings import (
+    COORDINATES,
+    FREE,
+    FURTHEST_SIGMAS,
+    TOUR,
+    place_in_tour,
+    stages_to_play,
+)
 from latticescope_app.workspaces.lattice.signals import Signals
 from latticescope_app.workspaces.lattice.strips import Strips
 from latticescope_app.workspaces.lattice.studies import Study
@@ -67,6 +74,10 @@ class LatticePanel:
 
     def stages(self) -> list[dict[str, str]]:
         return stages_to_play(self._editor.page.view)
+
+    def is_at_end(self, by: int) -> bool:
+        view = self._editor.page.view
+        return not 0 <= (place := place_in_tour(view) + by) < len(TOUR) or TOUR[place]["topic"] != view["topic"]
 
     def _show(self) -> None:
         """Until the workers have caught up with a new topic, the old one stays."""

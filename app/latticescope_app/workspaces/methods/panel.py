@@ -107,6 +107,10 @@ class MethodsPanel:
         else:
             self._choose("method", options[(options.index(view["method"]) + by) % len(options)])
 
+    def is_at_end(self, by: int) -> bool:
+        last = list(CHOICES["method"])[-1 if by > 0 else 0]
+        return not isinstance(self.canvas.topic, Chart) and self._editor.page.view["method"] == last
+
     # Measuring
 
     def _start_or_stop(self) -> None:

@@ -166,6 +166,10 @@ class TunePanel:
         if self.topic and (preview := self.topic.outcome.preview):
             self.topic.open(preview.item, settings.values_of(self._editor.page))
 
+    def is_at_end(self, by: int) -> bool:
+        """Its items are no stages of a lesson."""
+        return True
+
     def _step(self, by: int) -> None:
         """Through the items."""
         if self.topic and (preview := self.topic.outcome.preview):
