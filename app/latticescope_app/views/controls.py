@@ -17,6 +17,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+_WIDEST_LIST = 480
+
 
 def label(text: str = "", role: str = "", *, wraps: bool = False) -> QLabel:
     """Always plain text, since names of files and classes may look like markup."""
@@ -84,6 +86,11 @@ class Dropdown(QComboBox):
         self.setAccessibleName(name)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def showPopup(self) -> None:
+        """Its list is as wide as its entries."""
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, _WIDEST_LIST))
+        super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling the panel must not change what passes under the pointer

@@ -19,6 +19,7 @@ from latticescope_app.document.strokes import Strokes
 from latticescope_app.shell.application import first_workspace
 from latticescope_app.shell.snapshot import settle
 from latticescope_app.shell.window import Window
+from latticescope_app.views.controls import Dropdown
 from latticescope_app.workspaces.cloud import WORKSPACE as CLOUD
 from latticescope_app.workspaces.methods.scatter import load_scatter
 from tests.app import driver
@@ -125,3 +126,13 @@ def test_a_model_opens_from_any_tab(start, answers, tmp_path, scan):
     answers.append(model)
     driver.press(window, "Ctrl+O")
     assert window.session.page.attachments["model"].path == str(model)
+
+
+def test_a_narrow_dropdown_lists_its_entries_whole(qtbot):
+    qtbot.addWidget(choices := Dropdown("Write"))
+    choices.addItem(text := "The study, to go on elsewhere")
+    choices.setFixedWidth(90)
+    choices.show()
+    choices.showPopup()
+    assert choices.view().viewport().width() > choices.fontMetrics().horizontalAdvance(text)
+    choices.hidePopup()
