@@ -146,6 +146,8 @@ class Filing(QObject):
             if before is not session.document.pages.get(workspace.name):  # it was edited meanwhile
                 return session.files.append(work, receive)
             session.moved_on.emit()
+            if source.path:
+                self.places.attached = Path(source.path)
             entries = [key for key, value in after.view.items() if value != before.view[key]]
             return session.history.commit(f"Open {source.label}", workspace.name, after, entries=entries)
 
@@ -227,7 +229,8 @@ class Filing(QObject):
         """Whether the document may go, having asked what to do with unsaved changes."""
         self._finish_typing()
         is_saved = self._session.history.own_stack.isClean()
-        return self.may_leave_step() and (is_saved or self._settle("Save your changes first?", self._save_own))
+        question = f"Save {self.path.name if self.path else 'your settings and strokes as a document'} first?"
+        return self.may_leave_step() and (is_saved or self._settle(question, self._save_own))
 
     def may_leave_step(self, *, is_work: bool = False) -> bool:
         """Strokes on a step's own input are play, unless the step `is_work`. Those on a file opened there never are."""

@@ -15,6 +15,7 @@ _MOST_RECENT = 10
 class Places:
     def __init__(self, window: QWidget, settings: QSettings, complain: Callable[[str], None]) -> None:
         self._window, self._settings, self._complain = window, settings, complain
+        self.attached: Path | None = None  # a file or a folder, if it came after the most recent file
 
     @property
     def recent(self) -> list[Path]:
@@ -23,9 +24,12 @@ class Places:
 
     @property
     def folder(self) -> Path:
-        return next((each.parent for each in self.recent if each.parent.is_dir()), Path.cwd())
+        return next(
+            (each.parent for each in (self.attached, *self.recent) if each and each.parent.is_dir()), Path.cwd()
+        )
 
     def remember(self, path: Path) -> None:
+        self.attached = None
         paths = [path, *(each for each in self.recent if each != path)][:_MOST_RECENT]
         self._settings.setValue("recent", [str(each) for each in paths])
 

@@ -161,6 +161,7 @@ def test_a_data_set_in_vocs_layout_is_dropped_whole(window, tmp_path):
 
 def test_a_document_finds_the_folders_that_moved_with_it(window, tmp_path, answers):
     drop(window, *crf_folders(flags(tmp_path / "old", 3)).values())
+    assert window.filing.places.folder == tmp_path / "old"  # where the dialogs open
     answers.append(tmp_path / "old" / "a.lscope")
     press(window, "Ctrl+S")
     drop(window, (tmp_path / "old").rename(tmp_path / "new") / "a.lscope")
