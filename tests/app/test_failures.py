@@ -8,6 +8,7 @@ import pytest
 from PySide6.QtGui import QOpenGLContext
 
 from latticescope_app.document.files import load_document
+from latticescope_app.document.page import Document
 from latticescope_app.shell.snapshot import pixels_of, settle
 from latticescope_app.workspaces import workspaces
 from tests.app import driver
@@ -67,3 +68,15 @@ def test_a_lost_context_gives_one_message_in_each_workspace(window, monkeypatch,
     answers.append(tmp_path / "a.lscope")
     driver.press(window, "Ctrl+S")
     assert load_document(tmp_path / "a.lscope") == window.session.document
+
+
+@pytest.mark.parametrize("name", ["lattice", "methods", "dilation", "coding"])
+def test_a_tab_that_loses_its_page_and_cannot_load_another_says_so(start, monkeypatch, name):
+    def fail(source):
+        raise OSError("Cannot read it")
+
+    window = start(name)
+    monkeypatch.setattr(workspaces()[name], "load", fail)
+    window.session.history.restart(Document(name))
+    assert driver.take_message(window) == "Cannot read it"
+    assert window.desk.absence.text() == "Nothing is loaded yet."

@@ -66,7 +66,8 @@ class LatticePanel:
 
     def show_explanation(self, explanation: Probe | None) -> None:
         self._probe = explanation
-        self._show()
+        if explanation or self.canvas.isEnabled():
+            self._show()
 
     def show_theme(self, theme: Theme) -> None:
         self.canvas.show_theme(theme)
