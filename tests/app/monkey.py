@@ -377,7 +377,9 @@ class Monkey:
         self._trail.append(" ".join(map(str, (self.session.workspace.name, *words))))
 
     def _fault(self, text):
-        self.faults.setdefault(text, list(self._trail))
+        if text not in self.faults:
+            self.faults[text] = list(self._trail)
+            print(text, *self._trail, sep="\n    ", flush=True)
 
 
 class _Doorstop(QObject):
@@ -422,8 +424,6 @@ def roam(folder, count, seed, caches):
         print(f"{done:,} actions, {len(monkey.faults)} faults, {sizes}, {widgets:,} widgets", flush=True)
     window.session.close()
     print(f"Actions: {dict(monkey.counts)}\nDialogs: {dict(monkey.dialogs)}")
-    for fault, trail in monkey.faults.items():
-        print(fault, *trail, sep="\n    ")
     if count < _WARMING_ACTIONS * 2:
         print("Too few actions to judge memory")
         return len(monkey.faults)
