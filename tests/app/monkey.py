@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, Qt, QTimer
-from PySide6.QtGui import QHelpEvent, QShortcut
+from PySide6.QtGui import QDrag, QHelpEvent, QShortcut
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -95,6 +95,9 @@ class Monkey:
             self.use_control: 49, self.use_canvas: 22, self.press_key: 8, self.undo: 5, self.use_menu: 8,
             self.drop_file: 4, self.change_tab: 3, self.resize: 1,
         }  # fmt: skip
+        self._letting_go = QTimer(window, interval=200)  # a drag and drop would wait for the real mouse
+        self._letting_go.timeout.connect(QDrag.cancel)
+        self._letting_go.start()
         self.session.failed.connect(lambda message: self.messages.update([message]))
 
     def run(self, count):

@@ -14,6 +14,7 @@ from types import ModuleType
 
 import numpy as np
 from PIL import Image
+from PIL.BmpImagePlugin import BmpImageFile
 
 from latticescope.io.atomic import CheckedFile
 from latticescope.io.errors import CUT_SHORT, Unreadable
@@ -89,7 +90,7 @@ def read_encoding(path: Path) -> Encoding:
 def read_samples(path: Path, *, as_labels: bool = False) -> np.ndarray:
     """The upright first frame as grey or RGB, with any alpha. `as_labels` gives a palette's indices."""
     with _opened(path) as picture:
-        is_unpacked = picture.format == "BMP" and picture.tile[0].codec_name == "raw"
+        is_unpacked = isinstance(picture, BmpImageFile) and picture.tile[0].codec_name == "raw"
         if is_unpacked and math.prod(picture.size) > 8 * path.stat().st_size:
             raise Unreadable(CUT_SHORT)
         channels = Image.getmodebands(_colour_mode(picture))

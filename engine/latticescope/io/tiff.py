@@ -58,7 +58,7 @@ def read_stack(path: Path) -> np.ndarray | None:
     """All the pages or bands, or None if it is one ordinary picture."""
     with TiffFile(path) as file:
         first, pages, handle = file.pages.first, len(file.pages), file.filehandle
-        handle.seek(file.pages.next_page_offset)
+        handle.seek(file.pages.next_page_offset or 0)
         if handle.read(file.tiff.offsetsize) != bytes(file.tiff.offsetsize):  # tifffile would leave the rest out
             raise Unreadable(CUT_SHORT)
         if pages == 1 and not (first.ndim > 2 and (np.dtype(first.dtype).kind == "f" or first.shape[2] > 4)):
