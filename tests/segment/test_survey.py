@@ -226,6 +226,13 @@ def test_refuses_a_coefficient_that_would_overflow(tmp_path, model):
         StrokeModel.load(path)
 
 
+def test_refuses_a_voxel_that_would_underflow(tmp_path, model):
+    model.save(path := tmp_path / "a.lsmodel")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"voxel_metres": 1e-300}))
+    with pytest.raises(OSError, match="damaged"):
+        StrokeModel.load(path)
+
+
 def test_a_model_tells_of_a_tile_that_is_far_sparser(town, strokes, stages):
     model = StrokeModel.taught(town, SEGMENT_CLOUD.run(town, strokes, stages=stages), stages=stages)
     corner = town.xyz[(town.xyz[:, :2] > 10).all(axis=1)]

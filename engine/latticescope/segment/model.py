@@ -147,7 +147,7 @@ class StrokeModel:
         )
         arrays, voxel = [each.coefficients for each in classifiers], float(stored["voxel_metres"])
         is_sound = all(each.ndim == 2 and len(each) == len(classes) and abs(each).max() < _HUGE for each in arrays)
-        if not (is_sound and classifiers[-1].clues == (SHAPE,) and 0 < voxel < np.inf):
+        if not (is_sound and classifiers[-1].clues == (SHAPE,) and 1 / _HUGE < voxel < _HUGE):
             raise ValueError(stored)
         values = resolve(PARAMETERS, {name: stored["smoothing"][name] for name in _SMOOTHING})
         return cls(classes, voxel, {name: values[name] for name in _SMOOTHING}, classifiers)
