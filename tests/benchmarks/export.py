@@ -45,7 +45,7 @@ def window_row(window, what, path, width=None):
     ticks, timer = [time.perf_counter()], QTimer(interval=1)
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
     timer.start()
-    with patch.object(window.filing, "choose_target", return_value=path):
+    with patch.object(window.filing.places, "choose_target", return_value=path):
         dialog.start.click()
     ticks.append(time.perf_counter())
     timer.stop()

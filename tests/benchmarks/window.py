@@ -25,7 +25,7 @@ START = """if True:
     from latticescope_app.shell.window import Window
     def start(window, files, start=Window.start):
         start(window, files)
-        window.desk.panel.canvas.painted.connect(lambda: say("window"))
+        QTimer.singleShot(0, lambda: (window.repaint(), say("window")))
         window.session.outcome_changed.connect(lambda: shown(window))
     def say(what, said=set()):
         if what not in said:

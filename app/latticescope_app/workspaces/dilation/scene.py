@@ -5,8 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from latticescope.operators import Stages
 from latticescope_app.views.photo import Photo
 from latticescope_app.views.picture import Picture
+
+_DRAFT_BYTES = 32 << 20
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,6 +31,10 @@ class Scene(Photo):
     def picture(self) -> Picture:
         """Opaque, like what the layers are given."""
         return Picture.of(self.colours, (0, 1))
+
+    @cached_property
+    def draft_stages(self) -> Stages:
+        return Stages(_DRAFT_BYTES)
 
     def pixel(self, index: int) -> tuple[int, int]:
         """(x, y)."""

@@ -60,7 +60,7 @@ class StackStudy(Study):
         side = max(max(sides) + max(jumps), LEAST_RESULT_SPAN)
         part = part_around(scene, scene.pixel(page.probe), side, math.lcm(*jumps))
         is_small = 3 * (part.right - part.left) * (part.bottom - part.top) < scene.count
-        return self.compute(page, scene, Stages(), part) if is_small else None
+        return self.compute(page, scene, scene.draft_stages, part) if is_small else None
 
     def compute(
         self, page: Page, scene: Scene, stages: Stages, part: Part | None = None
