@@ -56,21 +56,30 @@ def trials(folder, seed):
         assert check(path)
     for number in count():
         path.write_bytes(damage.in_json(chance.choice(originals), chance))
-        began = time.thread_time()
-        try:
-            with warnings.catch_warnings(action="error"):
-                verdict = check(path)
-            assert time.thread_time() - began < 1, "It took over a second"
-        except Exception:
-            verdict = f"{shutil.copy(path, folder / f'finding-{number}.lscope')}\n{traceback.format_exc(-2)}"
-        yield verdict
+        yield verdict_on(path, number, check)
 
 
-if __name__ == "__main__":
+def verdict_on(path, number, check):
+    """What `check` returns, or else where a copy of the file is kept and what went wrong."""
+    began = time.thread_time()
+    try:
+        with warnings.catch_warnings(action="error"):
+            verdict = check(path)
+        assert time.thread_time() - began < 1, "It took over a second"
+    except Exception:
+        return f"{shutil.copy(path, path.with_stem(f'finding-{number}'))}\n{traceback.format_exc(-2)}"
+    return verdict
+
+
+def main(trials, what, seconds, seed="0"):
     opened = 0
-    for done, verdict in enumerate(trials(Path(tempfile.mkdtemp()), int([*sys.argv, 0][2])), 1):
+    for done, verdict in enumerate(trials(Path(tempfile.mkdtemp()), int(seed)), 1):
         opened += verdict is True
         if isinstance(verdict, str):
             print(verdict, flush=True)
-        if time.process_time() > float(sys.argv[1]):
-            sys.exit(print(f"{done:,} documents, of which {opened:,} opened"))
+        if time.process_time() > float(seconds):
+            sys.exit(print(f"{done:,} {what}, of which {opened:,} opened"))
+
+
+if __name__ == "__main__":
+    main(trials, "documents", *sys.argv[1:])

@@ -8,10 +8,6 @@ import io
 import random
 import shutil
 import sys
-import tempfile
-import time
-import traceback
-import warnings
 import zipfile
 from contextlib import suppress
 from itertools import count
@@ -19,7 +15,7 @@ from pathlib import Path
 
 from latticescope_app.document.lectures import INDEX, open_lecture, save_lecture
 from latticescope_app.workspaces import workspaces
-from tests.app.fuzz import SAVED, read
+from tests.app.fuzz import SAVED, main, read, verdict_on
 from tests.io import damage
 
 ORIGINAL = SAVED / "version-1.lslecture"
@@ -96,21 +92,8 @@ def trials(folder, seed):
     for number in count():
         shutil.rmtree(folder / "room")
         path.write_bytes(damaged_lecture(members, chance))
-        began = time.thread_time()
-        try:
-            with warnings.catch_warnings(action="error"):
-                verdict = check(path, folder / "room")
-            assert time.thread_time() - began < 1, "It took over a second"
-        except Exception:
-            verdict = f"{shutil.copy(path, folder / f'finding-{number}.lslecture')}\n{traceback.format_exc(-2)}"
-        yield verdict
+        yield verdict_on(path, number, lambda path: check(path, folder / "room"))
 
 
 if __name__ == "__main__":
-    opened = 0
-    for done, verdict in enumerate(trials(Path(tempfile.mkdtemp()), int([*sys.argv, 0][2])), 1):
-        opened += verdict is True
-        if isinstance(verdict, str):
-            print(verdict, flush=True)
-        if time.process_time() > float(sys.argv[1]):
-            sys.exit(print(f"{done:,} lectures, of which {opened:,} opened"))
+    main(trials, "lectures", *sys.argv[1:])
