@@ -1,12 +1,10 @@
-"""`python -m tests.app.monkey COUNT [SEED]`: a user who does anything, in any workspace.
+"""A user who does anything, in any workspace.
 
 It knows no workspace by name, and uses the widgets that it finds.
 """
 
 import random
 import re
-import sys
-import tempfile
 import time
 import traceback
 from collections import Counter, deque
@@ -14,7 +12,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
-import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QDrag, QHelpEvent, QShortcut
 from PySide6.QtTest import QTest
@@ -33,13 +30,12 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-import latticescope as ls
 from latticescope_app.document.files import SUFFIX, load_document, save_document
 from latticescope_app.document.page import Source
-from latticescope_app.shell.application import application
 from latticescope_app.views.canvas import Canvas
 from latticescope_app.workspaces import workspaces
-from tests.app import driver, markup, memory
+from tests.app import driver, markup
+from tests.app.awkward_files import make_inputs
 from tests.app.enclosure import enclosed_in
 from tests.app.faults import watching
 from tests.app.markup import NAME
@@ -55,33 +51,7 @@ BUTTONS = [driver.LEFT] * 4 + [driver.RIGHT, Qt.MouseButton.MiddleButton]
 SIZES = [(1280, 720)] * 3 + [(1024, 700), (1500, 900), (700, 480)]
 PATIENCE_SECONDS = 0.5  # for a result, before the user cancels or moves on
 HANG_SECONDS = 120  # for one action, or for work to stop once it is cancelled
-_WARMING_ACTIONS = 2000  # by which most libraries and kernels are loaded
 _DEEPEST = 5  # menus and dialogs, each of which opens the next
-
-
-def make_inputs(folder):
-    """Small files of each kind, sound and not, whose names look like markup and formulas."""
-    rng = np.random.default_rng(0)
-    labels = np.repeat(np.arange(48)[None] // 16, 40, 0).astype(np.uint8)
-    photo = (labels[..., None] * [70, 20, 50] + rng.integers(0, 90, (40, 48, 3))).astype(np.uint8)
-    images = {"photo.png": photo, "grey.tif": photo[..., 0] * np.float32(9), "dot.png": photo[:1, :1]}
-    for name, image in {**images, "flat.png": np.zeros((9, 70, 4), np.uint8)}.items():
-        ls.write_image(folder / f"{NAME} {name}", image)
-    ls.io.write_labels(folder / f"{NAME} truth.png", labels)
-    np.save(folder / f"{NAME} logits.npy", 2 * np.eye(3)[labels] + rng.normal(size=(40, 48, 3)))
-    xyz = rng.random((1500, 3)) * [20, 20, 0.2]
-    xyz[:500, 2] += 4 * (xyz[:500, 0] > 10)
-    ls.write_cloud(folder / f"{NAME} scan.laz", ls.Cloud(xyz + 5e5), classification=np.where(xyz[:, 2] > 2, 6, 2))
-    ls.write_cloud(folder / f"{NAME} few.ply", ls.Cloud(xyz[:3]))
-    np.savetxt(folder / f"{NAME} table.csv", np.c_[xyz, xyz[:, 0]], "%.3f", ",", header=f"x,y,z,{NAME}", comments="")
-    np.savetxt(folder / f"{NAME} bare.txt", np.c_[xyz, xyz[:, :2]], "%.3f")
-    (folder / f"{NAME} classes.names").write_text(f"{NAME}\nsky\nroad\n")
-    (folder / f"{NAME} broken.png").write_bytes(b"\x89PNG")
-    for number, name in enumerate([NAME, "other"]):
-        (folder / f"{NAME} set" / name).mkdir(parents=True)
-        for index in range(6):
-            ls.write_image(folder / f"{NAME} set" / name / f"{NAME}{index}.png", np.rot90(photo + index, number))
-    return sorted(folder.iterdir())
 
 
 class Monkey:
@@ -411,29 +381,3 @@ def _turn(seconds=0):
     time.sleep(seconds)
     QCoreApplication.processEvents()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-
-
-def roam(folder, count, seed, caches):
-    """Returns how many faults it met, counting growth in memory as one."""
-    application()
-    window = driver.open_window(folder)
-    monkey, readings, step = Monkey(window, folder, seed), [], max(count // 20, 1)
-    for done in range(step, count + 1, step):
-        monkey.run(step)
-        monkey.tidy()
-        readings.append(memory.reading_of(caches))
-        sizes = ", ".join(f"{size:,} MB {name}" for name, size in readings[-1]._asdict().items())
-        widgets = len(QApplication.allWidgets())
-        print(f"{done:,} actions, {len(monkey.faults)} faults, {sizes}, {widgets:,} widgets", flush=True)
-    window.session.close()
-    print(f"Actions: {dict(monkey.counts)}\nDialogs: {dict(monkey.dialogs)}")
-    if count < _WARMING_ACTIONS * 2:
-        print("Too few actions to judge memory")
-        return len(monkey.faults)
-    print(f"Memory {'GREW' if memory.has_grown(readings) else 'is steady'}, in MB: {memory.growth_of(readings)}")
-    return len(monkey.faults) + memory.has_grown(readings)
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, memory.small_caches() as caches:
-        sys.exit(roam(Path(scratch), int(sys.argv[1]), int([*sys.argv, 0][2]), caches))

@@ -10,8 +10,8 @@ from latticescope_app.document.page import Source
 from latticescope_app.shell.snapshot import pixels_of, settle
 from latticescope_app.workspaces import workspaces
 from tests.app import driver, markup
+from tests.app.awkward_files import make_inputs
 from tests.app.markup import NAME
-from tests.app.monkey import make_inputs
 
 
 @pytest.fixture
