@@ -32,6 +32,7 @@ from shiboken6 import isValid
 
 from latticescope_app.document.files import SUFFIX, load_document, save_document
 from latticescope_app.document.page import Source
+from latticescope_app.shell.export.dialogs import ExportDialog
 from latticescope_app.views.canvas import Canvas
 from latticescope_app.workspaces import workspaces
 from tests.app import driver, markup
@@ -50,6 +51,7 @@ KEYS = [
 BUTTONS = [driver.LEFT] * 4 + [driver.RIGHT, Qt.MouseButton.MiddleButton]
 SIZES = [(1280, 720)] * 3 + [(1024, 700), (1500, 900), (700, 480)]
 PATIENCE_SECONDS = 0.5  # for a result, before the user cancels or moves on
+EXPORT_SECONDS = 10  # before the user cancels a clip, which may rightly take minutes
 HANG_SECONDS = 120  # for one action, or for work to stop once it is cancelled
 _DEEPEST = 5  # menus and dialogs, each of which opens the next
 
@@ -97,18 +99,20 @@ class Monkey:
             self._fault("Work went on after Cancel")
 
     def tidy(self):
-        """Show each workspace's first sample afresh, so that the window holds the same each time. Undo keeps all."""
-        session, front = self.session, self.session.workspace.name
+        """Show each workspace's first sample afresh, so that the window holds the same each time. Undo keeps all.
+
+        The order is fixed, and so is what the stages hold at the end.
+        """
+        session = self.session
         with watching(self._fault), self._answering():
+            self.window.teaching.leave()
+            self._wait(HANG_SECONDS, may_cancel=False)
             self.window.resize(*SIZES[0])
             for name, workspace in workspaces().items():
                 session.open_page(name, Source(sample=workspace.samples[0]), lambda page: page)
                 self._wait(HANG_SECONDS, may_cancel=False)
                 self.rest()
                 self.window.grab()
-            session.switch_to(front)
-            self._wait(HANG_SECONDS, may_cancel=False)
-            self.rest()
 
     def inspect(self):
         """The document can be saved and comes back the same, and no name is shown as markup."""
@@ -262,6 +266,9 @@ class Monkey:
 
         self._note("dialog", name := type(dialog).__name__)
         self.dialogs[name] += 1
+        impatience = QTimer(interval=EXPORT_SECONDS * 1000)
+        impatience.timeout.connect(lambda: is_open() and isinstance(dialog, ExportDialog) and dialog.cancel.click())
+        impatience.start()
         for _ in range(self.random.randrange(10)):
             if is_open() and self.random.random() < 0.8:
                 self._use_one_in(dialog)
@@ -273,6 +280,7 @@ class Monkey:
             self._note("key", Key.Key_Return)
             QTest.keyClick(dialog.focusWidget() or dialog, Key.Key_Return)
             QTest.qWait(100)
+        impatience.stop()
         if is_open():
             for each in _usable_in(dialog):
                 if isinstance(each, QAbstractButton) and each.text() == "Stop":

@@ -1,5 +1,6 @@
 """The Dilation workspace in the window."""
 
+import weakref
 from functools import cached_property
 
 from PySide6.QtWidgets import QWidget
@@ -34,7 +35,7 @@ class Group(QWidget):
         for key, choice in self.choices.items():
             choice.show_value(page.view[key])
         if self.own:
-            self.own.show_page(page, scene)
+            self.own.show_page(page, weakref.proxy(scene))  # or, once hidden, it would keep an old photo alive
 
 
 class DilationPanel:
