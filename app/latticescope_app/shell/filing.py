@@ -133,13 +133,12 @@ class Filing(QObject):
             name = f"Remove {workspace.roles[role].label.lower()}"
             return session.history.commit(name, workspace.name, session.page.with_attachment(role, None))
 
-        def attached() -> Page:
-            page, given = session.document.pages[workspace.name], session.given_to(workspace.name)
-            return workspace.attach(page, given, role, source, session.stages)
-
         def work() -> Iterator[tuple[Page, Page]]:
             report(f"Reading {source.label}", 0)
-            yield session.document.pages[workspace.name], attached()
+            page, given = session.document.pages.get(workspace.name), session.given_to(workspace.name)
+            if page is None or given is None or given.source != page.source:
+                raise ValueError(f"{source.label} was not opened, since the input that it was for has been closed.")
+            yield page, workspace.attach(page, given, role, source, session.stages)
 
         def receive(pages: tuple[Page, Page]) -> None:
             before, after = pages

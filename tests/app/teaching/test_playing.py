@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QPushButton, QSlider
 
 from latticescope_app.document.files import load_document
 from latticescope_app.document.lessons import Lesson, Step
+from latticescope_app.document.page import Source
 from latticescope_app.shell.chooser import Chooser
 from latticescope_app.shell.presenting import magnification_for
 from latticescope_app.shell.snapshot import pixels_of, settle
@@ -175,3 +176,12 @@ def test_presenting_magnifies_all_and_takes_a_clickers_keys(start, tour, inputs,
     assert window.statusBar() is window.status and canvas.device_size[0] == canvas.width()
     key(window, Key.Key_F5, modifier=Qt.KeyboardModifier.ShiftModifier)
     assert window.presenter.is_presenting
+
+
+def test_a_file_is_not_attached_to_a_step_that_has_gone(window, inputs):
+    steps = [Step(title="", text="", workspace=name) for name in ("segment", "lattice")]
+    window.teaching.play(Lesson(title="Two", steps=tuple(steps)))
+    settle(window)
+    window.teaching.go(1)
+    window.filing.attach("truth", Source.of_file(inputs / "truth.png"))
+    assert driver.take_message(window).startswith("truth.png was not opened")
