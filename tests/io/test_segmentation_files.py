@@ -281,3 +281,12 @@ def test_settings_that_have_no_equal_here_are_refused(tmp_path, old, new, cause)
     (tmp_path / "a.py").write_text(CALLS.replace(old, new))
     with pytest.raises(OSError, match=cause):
         read_pydensecrf(tmp_path / "a.py")
+
+
+@pytest.mark.parametrize("title", ["Street scenes:\n", "Street scenes:\nName\n", "# My classes\n"])
+def test_a_title_above_bare_names_does_not_shift_their_numbers(tmp_path, title):
+    (path := tmp_path / "names.txt").write_text(f"{title}sky\nroad\n")
+    assert [each[:2] for each in read_class_names(path)] == [(0, "sky"), (1, "road")]
+    path.write_text("VOC classes\nsky\nroad\n")
+    with pytest.raises(OSError, match="'VOC classes' may be a title"):
+        read_class_names(path)

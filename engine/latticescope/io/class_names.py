@@ -26,6 +26,7 @@ _HEADINGS = {
 }
 _WHOLE = re.compile(r"-?\d+(\.0+|(\.\d+)?e\+\d+)?", re.IGNORECASE)
 _HEX = re.compile(r"#([0-9a-f]{2})([0-9a-f]{2})([0-9a-f]{2})", re.IGNORECASE)
+_TITLE_WORDS = re.compile(r"\b(classes|labels|categories|names|list|legend|data ?set)\b", re.IGNORECASE)
 _REMARK = re.compile(r"\s*(# |//|```|sep=|__ignore__)")  # labelme lists the label −1 first
 
 
@@ -104,7 +105,18 @@ def _of_lines(given: Sequence[str]) -> list[_Entry]:
         if (entries := _of_rows([cells_of(line, separator) for line in lines], separator)) is not None:
             return entries
     names = [cells_of(line, "\t")[0].rstrip(",;") for line in lines]
-    return [_Entry(name) for name in (names[1:] if names and _role_of(names[0]) == "name" else names)]
+    return [_Entry(name) for name in _under_title(names)]
+
+
+def _under_title(names: list[str]) -> list[str]:
+    """Bare names count by their place, so a title that is taken for one would shift all their numbers."""
+    if names and _role_of(names[0]) == "name":
+        return names[1:]
+    if len(names) > 1 and names[0].endswith(":") and not names[1].endswith(":"):
+        return _under_title(names[1:])
+    if len(names) > 1 and _TITLE_WORDS.search(names[0]):
+        raise Unreadable(f"{names[0][:40]!r} may be a title or a class. Put '# ' before it, or number the classes.")
+    return names
 
 
 def _of_rows(rows: list[list[str]], separator: str) -> list[_Entry] | None:
