@@ -1,6 +1,8 @@
 """A worker thread that runs one job at a time, and hands each thing that it yields to the interface thread."""
 
 import logging
+import os
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -16,10 +18,17 @@ from latticescope.operators import Cancelled, Watcher, watched
 # A job that has shown nothing yet may run this long before a newer one stops it. Without it, a steady drag
 # would cancel every job and the picture would never move.
 _GRACE_SECONDS = 0.2
+_NICENESS = 5  # a third of the share of a core that the interface thread gets
 
 
 def apology_for(error: BaseException) -> str:
     return f"Something went wrong ({type(error).__name__}: {error}). Your work is intact."
+
+
+def _yield_to_drawing() -> None:
+    """Software OpenGL needs the same cores. Only on Linux is this for one thread, and for those that it starts."""
+    if sys.platform == "linux":
+        os.nice(_NICENESS)
 
 
 @dataclass(eq=False)
@@ -42,7 +51,7 @@ class Lane(QObject):
         """If it `gives_way`, the window catches up at each report of progress. File codecs hold the GIL in between."""
         super().__init__(parent)
         self._gives_way, self._is_closed = gives_way, False
-        self._thread = ThreadPoolExecutor(1, name)
+        self._thread = ThreadPoolExecutor(1, name, _yield_to_drawing)
         self._running: _Job | None = None
         self._waiting: deque[_Job] = deque()
         self._call.connect(self._invoke, Qt.ConnectionType.QueuedConnection)

@@ -1,8 +1,10 @@
 """Keeps what is shown up with the document: reads inputs, and asks the workers for results and explanations."""
 
+import gc
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import psutil
@@ -20,6 +22,16 @@ from latticescope_app.shell.lane import Lane
 from latticescope_app.workspaces import workspaces
 
 _QUIET_SECONDS = 0.25  # before spending time on a result's quality
+
+
+@cache
+def _exempt_from_sweeps(workspace: str) -> None:
+    """Once, all that it has loaded. A sweep over Numba's or Dask's objects would stop the window for 60 ms or more.
+
+    What is exempt is still freed when its last reference goes, so inputs and outcomes must be in no cycle.
+    """
+    gc.collect()
+    gc.freeze()
 
 
 @dataclass
@@ -260,6 +272,7 @@ class Session(QObject):
                 if not self.assesses:
                     return
                 pause(_QUIET_SECONDS)
+                _exempt_from_sweeps(workspace.name)
                 if quality := workspace.assess(outcome, given, self.stages):
                     yield outcome, (*facts, quality, *placement.facts)
 

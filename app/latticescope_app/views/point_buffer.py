@@ -98,6 +98,7 @@ class PointBuffer:
             for batch in batches:
                 self._program.bind(self._batch(batch))
                 self._program.draw("points")
+                gloo.flush()  # software OpenGL then fills in this batch while it places the next
             gloo.finish()
         self._batch_seconds += ((time.perf_counter() - started) / max(len(batches), 1) - self._batch_seconds) / 2
 
