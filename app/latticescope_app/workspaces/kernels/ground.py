@@ -1,6 +1,6 @@
 """What lies under the weights: the site as an image or as points, through a pane's camera."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -49,8 +49,8 @@ class Lens(NamedTuple):
 class Ground:
     def __init__(self, site: Site) -> None:
         self.site, self._image = site, image_of(site.overhead.image)
-        self._words = np.frombuffer(image_of(site.top_points[1][None].clip(0, 1)).constBits(), np.uint32).copy()
-        self._dots = lru_cache(1)(self._dotted)
+        words = np.frombuffer(image_of(site.top_points[1][None].clip(0, 1)).constBits(), np.uint32).copy()
+        self._dots = lru_cache(1)(partial(_dotted, site.top_points[0], words))
 
     def paint_image(self, painter: QPainter, lens: Lens) -> None:
         lens.paint(painter, self._image, np.zeros(2))
@@ -64,17 +64,23 @@ class Ground:
             lens.area, self._dots((size * fineness).toSize().toTuple(), lens.centre, lens.scale, fineness)
         )
 
-    def _dotted(self, size: tuple[int, int], centre: tuple[float, float], scale: float, fineness: float) -> QImage:
-        radius = max(min(_DOT_PIXELS * scale, _LARGEST_DOT_PX) * fineness, 1)
-        rim = int(radius) + 1
-        width, height = (each + 4 * rim for each in size)
-        places = self.site.top_points[0] - np.array(centre, np.float32)
-        x, y = (places * np.float32(scale * fineness) + np.array([width, height], np.float32) / 2).astype(np.int32).T
-        seen = np.flatnonzero((x >= rim) & (x < width - rim) & (y >= rim) & (y < height - rim))
-        down, across = np.mgrid[-rim : rim + 1, -rim : rim + 1]
-        disc = (down * width + across)[np.hypot(down, across) <= radius]
-        words = np.zeros(height * width, np.uint32)
-        words[(y[seen] * width + x[seen])[:, None] + disc] = self._words[seen, None]
-        return QImage(words.data, width, height, QImage.Format.Format_ARGB32_Premultiplied).copy(
-            2 * rim, 2 * rim, *size
-        )
+
+def _dotted(
+    spots: np.ndarray,
+    colours: np.ndarray,
+    size: tuple[int, int],
+    centre: tuple[float, float],
+    scale: float,
+    fineness: float,
+) -> QImage:
+    radius = max(min(_DOT_PIXELS * scale, _LARGEST_DOT_PX) * fineness, 1)
+    rim = int(radius) + 1
+    width, height = (each + 4 * rim for each in size)
+    places = spots - np.array(centre, np.float32)
+    x, y = (places * np.float32(scale * fineness) + np.array([width, height], np.float32) / 2).astype(np.int32).T
+    seen = np.flatnonzero((x >= rim) & (x < width - rim) & (y >= rim) & (y < height - rim))
+    down, across = np.mgrid[-rim : rim + 1, -rim : rim + 1]
+    disc = (down * width + across)[np.hypot(down, across) <= radius]
+    words = np.zeros(height * width, np.uint32)
+    words[(y[seen] * width + x[seen])[:, None] + disc] = colours[seen, None]
+    return QImage(words.data, width, height, QImage.Format.Format_ARGB32_Premultiplied).copy(2 * rim, 2 * rim, *size)
