@@ -14,7 +14,7 @@ class Stages:
 
     def __init__(self, budget_bytes: int = 1 << 30) -> None:
         self._budget_bytes = budget_bytes
-        self._entries: OrderedDict[tuple[Hashable, ...], tuple[Any, int, tuple[Any, ...]]] = OrderedDict()
+        self._entries: OrderedDict[tuple[Hashable, ...], tuple[Any, dict[int, int], tuple[Any, ...]]] = OrderedDict()
         self._lock = Lock()
 
     def run(self, stage: Callable[..., Result], *inputs: Any) -> Result:
@@ -29,9 +29,10 @@ class Stages:
                 self._entries.move_to_end(key)
                 return self._entries[key][0]
         result = stage(*inputs)
+        sizes = {id(each): size_bytes(each) for each in (*inputs, result)}
         with self._lock:
             # The entry holds its inputs, or their identities could pass to other objects.
-            self._entries[key] = (result, size_bytes(result), inputs)
+            self._entries[key] = (result, sizes, inputs)
             while len(self._entries) > 1 and self.used_bytes > self._budget_bytes:
                 self._entries.popitem(last=False)
         return result
@@ -54,9 +55,7 @@ class Stages:
     @property
     def used_bytes(self) -> int:
         """The size of the results, and of the inputs that they keep alive."""
-        sizes = {id(each): size_bytes(each) for _, _, inputs in self._entries.values() for each in inputs}
-        sizes |= {id(result): size for result, size, _ in self._entries.values()}
-        return sum(sizes.values())
+        return sum({key: size for _, sizes, _ in self._entries.values() for key, size in sizes.items()}.values())
 
 
 def _identity(value: Any) -> Hashable:
