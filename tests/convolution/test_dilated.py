@@ -4,7 +4,7 @@ import torch
 
 import latticescope as ls
 from latticescope.backend.devices import is_on_gpu, to_host
-from latticescope.convolution import panels
+from latticescope.convolution import direct, panels
 from latticescope.convolution.windows import window
 
 
@@ -70,6 +70,18 @@ def test_random_shapes_rates_and_strides_match_pytorch(rng, device, wide_layers)
         assert found.dtype == np.float32
         np.testing.assert_allclose(found, expected, atol=2e-4)
     assert 10 < refused < 60
+
+
+@pytest.mark.parametrize(("channels", "outputs"), [(1, 1), (3, 3), (2, 6)])
+@pytest.mark.parametrize("padding", ["same", "valid", 7])
+def test_bands_of_rows_that_lie_the_rate_apart_match_pytorch(rng, monkeypatch, channels, outputs, padding):
+    monkeypatch.setattr(direct, "_BAND_NUMBERS", 1)
+    monkeypatch.setattr(direct, "_LEAST_BAND_ROWS", 1)
+    batch = rng.normal(size=(2, 83, 37, channels)).astype(np.float32)
+    for size, rate in (3, (1, 2)), (3, (5, 1)), (2, (3, 3)), (4, (24, 2)), (1, (2, 2)):
+        kernel = rng.normal(size=(size, size, channels, outputs)).astype(np.float32)
+        found = ls.dilated_conv2d(batch, kernel, rate, padding)
+        np.testing.assert_allclose(found, by_torch(batch, kernel, rate, (1, 1), padding), atol=2e-4)
 
 
 @pytest.mark.parametrize(("shape", "outputs"), [((2, 301, 403, 3), 3), ((2, 30, 41, 150), 70)])
