@@ -22,6 +22,7 @@ from latticescope_app.shell.lane import Lane
 from latticescope_app.workspaces import workspaces
 
 _QUIET_SECONDS = 0.25  # before spending time on a result's quality
+_FRAME_SECONDS = 0.015  # for a draft to be drawn before the cores are taken again
 
 
 @cache
@@ -263,6 +264,7 @@ class Session(QObject):
             with placing(placement):
                 if draft := workspace.draft(page, given):
                     yield draft, (*draft.facts, *placement.facts)
+                    pause(_FRAME_SECONDS)
                 started = time.perf_counter()
                 outcome = workspace.compute(page, given, self.stages)
                 facts = (f"{(time.perf_counter() - started) * 1000:,.0f} ms", *outcome.facts)
