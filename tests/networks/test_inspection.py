@@ -92,14 +92,18 @@ def test_a_tiled_cloud_shows_what_a_whole_one_does(shipped, town):
     assert np.quantile(np.abs(features[nodes.argsort()] - expected[1]), 0.999) < 1e-4
 
 
-def test_early_attention_needs_only_a_patch_and_is_what_the_whole_cloud_gives(shipped, town, monkeypatch):
+def test_the_encoders_attention_needs_only_a_patch(shipped, town, monkeypatch):
     whole, tiled = (look_at(shipped("point-transformer"), town, tile_nodes=most) for most in (10**6, 50_000))
-    early = [
-        name for name, layer in tiled.layers.items() if layer.attends and name.startswith(("encoder1", "encoder2"))
-    ]
+    early = [f"encoder{stage}.block1" for stage in (1, 2, 3)]
+    later = [(point, f"encoder{stage}.block1") for point in (5, 50_000, 100_000) for stage in (4, 5)]
+    by_tile = []
+    for point, layer in later:
+        tiled.receptive_field(point)
+        by_tile.append(tiled.attention(point, layer).steps.weights)
     tiled.release()
     monkeypatch.setattr(tiled, "_pass_of", lambda tile: pytest.fail("It ran a whole tile"))
-    assert len(early) >= 2
+    for (point, layer), expected in zip(later, by_tile, strict=True):
+        assert_allclose(tiled.attention(point, layer).steps.weights, expected, atol=1e-4)
     for point in np.random.default_rng(0).choice(len(town), 12):
         for layer in early:
             ours, theirs = (each.attention(point, layer) for each in (tiled, whole))

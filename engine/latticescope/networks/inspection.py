@@ -24,7 +24,6 @@ from latticescope.networks.settings import SplatSettings, TransformerSettings
 from latticescope.networks.tiles import Tile, patch_around
 
 _PRINCIPAL_ROWS = 20_000
-_NEAR_SIGHTED = ("encoder1.", "encoder2.")  # layers that see no further than a tile's margin
 
 
 class Layer(NamedTuple):
@@ -109,7 +108,7 @@ class Inspection:
         if not self._layer(layer).attends:
             raise ValueError(f"The layer {layer} has no attention. Choose a block.")
         node = self.node_of(point)
-        done = self._pass_near(node) if layer.startswith(_NEAR_SIGHTED) else self._pass_of(self._tile_of(node))
+        done = self._pass_near(node, stage) if layer.startswith("encoder") else self._pass_of(self._tile_of(node))
         nodes, xyz = self._stage_of(done.tile, stage), self.survey.nodes.xyz
         row = nodes.searchsorted(node) if not stage else np.square(xyz.take(nodes, 0) - xyz[node]).sum(1).argmin()
         plain = PlainLayers(self._runner.weights, self._runner.perturbation)
@@ -185,12 +184,13 @@ class Inspection:
                 self._pass = self._runner.run(tile, keep=True)
             return self._pass
 
-    def _pass_near(self, node: int) -> Pass:
-        """Of the node's tile if that is at hand, and otherwise of a patch, which is right only for the first layers."""
+    def _pass_near(self, node: int, stage: int) -> Pass:
+        """Of the node's tile if that is at hand, and otherwise of a patch, which serves the encoder up to this stage."""
         tile, held = self._tile_of(node), self._pass
         if held is not None and held.tile is tile:
             return held
-        return self._runner.run(patch_around(self.survey.nodes.xyz, tile, node, self._layout.spacing), keep=True)
+        patch = patch_around(self.survey.nodes.xyz, tile, node, self._layout.spacing, stage)
+        return self._runner.run(patch, keep=True, depth=stage + 1)
 
     def _stage_of(self, tile: Tile, stage: int) -> np.ndarray:
         """The nodes of a tile at a stage."""

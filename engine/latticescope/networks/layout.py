@@ -62,7 +62,8 @@ def layout_of(cloud: Cloud, description: Description, photo: Photo | None, tile_
     )
 
 
-def tile_inputs(layout: Layout, tile: Tile, k: int, device: str) -> Inputs:
+def tile_inputs(layout: Layout, tile: Tile, k: int, device: str, depth: int | None = None) -> Inputs:
+    """With a `depth`, only for so many of a Point Transformer's stages."""
     nodes, pixels = layout.survey.nodes, layout.pixels
     if pixels is not None and len(layout.tiles) > 1:
         shown = layout.pixels_in(tile.rows)
@@ -70,5 +71,11 @@ def tile_inputs(layout: Layout, tile: Tile, k: int, device: str) -> Inputs:
         pixels = pixels.take(shown)
     own = nodes.take(tile.rows) if len(layout.tiles) > 1 else nodes
     return inputs_of(
-        own, layout.settings, layout.members(tile), pixels, stretch=layout.stretch, k=k, device=device_named(device)
+        own,
+        layout.settings,
+        layout.members(tile)[:depth],
+        pixels,
+        stretch=layout.stretch,
+        k=k,
+        device=device_named(device),
     )

@@ -56,5 +56,8 @@ def forward(layers: Layers, inputs: Inputs, description: Description) -> Logits:
         assert isinstance(graph, Lattices)
         return Logits(*splatnet.segment(layers, features, graph, settings, classes))
     assert isinstance(graph, Pyramid)
+    if len(graph.stages) < len(settings.widths):
+        point_transformer.encode(layers, features, graph, settings)
+        return Logits(None)
     run = point_transformer.segment if description.task == "segmentation" else point_transformer.classify
     return Logits(run(layers, features, graph, settings, classes))

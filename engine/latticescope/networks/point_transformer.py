@@ -10,7 +10,7 @@ from latticescope.networks.settings import TransformerSettings
 
 def segment(layers: Layers, x: Array, pyramid: Pyramid, settings: TransformerSettings, classes: int) -> Array:
     """(n, classes) logits."""
-    skips = _encode(layers, x, pyramid, settings)
+    skips = encode(layers, x, pyramid, settings)
     for stage, skip in zip(pyramid.stages[::-1], skips[::-1], strict=True):
         name = f"decoder{stage.number + 1}"
         x = layers.note(f"{name}.up", _up(layers, f"{name}.up", x, skip, stage, pyramid, settings), stage=stage.number)
@@ -20,7 +20,7 @@ def segment(layers: Layers, x: Array, pyramid: Pyramid, settings: TransformerSet
 
 def classify(layers: Layers, x: Array, pyramid: Pyramid, settings: TransformerSettings, classes: int) -> Array:
     """(clouds, classes) logits."""
-    mean = layers.mix(_encode(layers, x, pyramid, settings)[-1], pyramid.mean)
+    mean = layers.mix(encode(layers, x, pyramid, settings)[-1], pyramid.mean)
     return layers.linear("logits", layers.dense("head", [mean], mean.shape[1]), classes)
 
 
@@ -56,9 +56,10 @@ def _block(layers: Layers, name: str, x: Array, stage: Stage, settings: Transfor
     return layers.note(name, out, stage=stage.number, given=x)
 
 
-def _encode(layers: Layers, x: Array, pyramid: Pyramid, settings: TransformerSettings) -> list[Array]:
+def encode(layers: Layers, x: Array, pyramid: Pyramid, settings: TransformerSettings) -> list[Array]:
+    """The output of each of the pyramid's stages, which may be only the network's first."""
     outputs = []
-    for stage, width, blocks in zip(pyramid.stages, settings.widths, settings.blocks, strict=True):
+    for stage, width, blocks in zip(pyramid.stages, settings.widths, settings.blocks, strict=False):
         name = f"encoder{stage.number + 1}"
         if stage.number:
             x = layers.pool(f"{name}.down", x, pyramid.stages[stage.number - 1], stage, width)

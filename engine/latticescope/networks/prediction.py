@@ -39,8 +39,9 @@ class Runner:
     perturbation: Perturbation
     device: str
 
-    def run(self, tile: Tile, *, keep: bool, stages: Stages | None = None) -> Pass:
-        arguments = self.layout, tile, max(self.perturbation.k or 0, NEIGHBOURS), self.device
+    def run(self, tile: Tile, *, keep: bool, stages: Stages | None = None, depth: int | None = None) -> Pass:
+        """With a `depth`, a Point Transformer stops after so many stages of its encoder, and gives no logits."""
+        arguments = self.layout, tile, max(self.perturbation.k or 0, NEIGHBOURS), self.device, depth
         inputs = tile_inputs(*arguments) if stages is None else stages.run(tile_inputs, *arguments)
         layers = FusedLayers(self.weights, self.perturbation, device_named(self.device), keep=keep)
         return Pass(tile, inputs, forward(layers, inputs, self.description), layers.noted)

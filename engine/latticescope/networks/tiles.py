@@ -31,11 +31,14 @@ def tiles_of(xyz: np.ndarray, spacing: float, most: int = TILE_NODES) -> list[Ti
     return list(_cut(xyz, whole, _margin(spacing), most))
 
 
-def patch_around(xyz: np.ndarray, tile: Tile, node: int, spacing: float) -> Tile:
-    """The least part of a tile that answers for one node."""
-    rows = tile.rows
+def patch_around(xyz: np.ndarray, tile: Tile, node: int, spacing: float, stage: int) -> Tile:
+    """The least part of a tile that answers for one node, as far as a stage of the encoder.
+
+    A margin is enough for the first three. Each further stage sees twice as far.
+    """
+    rows, reach = tile.rows, _margin(spacing) * 2 ** max(stage - 2, 0)
     for axis in range(3):
-        rows = rows[np.abs(xyz[:, axis].take(rows) - xyz[node, axis]) < _margin(spacing)]
+        rows = rows[np.abs(xyz[:, axis].take(rows) - xyz[node, axis]) < reach]
     return Tile(rows, rows == node)
 
 
