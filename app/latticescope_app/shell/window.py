@@ -28,7 +28,7 @@ class Window(QMainWindow):
     def __init__(
         self, settings: QSettings, workspace: str = "filter", pause: Callable[[], object] = lambda: None
     ) -> None:
-        """pause: called after each tab is built, for a window that is made while another is in use."""
+        """pause: called between the steps of building, for a window that is made while another is in use."""
         QApplication.setFont(font())  # first, as a styled widget keeps the features of the font that it was made with
         super().__init__()
         self._settings, self._has_panels, self._notice = settings, True, ""
@@ -42,13 +42,7 @@ class Window(QMainWindow):
         for name, each in workspaces().items():
             self.desks[name] = Desk(each, self.session, self.filing)
             pause()
-        self.tabs, self._stack = (
-            QTabBar(drawBase=False, expanding=False),
-            QStackedWidget(),
-        )
-        for name, desk in self.desks.items():
-            self.tabs.addTab(workspaces()[name].title)
-            self._stack.addWidget(desk)
+        self.tabs, self._stack = QTabBar(drawBase=False, expanding=False), QStackedWidget()
         self.message = label(wraps=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -56,9 +50,14 @@ class Window(QMainWindow):
         self.teaching = Teaching(self)
         self._clicker = Clicker(self)
         self._lay_out()
+        for name, desk in self.desks.items():  # last, as Qt styles them all again for each new ancestor
+            self.tabs.addTab(workspaces()[name].title)
+            self._stack.addWidget(desk)
+            pause()
         self._connect()
         self.show_theme("light" if settings.value("theme") == "light" else "dark")
         self._show_title()
+        pause()
         self._show_page()
 
     @property

@@ -48,6 +48,7 @@ class CloudView(Canvas):
         self._probe_dims = True
         self._probe: tuple[np.ndarray, float] | None = None  # in the scene's units
         self._tables = {"colours": np.zeros((1, 4), np.uint8), "marks": np.zeros((1, 4), np.uint8)}
+        self._marked: set[int] = set()  # the channels that are not all 0
         self._palette = np.zeros((2, 256, 3), np.uint8)
         self._textures = {name: texture() for name in ("colours", "marks", "palette")}
         self._stale = set(self._textures)
@@ -73,12 +74,15 @@ class CloudView(Canvas):
         texels = math.ceil((len(scene.shown) + 1) / _TABLE_WIDTH) * _TABLE_WIDTH
         self._tables = {name: np.zeros((texels, 4), np.uint8) for name in self._tables}
         self.overlay = self._lit = self.only = None
+        self._marked.clear()
         self._fill_colours(scene, None)
         self._changed("marks")
 
     def _fill_colours(self, scene: Scene, tint: np.ndarray | None) -> None:
         self._tint, colours = tint, scene.colours if tint is None else tint
-        self._tables["colours"][1 : len(scene.shown) + 1, :3] = 128 if colours is None else colours
+        table = self._tables["colours"][1 : len(scene.shown) + 1]
+        for channel in range(3):  # several times faster than copying such short rows
+            table[:, channel] = 128 if colours is None else colours[:, channel]
         self._changed("colours")
 
     def show_only(self, wanted: np.ndarray | None) -> None:
@@ -157,12 +161,17 @@ class CloudView(Canvas):
         self, channel: int, slots: np.ndarray | slice, levels: np.ndarray | None, colours: np.ndarray | None
     ) -> None:
         marks = self._tables["marks"][1:, channel]
-        marks[:] = 0
-        if levels is not None:
+        if channel in self._marked:
+            marks[:] = 0
+            self._marked.remove(channel)
+            self._stale.add("marks")
+        if levels is not None and len(levels):
             marks[slots] = levels
+            self._marked.add(channel)
+            self._stale.add("marks")
         if colours is not None:
             self._palette[channel, 1 : len(colours) + 1] = colours
-        self._changed("marks", "palette")
+        self._changed("palette")
 
     def _changed(self, *names: str) -> None:
         self._stale.update(names)

@@ -39,7 +39,8 @@ def write_figure(shot: Shot, path: Path, progress: Progress, *, overwrite: bool)
                 shot.window.desk.panel.canvas.catch_up()
             _announce(partial(progress, "Drawing the figure", 0.35))
             if suffix == ".png":
-                write: Callable[[], object] = partial(io.write_image, temporary, shot.pixels()[..., :3], overwrite=True)
+                pixels = shot.pixels(awaited(thread.submit(shot.blank), shading))
+                write: Callable[[], object] = partial(io.write_image, temporary, pixels[..., :3], overwrite=True)
             elif suffix == ".svg":
                 write = partial(_write_tidily, temporary, _as_svg(shot))
             else:

@@ -61,9 +61,13 @@ class Shot:
             finish_drawing(self.window.desk.panel.canvas, tick)
             yield
 
-    def pixels(self) -> np.ndarray:
+    def blank(self) -> np.ndarray:
+        """For `pixels`. A large one takes long to get from the system, and any thread may wait for it."""
+        return np.ones((self.size.height(), self.size.width(), 4), np.uint8)
+
+    def pixels(self, blank: np.ndarray | None = None) -> np.ndarray:
         """(height, width, 4) uint8, opaque."""
-        pixels = np.empty((self.size.height(), self.size.width(), 4), np.uint8)
+        pixels = self.blank() if blank is None else blank
         # With an alpha channel, text gets no coloured fringes for one screen's subpixels.
         image = QImage(pixels.data, *self.size.toTuple(), QImage.Format.Format_RGBA8888_Premultiplied)
         image.fill(self.window.theme["panel"])
