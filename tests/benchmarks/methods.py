@@ -73,8 +73,8 @@ def auto_rows():
         survey, chosen = Survey(points, 3), cheapest(points, 3).name
         limit = 3 * timed(positions, values, "auto")[0] + 0.01
         hopeful = [name for name, kind in METHODS.items() if survey.seconds(kind(points)) < 30 * limit]
-        runs = {}
-        for name in hopeful:
+        runs = {chosen: timed(positions, values, chosen)}
+        for name in set(hopeful) - {chosen}:
             with suppress(ValueError):  # refused for its memory
                 if run := timed(positions, values, name, limit=limit):
                     runs[name] = run
