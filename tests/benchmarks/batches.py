@@ -17,11 +17,15 @@ from tests.benchmarks.harness import Row
 
 COUNT = 1000
 _LOOP = """if True:
-    import sys, pathlib, latticescope as ls
+    import sys, pathlib, latticescope as ls, latticescope.filters
     (out := pathlib.Path(sys.argv[2])).mkdir()
     for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
-        ls.write_image(out / path.name, ls.bilateral(ls.read_image(path), 8, 0.125), like=path)
+        ls.write_image(out / path.name, {}, like=path)
 """
+_CALLS = {
+    "bilateral": "ls.bilateral(ls.read_image(path), 8, 0.125)",
+    "gaussian": "ls.filters.gaussian(ls.read_image(path), 8)",
+}
 
 
 def fill(folder, count, height, width, suffix):
@@ -44,16 +48,17 @@ def measured(*words):
     return time.perf_counter() - start, sizes
 
 
-def against_a_loop(height, width, suffix):
+def against_a_loop(height, width, suffix, kind="bilateral"):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         fill(folder / "in", COUNT, height, width, suffix)
-        command = "-m", "latticescope_app", "filter", "--device=cpu"
+        command = "-m", "latticescope_app", "filter", "--device=cpu", f"--filter={kind}"
         measured(*command, folder / "in" / f"0000{suffix}", folder / f"warm{suffix}")
-        loop, _ = measured("-c", _LOOP, folder / "in", folder / "loop")
+        loop, _ = measured("-c", _LOOP.format(_CALLS[kind]), folder / "in", folder / "loop")
         batch, sizes = measured(*command, folder / "in", folder / "batch")
         again, _ = measured(*command, folder / "in", folder / "batch")
-    what, growth = f"{COUNT:,} {suffix[1:].upper()}s of {width} × {height}", max(sizes) / max(sizes[: len(sizes) // 5])
+    what = f"{kind}, {COUNT:,} {suffix[1:].upper()}s of {width} × {height}"
+    growth = max(sizes) / max(sizes[: len(sizes) // 5])
     yield Row(
         f"{what}: against a loop", f"{batch / loop:.2f}× ({batch:.1f} s, {loop:.1f} s)", "≤ 1.2×", batch <= 1.2 * loop
     )
@@ -89,5 +94,6 @@ def coordination():
 
 def rows():
     yield from against_a_loop(96, 128, ".png")
+    yield from against_a_loop(96, 128, ".png", "gaussian")
     yield from against_a_loop(375, 500, ".jpg")
     yield from coordination()

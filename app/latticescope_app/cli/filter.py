@@ -12,7 +12,7 @@ from latticescope.filters.custom import USUAL_FEATURES, WIDTHS
 from latticescope.filters.noise import AMOUNT
 from latticescope.filters.salience import PRESETS
 from latticescope.filters.sums import METHODS
-from latticescope.io import IMAGE_SUFFIXES, IMAGE_WRITE_SUFFIXES, check_writable, read_image, write_image
+from latticescope.io import IMAGE_SUFFIXES, IMAGE_WRITE_SUFFIXES, read_image, write_image
 from latticescope.operators import Stages, resolve
 from latticescope.operators.images import value_range
 from latticescope_app.cli import batch, filter_cloud
@@ -110,7 +110,6 @@ def _apply(arguments: Namespace) -> list[str]:
     study = _study_of(arguments)
     # The workspace's own input is the image at the result's size.
     photo, second = (arguments.guide, arguments.input) if study.role == "coarse" else (arguments.input, arguments.guide)
-    check_writable(arguments.output, arguments.overwrite)
     given = WORKSPACE.load(WORKSPACE.source_named(photo))
     page, stages = Page(given.source, settings["parameters"], view=settings["view"]), Stages()
     if second:

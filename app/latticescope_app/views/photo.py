@@ -62,12 +62,15 @@ class Photo(Input):
     def check_output(self, path: Path) -> None:
         """Refuse a format that would lose part of a result like this image."""
         io.check_image_output(path, self.image)
-        low, high = self.value_range
-        if (low < 0 or high > 1) and path.suffix.lower() not in io.FLOAT_SUFFIXES:
-            raise ValueError(
-                f"Cannot write {path}: the values run from {low:.4g} to {high:.4g}, and it holds only 0 to 1. "
-                "Save it as TIFF, EXR or NPY."
-            )
+        check_range(path, *self.value_range)
+
+
+def check_range(path: Path, low: float, high: float) -> None:
+    if (low < 0 or high > 1) and path.suffix.lower() not in io.FLOAT_SUFFIXES:
+        raise ValueError(
+            f"Cannot write {path}: the values run from {low:.4g} to {high:.4g}, and it holds only 0 to 1. "
+            "Save it as TIFF, EXR or NPY."
+        )
 
 
 def _ends(low: float, high: float, has_white: bool) -> tuple[float, float]:

@@ -185,7 +185,7 @@ class Inspection:
             return self._pass
 
     def _pass_near(self, node: int, stage: int) -> Pass:
-        """Of the node's tile if that is at hand, and otherwise of a patch, which serves the encoder up to this stage."""
+        """Of the node's tile if that is at hand, or else of a patch, which serves the encoder up to this stage."""
         tile, held = self._tile_of(node), self._pass
         if held is not None and held.tile is tile:
             return held

@@ -150,7 +150,8 @@ class FilterWorkspace(Workspace):
         study = study_of(page)
         io.check_writable(path, overwrite)
         is_like_the_photo = study.keeps_kind and page.view["part"] not in study.parts[:-1]
-        _check_output(given, given.image if is_like_the_photo else np.zeros((1, 1, 1), np.float32), path)
+        io.check_image_output(path, given.image if is_like_the_photo else np.zeros((1, 1, 1), np.float32))
+        _check_range(path, *(given.value_range if is_like_the_photo else (0, 1)))
 
         def job(device: Device) -> tuple[Finding, Part]:
             finding = study.compute(self._job(page, given, stages, device))
@@ -158,7 +159,7 @@ class FilterWorkspace(Workspace):
             return finding, replace(part, image=to_host(part.image))
 
         finding, part = on_best_device(job, given.count, stages)
-        _check_output(given, part.image, path)
+        _check_range(path, *value_range(part.image))
         io.write_image(path, part.image, like=part.like, overwrite=overwrite)
         return finding
 
@@ -209,7 +210,6 @@ def _work_of(filtered: Filtered) -> tuple[str, ...]:
     return (f"{filtered.work:,} vertices" if filtered.method == "lattice" else f"window of {filtered.work:,} terms",)
 
 
-def _check_output(given: Photo, image: np.ndarray, path: Path) -> None:
-    low, high = given.value_range if image is given.image else value_range(image)
-    ends = (0, 1) if low > -_ROUNDING and high < 1 + _ROUNDING else (low, high)
-    replace(given, image=image, value_range=ends).check_output(path)
+def _check_range(path: Path, low: float, high: float) -> None:
+    if not (low > -_ROUNDING and high < 1 + _ROUNDING):
+        photo.check_range(path, low, high)
