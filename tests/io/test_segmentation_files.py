@@ -283,10 +283,22 @@ def test_settings_that_have_no_equal_here_are_refused(tmp_path, old, new, cause)
         read_pydensecrf(tmp_path / "a.py")
 
 
-@pytest.mark.parametrize("title", ["Street scenes:\n", "Street scenes:\nName\n", "# My classes\n"])
+@pytest.mark.parametrize(
+    "title", ["Streets:\n", "Streets:\nName\n", "# Mine\n", "VOC 2012:\n", "Streets\n2\n", "Streets\n=====\n"]
+)
 def test_a_title_above_bare_names_does_not_shift_their_numbers(tmp_path, title):
     (path := tmp_path / "names.txt").write_text(f"{title}sky\nroad\n")
     assert [each[:2] for each in read_class_names(path)] == [(0, "sky"), (1, "road")]
-    path.write_text("VOC classes\nsky\nroad\n")
-    with pytest.raises(OSError, match="'VOC classes' may be a title"):
+
+
+@pytest.mark.parametrize("text", ["names:\n  - sky\n  - road\n", "sky, road\n", "sky\n\nroad\n"])
+def test_bare_names_may_be_bullets_or_share_a_line(tmp_path, text):
+    (path := tmp_path / "names.txt").write_text(text)
+    assert [each[:2] for each in read_class_names(path)] == [(0, "sky"), (1, "road")]
+
+
+@pytest.mark.parametrize("title", ["voc classes\n", "Street scenes\n\n", "Street scenes\nName\n"])
+def test_a_line_that_may_be_a_title_or_a_class_gets_a_message(tmp_path, title):
+    (path := tmp_path / "names.txt").write_text(f"{title}sky\nroad\n")
+    with pytest.raises(OSError, match="may be a title or a class"):
         read_class_names(path)

@@ -121,6 +121,7 @@ def test_a_point_with_a_missing_coordinate_keeps_its_place(read, missing, header
         ("x;y;z\n1.234;5,5;6,5\n2,5;3,5;4,5\n", r"'1\.234' in line 2 may have a decimal mark or a thousands"),
         ("x\ty\tz\n1,234\t5\t6\n987\t3\t4\n", "'1,234' in line 2 may have"),
         ("x,y,z\n1,5,2,5,3,5\n4,5,5,5,6,5\n", "header names 3 columns, and its rows have 6.*decimal commas"),
+        ("31,848,13,489,202,049\n0,826,40,664,245,638\n", "decimal commas"),
         ("1,5, 2,5, 3,5\n4,5, 5,5, 6,5\n", "decimal commas"),
         (CLEAN.encode("utf-16"), "UTF-8"),
         ("ncols 3\nnrows 2\n1 2 3\n4 5 6\n", "another format"),

@@ -27,6 +27,8 @@ _HEADINGS = {
 _WHOLE = re.compile(r"-?\d+(\.0+|(\.\d+)?e\+\d+)?", re.IGNORECASE)
 _HEX = re.compile(r"#([0-9a-f]{2})([0-9a-f]{2})([0-9a-f]{2})", re.IGNORECASE)
 _TITLE_WORDS = re.compile(r"\b(classes|labels|categories|names|list|legend|data ?set)\b", re.IGNORECASE)
+_CVAT = re.compile(r":(\d+,\d+,\d+):*$")
+_UNDERLINE = re.compile(r"[-=~*_]{3,}")
 _REMARK = re.compile(r"\s*(# |//|```|sep=|__ignore__)")  # labelme lists the label −1 first
 
 
@@ -98,24 +100,35 @@ def _of_lines(given: Sequence[str]) -> list[_Entry]:
     if len(given) > 2 * _MOST_CLASSES:  # with an empty line after each
         raise Unreadable(f"it has over {2 * _MOST_CLASSES:,} lines, and so is not a list of classes. Choose another.")
     lines = [line.strip() for line in given if not is_blank(line.strip())]
-    if len(lines) > 1 and lines[0].rstrip(",;") == str(len(lines) - 1):  # a count
-        del lines[0]
-    lines = [re.sub(r"^(\d+):|:(?=\d+,\d+,\d+:*$)|(?<=\d):+$", r"\1,", line) for line in lines]  # YAML's, and CVAT's
+    if len(lines) > 2 and _UNDERLINE.fullmatch(lines[1]):
+        del lines[:2]
+    above = 1 + bool(lines and not lines[0][0].isdecimal())  # a count, perhaps under a title
+    if len(lines) > above and lines[above - 1].rstrip(",;") == str(len(lines) - above):
+        del lines[:above]
+    lines = [_CVAT.sub(r",\1", re.sub(r"^(\d+):", r"\1,", line)) for line in lines]  # the second is YAML's
     for separator in _SEPARATORS:
         if (entries := _of_rows([cells_of(line, separator) for line in lines], separator)) is not None:
             return entries
     names = [cells_of(line, "\t")[0].rstrip(",;") for line in lines]
-    return [_Entry(name) for name in _under_title(names)]
+    names = _under_title([each.strip() for each in cells_of(names[0], ",")] if len(names) == 1 else names)
+    are_bullets = all(name.startswith("- ") for name in names)
+    return [_Entry(name[2:] if are_bullets else name) for name in names]
 
 
 def _under_title(names: list[str]) -> list[str]:
     """Bare names count by their place, so a title that is taken for one would shift all their numbers."""
     if names and _role_of(names[0]) == "name":
         return names[1:]
-    if len(names) > 1 and names[0].endswith(":") and not names[1].endswith(":"):
-        return _under_title(names[1:])
-    if len(names) > 1 and _TITLE_WORDS.search(names[0]):
-        raise Unreadable(f"{names[0][:40]!r} may be a title or a class. Put '# ' before it, or number the classes.")
+    if len(names) < 2:
+        return names
+    first, *rest = names
+    if first.endswith(":") and not rest[0].endswith(":"):
+        return _under_title(rest)
+    stands_out = (
+        " " in first and first[0].isupper() and all(each[:1].islower() for each in rest[_role_of(rest[0]) == "name" :])
+    )
+    if stands_out or _TITLE_WORDS.search(first):
+        raise Unreadable(f"{first[:40]!r} may be a title or a class. Put '# ' before it, or number the classes.")
     return names
 
 

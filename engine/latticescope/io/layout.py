@@ -27,6 +27,7 @@ LONGEST_LINE = 1 << 17
 _NO_POINTS = "it holds no points: no row has three numbers. Export it again with x, y and z."
 _SAMPLED_LINES, _SAMPLED_CHARACTERS = 300, 1 << 17
 _MISSING = re.compile(r"|-|na|n/a|null|none|#n/a|#[a-z/0]+[!?]|-?(1\.#(qnan|ind)0*|nan\(ind\))", re.IGNORECASE)
+_THREE_DECIMALS = re.compile(r"\s*(-?(0|[1-9]\d*),\d+(,|\s*$)){3}")
 _HEADER_START = re.compile(r"^\s*(#+|//|%+)\s*(\w+:\s+)?")  # such as "# columns: "
 
 
@@ -68,7 +69,7 @@ def layout_of(path: Path) -> Layout:
     rows = {place: row for place, row in cells.items() if place >= first and len(row) == width}
     if not rows:
         raise Unreadable(_NO_POINTS)
-    if separator == "," and all(re.match(r"\s*-?\d+,\d+, ", line) for place, line in content.items() if place >= first):
+    if separator == "," and _are_cut_at_decimals([line for place, line in content.items() if place >= first]):
         raise Unreadable("it has decimal commas, and commas between its values. Put semicolons between them.")
     counts = [count for line in above if (count := count_in(line)) is not None]
     return Layout(
@@ -132,6 +133,14 @@ def _is_row(cells: list[str], width: int) -> bool:
     if len(cells) == width and (_numbers(cells) >= 3 or not filled or (with_digits and len(filled) == with_digits)):
         return len(filled) != 1 or any(cells[1:])  # a count line may be padded with separators
     return with_digits >= 2 and 3 * with_digits >= 2 * len(filled)
+
+
+def _are_cut_at_decimals(lines: list[str]) -> bool:
+    """As in `1,5, 2,5, 3,5`; or in `1,50,2,05,3,50`, where only every second number ever begins with a zero."""
+    if all(re.match(r"\s*-?\d+,\d+, ", line) for line in lines):
+        return True
+    found = [_THREE_DECIMALS.match(line) for line in lines]
+    return all(found) and any(re.search(r",0\d", each[0]) for each in found if each)
 
 
 def _decimal_mark(rows: list[list[str]]) -> str:
