@@ -4,7 +4,7 @@ import time
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from PySide6.QtWidgets import QAbstractScrollArea, QLabel
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QLabel, QScrollArea
 
 import latticescope as ls
 from latticescope.filters import BILATERAL
@@ -214,3 +214,15 @@ def test_a_drag_that_outlasts_its_tab_changes_no_other_page(window):
     before = window.session.document
     driver.drag(track, (40, 9), (90, 9))
     assert window.session.document == before
+
+
+def test_the_focus_does_not_slide_the_controls_sideways(start):
+    window = start("segment")
+    window.resize(1280, 500)
+    QApplication.processEvents()
+    slider = window.desk.sliders["iterations"]
+    before = slider.mapTo(window, QPoint()).x()
+    (area,) = [each for each in window.desk.findChildren(QScrollArea) if each.isAncestorOf(slider)]
+    area.widget().setMinimumWidth(area.width() + 10)
+    area.ensureWidgetVisible(slider.field, 300)
+    assert slider.mapTo(window, QPoint()).x() == before

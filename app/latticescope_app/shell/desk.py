@@ -47,6 +47,9 @@ class Desk(QWidget):
         self._controls.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._controls.setWidget(holding(column(source, self._tuning, spacing=PADDING), "panel", PADDING))
         self._controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # The focus would slide a tight column sideways, with no bar to bring it back.
+        across = self._controls.horizontalScrollBar()
+        across.rangeChanged.connect(lambda: across.setMaximum(0))
         self._controls.setFixedWidth(_CONTROLS_WIDTH)
         self.absence, self.retry = label(wraps=True), button("Try again", session.retry)
         self.finder = button("Find…", filing.find_input, "primary")
