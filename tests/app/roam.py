@@ -2,20 +2,37 @@
 
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
+from pkgutil import walk_packages
 
 from PySide6.QtWidgets import QApplication
 
+import latticescope
+import latticescope_app
 from latticescope_app.shell.application import application
+from latticescope_app.workspaces import workspaces
 from tests.app import driver, memory
 from tests.app.monkey import Monkey
 
-_WARMING_ACTIONS = 2000  # by which most libraries and kernels are loaded
+_WARMING_ACTIONS = 2000  # by which most panels are built and most caches full
+_NOT_IN_THE_WINDOW = ("latticescope.torch", "latticescope.backend", "latticescope_app.__main__")
+
+
+def load_all_code():
+    """Or the first use of a rare feature, late in the run, would load a library and pass for growth."""
+    for package in latticescope, latticescope_app:
+        for each in walk_packages(package.__path__, f"{package.__name__}."):
+            if not each.name.startswith(_NOT_IN_THE_WINDOW):
+                import_module(each.name)
+    for workspace in workspaces().values():
+        workspace.rehearse()
 
 
 def roam(folder, count, seed, caches):
     """Returns how many faults it met, counting growth in memory as one."""
     application()
+    load_all_code()
     window = driver.open_window(folder)
     monkey, readings, step = Monkey(window, folder, seed), [], max(count // 20, 1)
     for done in range(step, count + 1, step):
@@ -23,8 +40,8 @@ def roam(folder, count, seed, caches):
         monkey.tidy()
         readings.append(memory.reading_of(caches))
         sizes = ", ".join(f"{size:,} MB {name}" for name, size in readings[-1]._asdict().items())
-        widgets = len(QApplication.allWidgets())
-        print(f"{done:,} actions, {len(monkey.faults)} faults, {sizes}, {widgets:,} widgets", flush=True)
+        counts = f"{len(QApplication.allWidgets()):,} widgets, {len(sys.modules):,} modules"
+        print(f"{done:,} actions, {len(monkey.faults)} faults, {sizes}, {counts}", flush=True)
     window.session.close()
     print(f"Actions: {dict(monkey.counts)}\nDialogs: {dict(monkey.dialogs)}")
     if count < _WARMING_ACTIONS * 2:
