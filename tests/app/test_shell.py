@@ -4,6 +4,7 @@ import time
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QLabel, QScrollArea
 
 import latticescope as ls

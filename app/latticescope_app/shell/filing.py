@@ -235,7 +235,7 @@ class Filing(QObject):
         """Strokes on a step's own input are play, unless the step `is_work`. Those on a file opened there never are."""
         if not self._session.history.is_lent:
             return True
-        pages, step = self._session.document.pages, self._player.step
+        pages, step = self._session.document.pages, self._player.shown
         own = step.page.source if step and step.page else None
         precious = (name for name, page in pages.items() if is_work or (page.source.path and page.source != own))
         if any(self._has_unsaved_strokes(workspaces()[name]) for name in precious):
@@ -289,7 +289,7 @@ class Filing(QObject):
         if (path := self.places.choose_target("Save this step as a document", self._unused_name, _DOCUMENTS)) is None:
             return False
         self._finish_typing()
-        document, step = self._session.document, self._player.step
+        document, step = self._session.document, self._player.shown
         try:
             if step and step.page and step.page.paths:
                 folder, page = path.absolute().with_name(f"{path.stem}-data"), document.pages[step.workspace]

@@ -20,6 +20,7 @@ class Player(QObject):
         self._session = session
         self.lesson: Lesson | None = None
         self.index = 0
+        self.shown: Step | None = None  # the last to arrive, whose page stays while the next is read
         self._request = object()  # the newest. A clicker may be faster than the inputs are read
 
     @property
@@ -40,6 +41,7 @@ class Player(QObject):
 
         def receive(found: tuple[Page, Input]) -> None:
             if request is self._request:
+                self.shown = step
                 session.lend(step.workspace, *found)
                 self.arrived.emit()
 
@@ -57,6 +59,8 @@ class Player(QObject):
 
     def revise(self, lesson: Lesson, index: int) -> None:
         """The step in front now stands here, perhaps with other words."""
+        if self.shown is self.step:
+            self.shown = lesson.steps[index]
         self.lesson, self.index = lesson, index
         self.moved.emit()
 

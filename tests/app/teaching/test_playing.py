@@ -178,6 +178,20 @@ def test_presenting_magnifies_all_and_takes_a_clickers_keys(start, tour, inputs,
     assert window.presenter.is_presenting
 
 
+def test_save_as_takes_the_step_on_screen_while_the_next_is_read(window, inputs, answers, tmp_path):
+    driver.drop(window, inputs / "photo.png")
+    for name in "filter", "lattice":
+        driver.go_to(window, name)
+        window.teaching.capture()
+        settle(window)
+    window.teaching.play_lecture(0)
+    settle(window)
+    window.teaching.go(1)
+    answers.append(tmp_path / "step.lscope")
+    assert window.filing.save_as()
+    assert [each.name for each in (tmp_path / "step-data").rglob("*.png")] == ["photo.png"]
+
+
 def test_a_file_is_not_attached_to_a_step_that_has_gone(window, inputs):
     steps = [Step(title="", text="", workspace=name) for name in ("segment", "lattice")]
     window.teaching.play(Lesson(title="Two", steps=tuple(steps)))
