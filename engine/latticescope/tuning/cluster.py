@@ -89,6 +89,7 @@ class _DaskCrew(Crew):
 
     def _result(self, future: Any, item: Item, if_lost: Callable[[Item], Result] | None) -> Any:
         from distributed import CancelledError, KilledWorker
+        from distributed.comm import CommClosedError
 
         try:
             return future.result()
@@ -96,7 +97,7 @@ class _DaskCrew(Crew):
             if if_lost is None:
                 raise OSError("One item killed every worker that took it. They may be short of memory.") from None
             return if_lost(item)
-        except CancelledError:
+        except (CancelledError, CommClosedError):
             raise self._gone() from None
 
     def _look_around(self) -> None:
