@@ -143,7 +143,7 @@ class Filing(QObject):
         def receive(pages: tuple[Page, Page]) -> None:
             before, after = pages
             if before is not session.document.pages.get(workspace.name):  # it was edited meanwhile
-                return session.files.append(work, receive)
+                return session.files.prepend(work, receive)  # what a dropped folder is may depend on those before it
             session.moved_on.emit()
             if source.path:
                 self.places.attached = Path(source.path)

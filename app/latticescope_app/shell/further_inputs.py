@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 
 from latticescope_app.document.page import Source
 from latticescope_app.shell.session import Session
@@ -41,8 +41,7 @@ def open_further(session: Session, attach: Callable[[str, Source], object], path
         if session.is_ready:
             take()
         else:
-            once = Qt.ConnectionType.SingleShotConnection
-            session.input_changed.connect(lambda: QTimer.singleShot(0, session, take), once)
+            session.input_changed.connect(take, Qt.ConnectionType.SingleShotConnection)
 
     session.files.append(wait, go_there)
     return True

@@ -67,6 +67,11 @@ class Lane(QObject):
         self._waiting.append(_Job(work, receive))
         self._start_next()
 
+    def prepend(self, work: Callable[[], Iterable[Any]], receive: Callable[[Any], object]) -> None:
+        """Run `work` next."""
+        self._waiting.appendleft(_Job(work, receive))
+        self._start_next()
+
     def replace(
         self, work: Callable[[], Iterable[Any]], receive: Callable[[Any], object], *, is_patient: bool = False
     ) -> None:

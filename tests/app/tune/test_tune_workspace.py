@@ -1,4 +1,5 @@
 import csv
+import time
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from latticescope.tuning.search import search
 from latticescope.tuning.settings_file import read_settings
 from latticescope.tuning.study import read_study
 from latticescope.tuning.verdict import judge
+from latticescope_app.document.page import Source
 from latticescope_app.shell.snapshot import settle
 from latticescope_app.workspaces.tune.settings import values_of
 from tests.app.driver import click, drop, go_to, press, take_message, type_into
@@ -178,3 +180,15 @@ def test_a_folder_is_chosen_by_its_button_and_an_empty_one_is_named(window, tmp_
         click(window.desk.panel.folders[role].button)
         assert ("truth" in window.session.shown.outcome.trouble) == (role != "truth")
     assert len(window.session.shown.outcome.problem.items) == 8
+
+
+def test_dropped_folders_keep_their_order_through_an_edit(window, tmp_path):
+    go_to(window, "tune")
+    folders = flags(tmp_path, 3)
+    first, second = folders["noisy"].rename(tmp_path / "a"), folders["images"].rename(tmp_path / "b")
+    for each in first, second:
+        window.filing.attach(window.session.workspace.role_of(each), Source.of_file(each))
+    time.sleep(0.2)  # the first is then read, and has not yet been received
+    window.session.edit("Shrink", parameters={**window.session.page.parameters, "classify_images_atoms": 16})
+    settle(window)
+    assert [each.label for each in window.session.page.attachments.values()] == ["a", "b"]
