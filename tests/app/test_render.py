@@ -54,10 +54,10 @@ def test_a_bad_setting_is_a_usage_error_that_says_what_would_do(setting, message
 def test_the_picture_is_of_the_window_with_those_settings_and_its_whole_status(qapp, tmp_path, monkeypatch):
     seen = []
 
-    def pixels(shot, real=Shot.pixels):
+    def pixels(shot, blank, real=Shot.pixels):
         window, facts = shot.window, shot.window.status.facts
         seen.append((window.desk.panel.canvas.topic.study.page, facts.text(), facts.width() - facts.sizeHint().width()))
-        return real(shot)
+        return real(shot, blank)
 
     monkeypatch.setattr(Shot, "pixels", pixels)
     flags = "--input", "curve", "--set", "topic=any-d", "--set", "dimensions=9", "--size", "1000x700"

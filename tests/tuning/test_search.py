@@ -1,12 +1,14 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from contextvars import ContextVar
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import latticescope as ls
+from latticescope.backend import cpu
 from latticescope.metrics import miou
 from latticescope.operators import Cancelled, Stages, resolve
 from latticescope.operators.arrays import as_unit_floats
@@ -76,6 +78,8 @@ def test_stopping_anywhere_changes_no_trial(problem, tmp_path):
 
 
 def test_a_round_builds_each_items_lattice_once(problem, tmp_path, monkeypatch):
+    """On one thread: a second that overtakes the first by a whole trial would build what is not yet remembered."""
+    monkeypatch.setattr(cpu, "_threads", ContextVar("threads", default=1))
     built, build = [], crf.appearance_of
     judge(problem, problem.first)  # the first use of an operator is rehearsed
     monkeypatch.setattr(crf, "appearance_of", lambda *given: built.append(given) or build(*given))
