@@ -136,7 +136,7 @@ class Filing(QObject):
         def work() -> Iterator[tuple[Page, Page]]:
             report(f"Reading {source.label}", 0)
             page, given = session.document.pages.get(workspace.name), session.given_to(workspace.name)
-            if page is None or given is None or given.source != page.source:
+            if page is None or given is None:
                 raise ValueError(f"{source.label} was not opened, since the input that it was for has been closed.")
             yield page, workspace.attach(page, given, role, source, session.stages)
 
